@@ -106,7 +106,9 @@ def take(text: Text, rows: Ints) -> Text:
 
 
 def choose(mask: Mask, where_true: Text | str, otherwise: Text) -> Text:
-    return call("if_else", from_numpy(mask), scalar(where_true) if isinstance(where_true, str) else where_true, otherwise)
+    return call(
+        "if_else", from_numpy(mask), scalar(where_true) if isinstance(where_true, str) else where_true, otherwise
+    )
 
 
 def trimmed(text: Text) -> Text:

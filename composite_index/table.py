@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from composite_index import arrow
 from composite_index.arrow import Floats, Ints, Mask, Text
@@ -37,8 +38,8 @@ def summarise_all(columns: Mapping[str, Floats]) -> dict[str, Summary]:
     return dict(zip(columns, mapped(summarise, columns.values(), rows), strict=True))
 
 
-def spread_sample(values: Floats, size: int = 20_000) -> Floats:
-    """All the values, or about `size` of them from end to end. For advice, never for results."""
+def spread_sample(values: NDArray[Any], size: int = 20_000) -> NDArray[Any]:
+    """All the values, or about `size` of them from end to end. For advice and checks, never for scores."""
     step = len(values) // size
     return values if step < 2 else values[:: step | 1]
 
@@ -70,7 +71,7 @@ class Table:
         cell = "" if column is None else f", column {quoted(column)}"
         return f"{self.source}, {self.locate(int(self.records[row]), column)}{name}{cell}"
 
-    def row_name(self, row: int) -> str:
+    def row_name(self, row: int | np.integer[Any]) -> str:
         cells = [cell for text in self.labels.values() if (cell := text[int(row)].as_py())]
         return shortened(" ".join(cells[:4])) or f"row {row + 1}"
 
@@ -96,3 +97,21 @@ class Table:
 
     def noted(self, *notes: str) -> "Table":
         return replace(self, notes=(*self.notes, *notes))
+
+
+def group_codes(codes: Sequence[Ints], rows: int) -> Ints:
+    """One code for each combination of `codes`, numbered in order of appearance."""
+    groups = codes[0] if codes else np.zeros(rows, np.int64)
+    for more in codes[1:]:
+        groups = arrow.encoded(arrow.from_numpy(groups * (more.max(initial=0) + 1) + more))[0]
+    return groups
+
+
+def first_repeat(keys: Ints) -> tuple[int, int] | None:
+    """The first two rows that share a key, if any do."""
+    ordered = np.sort(keys)
+    if not (ordered[1:] == ordered[:-1]).any():
+        return None
+    codes = arrow.encoded(arrow.from_numpy(keys))[0]
+    second = int(np.argmax(codes != np.arange(len(codes))))
+    return int(codes[second]), second

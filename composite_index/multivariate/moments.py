@@ -98,7 +98,7 @@ def combination(columns: Columns, centres: Floats, coefficients: Floats) -> Floa
     It is added up column by column, because a BLAS product can round two equal rows differently.
     """
     total = np.zeros(len(columns[0]))
-    terms = [term for term in zip(columns, centres.tolist(), coefficients.tolist(), strict=True)]
+    terms = list(zip(columns, centres.tolist(), coefficients.tolist(), strict=True))
 
     def add_up(rows: slice) -> None:
         part, term = total[rows], np.empty(rows.stop - rows.start)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from composite_index.arrow import Floats
-from composite_index.pca.eigen import Eigenanalysis
-from composite_index.pca.moments import Moments
-from composite_index.pca.tails import beta_tail
+from composite_index.multivariate.eigen import Eigenanalysis
+from composite_index.multivariate.moments import Moments
+from composite_index.multivariate.tails import beta_tail
 
 
 @dataclass(frozen=True)

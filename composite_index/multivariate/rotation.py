@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from composite_index.arrow import Floats, Ints
-from composite_index.pca.eigen import Eigenanalysis, signs
+from composite_index.multivariate.eigen import Eigenanalysis, signs
 
 _MOST_SWEEPS = 5000
 
@@ -59,19 +59,21 @@ def varimax(eigen: Eigenanalysis, count: int, rough: bool = False) -> Rotation:
     """Rotates the first `count` components. `rough` takes one start and a loose tolerance, for resampling."""
     count = min(count, eigen.rank)
     loadings = eigen.loadings[:, :count]
-    turn = np.eye(count)
+    turn: Floats = np.eye(count)
     if count > 1:
         lengths = np.linalg.norm(loadings, axis=1, keepdims=True)
         unit = loadings / np.where(lengths > 1e-12, lengths, np.inf)
         turns = turn[None]
         # The criterion has local optima, so fixed random starts compete with the unrotated one.
         if extra := 0 if rough or count == 2 else min(24, int(2e6 // (unit.size * count))):
-            turns = np.concatenate([turns, np.linalg.qr(np.random.default_rng(0).normal(size=(extra, count, count)))[0]])
+            turns = np.concatenate(
+                [turns, np.linalg.qr(np.random.default_rng(0).normal(size=(extra, count, count)))[0]]
+            )
         starts = np.ascontiguousarray((unit @ turns).transpose(2, 0, 1))
         _climb(starts, 1e-4 if rough else 1e-12)
         criteria = (starts**2).var(axis=2).sum(axis=0)
         best = starts[:, int(np.argmax(criteria > criteria.max() - 1e-10))].T
-        turn = np.linalg.lstsq(unit, best, rcond=None)[0]
+        turn = np.linalg.lstsq(unit, best, rcond=None)[0].astype(float)
         turn = turn[:, np.argsort(-((loadings @ turn) ** 2).sum(axis=0).round(9), kind="stable")]
         turn = turn * signs(loadings @ turn, eigen.names)
     return Rotation(loadings @ turn, eigen.coefficients(count) @ turn)

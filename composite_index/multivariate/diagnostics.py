@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from composite_index.arrow import Floats
+from composite_index.multivariate.eigen import Eigenanalysis
+from composite_index.multivariate.moments import Columns, Moments, blocks, centred
+from composite_index.multivariate.tails import beta_tail, chi2_tail
 from composite_index.parallel import mapped, one_blas_thread
-from composite_index.pca.eigen import Eigenanalysis
-from composite_index.pca.moments import Columns, Moments, blocks, centred
-from composite_index.pca.tails import beta_tail, chi2_tail
 
 
 @dataclass(frozen=True)
@@ -109,5 +109,7 @@ def outlier_limit(rows: int, rank: int, level: float = 0.05) -> float | Undefine
     low, high = 0.0, 1.0
     for _ in range(50):
         middle = (low + high) / 2
-        low, high = (middle, high) if beta_tail(middle, rank / 2, (rows - rank - 1) / 2) > level / rows else (low, middle)
+        low, high = (
+            (middle, high) if beta_tail(middle, rank / 2, (rows - rank - 1) / 2) > level / rows else (low, middle)
+        )
     return (rows - 1) * math.sqrt(high / rows)

@@ -6,7 +6,7 @@ import numpy as np
 
 from composite_index.arrow import Floats
 from composite_index.errors import UsageError
-from composite_index.pca.eigen import ROUNDING, Eigenanalysis
+from composite_index.multivariate.eigen import ROUNDING, Eigenanalysis
 
 RULES = ("kaiser", "variance", "parallel", "all")
 PARALLEL_LEVEL = 0.95
@@ -28,7 +28,7 @@ class Retention:
 
 def parallel_draws(variables: int) -> int:
     """Wide noise matrices cost more and their eigenvalues vary less, so they get fewer draws."""
-    return int(np.clip(1e6 // variables**2, 20, 500))
+    return int(np.clip(1e6 // variables**2, 20, 200))
 
 
 def noise_eigenvalues(rows: int, spreads: Floats, correlation: bool, seed: int) -> Floats:
