@@ -1,0 +1,121 @@
+"""Who and when each row is: the key that identifies a region, and the period."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from composite_index import arrow
+from composite_index.arrow import Floats, Ints, Mask, Text
+from composite_index.errors import DataError, UsageError
+from composite_index.phrases import listing, quoted
+from composite_index.table import Table, first_repeat
+
+
+def key_text(table: Table, key: Sequence[str]) -> Text:
+    columns = [table.labels[name] for name in key]
+    return arrow.normalised(columns[0] if len(columns) == 1 else arrow.side_by_side(columns, " / "))
+
+
+def _time_order(period: str) -> list[tuple[float, str]]:
+    try:
+        return [(float(period), "")]
+    except ValueError:
+        return [(int(digits or -1), words) for digits, words in re.findall(r"(\d+)|(\D+)", period)]
+
+
+@dataclass(frozen=True)
+class Periods:
+    names: list[str]  # earliest first
+    codes: Ints
+
+    @classmethod
+    def of(cls, table: Table, time: str) -> "Periods":
+        codes, distinct = arrow.encoded(table.labels[time])
+        names = distinct.to_pylist()
+        if "" in names:
+            raise DataError(
+                f"{table.place(int(np.argmax(codes == names.index(''))), time)}: the period is empty. Fill it in."
+            )
+        order = sorted(range(len(names)), key=lambda at: _time_order(names[at]))
+        return cls([names[at] for at in order], np.argsort(order)[codes])
+
+    @cached_property
+    def ordered(self) -> bool:
+        """Whether the names settle the order, as 2019, 2019-Q1 and wave 2 do, and Jan 2019 and 31/01/2019 don't."""
+        patterns = {re.sub(r"\d+", "9", name) for name in self.names}
+        year_first = all(
+            len(found := re.findall(r"\d+", name)) == 1 or (found and len(found[0]) == 4) for name in self.names
+        )
+        return len(self.names) == 1 or (year_first and len(patterns) == 1) or patterns <= {"9", "9.9", "-9"}
+
+    def rows_in(self, period: str) -> Mask:
+        if period not in self.names:
+            raise UsageError(
+                f"--base: no row is of period {quoted(period)}. The periods are: {listing(self.names, 20)}."
+            )
+        found: Mask = self.codes == self.names.index(period)
+        return found
+
+
+@dataclass(frozen=True)
+class Regions:
+    key: tuple[str, ...]
+    codes: Ints
+
+
+def regions_of(table: Table, key: Sequence[str], time: str | None, periods: Periods | None) -> Regions:
+    """By `key`, or else by the first label that is unique within a period, or else by all labels together."""
+    if absent := [name for name in key if name not in table.labels]:
+        raise DataError(
+            f"{table.source} has no column {quoted(absent[0])} to tell the regions by. Restore it, or give --key."
+        )
+    labels = tuple(name for name in table.labels if name != time)
+    if not key and not labels:
+        raise DataError(f"{table.source} has no label column to tell the regions by. Add one, or name it with --key.")
+    for candidate in [tuple(key)] if key else dict.fromkeys([*((name,) for name in labels), labels]):
+        codes, distinct = arrow.encoded(key_text(table, candidate))
+        if len(distinct) == table.rows:
+            return Regions(candidate, codes)
+        repeat = first_repeat(codes if periods is None else codes * len(periods.names) + periods.codes)
+        if repeat is None:
+            return Regions(candidate, codes)
+    assert repeat is not None
+    within = "" if periods is None else " in the same period"
+    raise DataError(
+        f"{table.place(repeat[1])}: this region is repeated{within}; it is also on "
+        f"{table.locate(int(table.records[repeat[0]]), None)}. Remove one, choose rows with --where, "
+        "or name the columns that identify a region with --key."
+    )
+
+
+@dataclass(frozen=True)
+class Panel:
+    periods: Periods
+    regions: Regions
+
+    @classmethod
+    def of(cls, table: Table, time: str, key: Sequence[str]) -> "Panel":
+        periods = Periods.of(table, time)
+        return cls(periods, regions_of(table, key, time, periods))
+
+    @cached_property
+    def history(self) -> tuple[Ints, Mask]:
+        """The rows by region and then period, and which of them start a region."""
+        order = np.argsort(self.regions.codes * len(self.periods.names) + self.periods.codes)
+        return order, np.diff(self.regions.codes[order], prepend=-1) != 0
+
+    def carried_forward(self, values: Floats) -> Floats:
+        if not self.periods.ordered:
+            raise DataError(
+                f"--missing previous can't tell the order of the periods {listing(self.periods.names, 4)}. "
+                "Write them with the year first, as in 2024-01."
+            )
+        order, starts = self.history
+        ordered = values[order]
+        latest = np.maximum.accumulate(np.where(starts | ~np.isnan(ordered), np.arange(len(order)), 0))
+        result = np.empty(len(order))
+        result[order] = ordered[latest]
+        return result
