@@ -1,0 +1,122 @@
+"""`apply`: score new rows with a saved model, refitting nothing."""
+
+from dataclasses import fields, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from composite_index.errors import DataError, UsageError
+from composite_index.index.drift import check_drift
+from composite_index.index.preparation import gap_warnings
+from composite_index.index.scoring import Scores, score
+from composite_index.jobs import settings
+from composite_index.jobs.build import Contents, ranking_outcome
+from composite_index.jobs.catalogue import Given, command_line
+from composite_index.jobs.model_file import SavedModel
+from composite_index.jobs.outcome import Outcome
+from composite_index.multivariate.eigen import Eigenanalysis
+from composite_index.names import find_many
+from composite_index.output.document import Section
+from composite_index.output.sections import components, weights
+from composite_index.phrases import counted, quoted
+from composite_index.reading.load import Data, Source, idle_options, load
+from composite_index.reading.options import Dialect
+
+if TYPE_CHECKING:
+    from composite_index.output.charts import Chart
+
+
+def _with_inherited(saved: SavedModel, source: Source, given: Given) -> Given:
+    """The model's dialect under the options given now. Its choice of rows has to be made again."""
+    idle = (*idle_options(source), *(("where",) if "all_rows" in given else ()))
+    if asked := {
+        name: saved.options[name]
+        for name in ("where", "value", "sheet")
+        if name in saved.options and name not in (*given, *idle)
+    }:
+        flags = command_line("", [], dict(asked.items())).split(maxsplit=2)[2]
+        raise UsageError(
+            f"The model was built with {flags}, and a choice of rows is never inherited, or last time's figures could "
+            f"be published again. Give {' and '.join(f'--{name}' for name in asked)} for this "
+            f"data{', or --all-rows' * ('where' in asked)}."
+        )
+    inherited = {
+        each.name: saved.options[each.name]
+        for each in fields(Dialect)
+        if each.name in saved.options and each.name not in idle
+    }
+    return (
+        inherited
+        | given
+        | {name: (*inherited[name], *given[name]) for name in ("na", "real") if name in inherited and name in given}
+    )
+
+
+def scored(saved: SavedModel, source: Source, given: Given) -> tuple[Scores, list[str]]:
+    """The scores, and a note for each drift that was accepted."""
+    given, model = _with_inherited(saved, source, given), saved.model
+    needed = (*model.names, *model.denominators)
+    accepted = find_many(given.get("accept_drift", ()), needed, "--accept-drift")
+    roles = replace(settings.roles_of(given), needed=needed, known_labels=saved.labels, known_unused=saved.unused)
+    table = load(source, settings.dialect_of(given), settings.row_choice_of(given), roles, timed=bool(model.time))
+    if model.time and model.time not in table.labels:
+        raise DataError(
+            f"{table.source} has no column {quoted(model.time)}, which the model needs for the period. Restore it."
+        )
+    if empty := [name for name in needed if table.summaries[name].gaps == table.rows > 4]:
+        raise DataError(
+            f"{table.source}: column {quoted(empty[0])} is empty, and the model needs it. Check the export."
+        )
+    if "key" in given:
+        model = replace(model, key=tuple(find_many(given["key"], table.headers, "--key")))
+    scores = score(model, table)
+    return scores, check_drift(scores, saved.baselines, accepted)
+
+
+def model_sections(saved: SavedModel, scores: Scores, notes: list[str]) -> list[Section]:
+    model, origin = scores.model, saved.origin
+    lines = [
+        *components.treatment_lines(model.treatments),
+        f"The model was fitted on {counted(origin['rows_used'], 'row')} of {origin['input']} by cindex "
+        f"{origin['cindex']}.",
+        *notes,
+    ]
+    if capped := sum(scores.prepared.capped.values()):
+        lines.append(f"The model's caps flattened {counted(capped, 'cell')}.")
+    used = f"{np.count_nonzero(scores.prepared.scorable):,} scored"
+    return [
+        components.input_section(scores.table, model.names, used, lines),
+        weights.meaning_section(model, "The directions, the weights and the yardstick are the model's."),
+    ]
+
+
+def apply(saved: SavedModel, source: Source, given: Given, previous: "Data | None" = None) -> Outcome:
+    settings.limits_of(given)
+    if "key" in given and previous is None and not saved.model.time:
+        raise UsageError("--key needs --previous, or a model built with --time. Add or remove one of them.")
+    scores, notes = scored(saved, source, given)
+    model = scores.model
+    eigen = Eigenanalysis(tuple(model.names), model.eigenvalues, model.eigenvectors, np.ones(len(model.names)))
+    count = model.eigenvectors.shape[1]
+
+    def sections() -> list[Section]:
+        return [
+            *model_sections(saved, scores, notes),
+            components.eigen_section(eigen, count, of=", as Fitted"),
+            components.loadings_section(eigen, count),
+            weights.weights_section(model),
+            *weights.class_sections(scores),
+            *weights.trend_sections(scores),
+        ]
+
+    def data() -> dict[str, Any]:
+        fitted = {"rows_used": saved.origin["rows_used"], **components.eigen_data(eigen, count), "model": saved.origin}
+        return fitted | components.input_data(scores.table) | weights.scores_data(scores)
+
+    def charts() -> list["Chart"]:
+        from composite_index.output.charts import component_charts, index_charts
+
+        return index_charts(scores) + component_charts(eigen, count, scores.table, scores.components(2))
+
+    warnings = gap_warnings(scores.table, scores.prepared, model.missing)
+    return ranking_outcome(scores, Contents(sections, data, charts), warnings, given, previous)

@@ -1,0 +1,101 @@
+"""`build`: fit an index and score the rows."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from composite_index.index.fitting import Fit, fit
+from composite_index.index.gate import Comparison
+from composite_index.index.scoring import Scores
+from composite_index.jobs import settings
+from composite_index.jobs.catalogue import Given
+from composite_index.jobs.outcome import Outcome, read_table, title_of
+from composite_index.output.document import Report, Section
+from composite_index.output.rows import Column, Rows, index_rows, ranked
+from composite_index.output.sections.diagnostics import adequacy_data, adequacy_sections
+from composite_index.output.sections.weights import fit_data, fit_sections
+from composite_index.reading.load import Data, Source
+
+if TYPE_CHECKING:
+    from composite_index.output.charts import Chart
+
+
+@dataclass(frozen=True)
+class Contents:
+    """A report's three faces, each made on request."""
+
+    sections: Callable[[], list[Section]]
+    data: Callable[[], dict[str, Any]]
+    charts: Callable[[], list["Chart"]]
+
+
+def fitted(source: Source, given: Given) -> Fit:
+    recipe = settings.recipe_of(given)
+    return fit(read_table(source, given), recipe)
+
+
+def fit_contents(found: Fit) -> Contents:
+    def charts() -> list["Chart"]:
+        from composite_index.output.charts import analysis_charts, index_charts
+
+        return index_charts(found.scores) + analysis_charts(found.analysis)
+
+    return Contents(
+        lambda: fit_sections(found) + adequacy_sections(found.analysis),
+        lambda: fit_data(found) | adequacy_data(found.analysis),
+        charts,
+    )
+
+
+def ranking_outcome(
+    scores: Scores,
+    contents: Contents,
+    warnings: list[str],
+    given: Given,
+    previous: "Data | None" = None,
+    more: Mapping[str, Column] | None = None,
+) -> Outcome:
+    """The outcome of any job whose rows are a ranking, once it has passed the gate."""
+    comparison: Comparison | None = None
+    if previous is not None:
+        from composite_index.jobs.previous import gate
+
+        comparison = gate(previous, scores, scores.model.key, settings.limits_of(given))
+
+    def sections() -> list[Section]:
+        if previous is None:
+            return contents.sections()
+        from composite_index.output.sections.changes import comparison_section
+
+        first = Section("Changes Since the Previous Result", ["There is none yet, so nothing was compared."], "changes")
+        return [*contents.sections(), comparison_section(comparison) if comparison else first]
+
+    def data() -> dict[str, Any]:
+        from composite_index.output.sections.changes import comparison_data
+
+        return contents.data() | ({"previous": comparison_data(comparison)} if comparison else {})
+
+    @cache
+    def rows() -> Rows:
+        found = index_rows(scores, "scores" in given, more)
+        return ranked(found, scores) if "sort" in given else found
+
+    title = title_of("Composite index", scores.table.source)
+    report = Report(
+        title,
+        cache(sections),
+        data,
+        [*scores.table.warnings, *warnings],
+        contents.charts,
+        lambda: ranked(rows(), scores, True),
+    )
+    return Outcome(report, rows, scores)
+
+
+def build(source: Source, given: Given, previous: "Data | None" = None) -> tuple[Outcome, Fit]:
+    settings.limits_of(given)
+    found = fitted(source, given)
+    if "save_model" in given:
+        found.require_directions("--save-model")
+    return ranking_outcome(found.scores, fit_contents(found), found.warnings, given, previous), found

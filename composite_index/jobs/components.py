@@ -1,0 +1,174 @@
+"""`pca` and `regress`: the component analysis without an index."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from composite_index.arrow import Floats
+from composite_index.errors import DataError, UsageError
+from composite_index.index.analysis import Analysis, analyse, given_moments
+from composite_index.index.sample import take_sample
+from composite_index.index.scoring import unless_unscored
+from composite_index.jobs import settings
+from composite_index.jobs.catalogue import Given
+from composite_index.jobs.outcome import Outcome, read_table, title_of
+from composite_index.multivariate.moments import combination, moments_of
+from composite_index.multivariate.regression import Regression, regress
+from composite_index.multivariate.rotation import Rotation, varimax
+from composite_index.names import find_many, find_one, set_apart
+from composite_index.output.document import Report, Section
+from composite_index.output.rows import Rows, floats
+from composite_index.output.sections import components, diagnostics
+from composite_index.phrases import counted, listing, quoted
+from composite_index.reading.load import Source, check_options
+
+if TYPE_CHECKING:
+    from composite_index.output.charts import Chart
+
+
+@dataclass(frozen=True)
+class Analysed:
+    analysis: Analysis
+    source: str
+    introduction: Section
+    warnings: list[str]
+
+    def sections(self) -> list[Section]:
+        of = self.analysis
+        return [self.introduction, *components.component_sections(of.eigen, of.retention, of.matrix)]
+
+    def charts(self) -> list["Chart"]:
+        from composite_index.output.charts import analysis_charts
+
+        return analysis_charts(self.analysis)
+
+    def rows(self, names: Iterable[str], values: Iterable[Floats]) -> Rows:
+        assert self.analysis.sample
+        return Rows(self.analysis.sample.table, dict(zip(names, map(floats, values), strict=True)))
+
+
+def _from_rows(source: Source, given: Given) -> Analysed:
+    recipe = settings.recipe_of(given)
+    table = read_table(source, given)
+    warnings, known = list(table.warnings), None
+    if "target" in given:
+        known = ~np.isnan(table.numbers[find_one(given["target"], table.headers, "--target")])
+        if len(unknown := np.flatnonzero(~known)):
+            warnings.append(
+                f"Predicted, but not fitted on, {counted(len(unknown), 'row')} with no target: "
+                f"{table.row_names(unknown)}."
+            )
+    sample = take_sample(table, recipe, int(given.get("ddof", 1)), known)
+    matrix = given.get("matrix", "correlation")
+    analysis = analyse(
+        sample.moments, sample.names, sample.moments.rows, matrix, recipe.rule, sample.recipe.negative, sample
+    )
+    return Analysed(analysis, table.source, components.sample_section(sample), warnings + sample.warnings)
+
+
+def _from_matrix(source: Source, given: Given) -> Analysed:
+    from composite_index.reading.matrix import read_matrix
+
+    recipe, dialect, rows = (
+        settings.recipe_of(given),
+        settings.dialect_of(given),
+        settings.whole(given, "observations", 3),
+    )
+    check_options(source, dialect, settings.row_choice_of(given))
+    read, matrix = read_matrix(source, dialect, given.get("sheet")), given.get("matrix", "correlation")
+    negative = None if recipe.negative is None else tuple(find_many(recipe.negative, read.names, "--negative"))
+    analysis = analyse(
+        given_moments(read.values, read.rounding, rows, read.source), read.names, rows, matrix, recipe.rule, negative
+    )
+    kind = "correlation" if np.allclose(read.values.diagonal(), 1, atol=0.01) else "covariance"
+    lines = [
+        f"Read a {kind} matrix of {counted(len(read.names), 'variable')} from {read.source}: {listing(read.names, 30)}."
+    ]
+    if kind == "covariance" != matrix:
+        lines.append("It was turned into correlations; --matrix covariance analyses it as it is.")
+    return Analysed(analysis, read.source, Section("Data", lines, "input"), [])
+
+
+def pca(source: Source, given: Given) -> tuple[Outcome, Analysed, Rotation | None]:
+    found = (_from_matrix if "from_matrix" in given else _from_rows)(source, given)
+    analysis, count, reproduced = found.analysis, found.analysis.retention.count, "reproduced" in given
+    rotation = varimax(analysis.eigen, count) if given.get("rotate") == "varimax" else None
+
+    def sections() -> list[Section]:
+        rotated = [components.rotation_section(analysis.names, rotation)] if rotation else []
+        return [
+            *found.sections(),
+            *rotated,
+            *diagnostics.full_sections(analysis, reproduced),
+            *diagnostics.adequacy_sections(analysis),
+        ]
+
+    def data() -> dict[str, Any]:
+        rotated = components.rotation_data(analysis.names, rotation) if rotation else {}
+        return (
+            components.analysis_data(analysis)
+            | rotated
+            | diagnostics.full_data(analysis, reproduced)
+            | diagnostics.adequacy_data(analysis)
+        )
+
+    def rows() -> Rows:
+        names = components.component_names(count)
+        scores = list(
+            analysis.project(analysis.eigen.coefficients(count)) if "unit_variance" in given else analysis.scores(count)
+        )
+        if rotation:
+            names += components.component_names(len(rotation.variances), "RC")
+            scores += list(analysis.project(rotation.coefficients))
+        return found.rows(names, scores)
+
+    report = Report(title_of("Principal components", found.source), cache(sections), data, found.warnings, found.charts)
+    return Outcome(report, rows if analysis.sample else None), found, rotation
+
+
+def reconstruction(found: Analysed) -> Rows:
+    rebuilt = found.analysis.reconstruction()
+    return found.rows(rebuilt, rebuilt.values())
+
+
+def regression(source: Source, given: Given) -> tuple[Outcome, Analysed, Regression]:
+    if "target" not in given:
+        raise UsageError("regress needs --target COL, the column to predict.")
+    found = _from_rows(source, given)
+    analysis, sample = found.analysis, found.analysis.sample
+    assert sample
+    target = find_one(given["target"], sample.table.headers, "--target")
+    observed, columns = sample.table.numbers[target], sample.prepared.columns
+    moments = moments_of([*columns, observed], sample.used, sample.weights, int(given.get("ddof", 1)))
+    if moments.constant[-1]:
+        raise DataError(
+            f"{found.source}: the target {quoted(target)} is constant, so there is nothing to predict. Name another."
+        )
+    equation = regress(moments, analysis.eigen, analysis.retention.count)
+
+    def rows() -> Rows:
+        fitted = unless_unscored(
+            equation.mean + combination(columns, moments.means[:-1], equation.on_columns), sample.prepared
+        )
+        names = ["fitted", "residual"]
+        return found.rows([*set_apart([target], names), *names], [observed, fitted, observed - fitted])
+
+    report = Report(
+        title_of("Principal component regression", found.source),
+        lambda: (
+            found.sections()
+            + diagnostics.regression_sections(analysis, equation, target)
+            + diagnostics.adequacy_sections(analysis)
+        ),
+        lambda: (
+            components.analysis_data(analysis)
+            | diagnostics.regression_data(analysis, equation, target)
+            | diagnostics.adequacy_data(analysis)
+        ),
+        found.warnings,
+        found.charts,
+    )
+    return Outcome(report, rows), found, equation

@@ -1,0 +1,42 @@
+"""What every job takes in and hands back."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import BinaryIO
+
+from composite_index.index.scoring import Scores
+from composite_index.jobs import settings
+from composite_index.jobs.catalogue import Given
+from composite_index.output.document import Report
+from composite_index.output.files import Writer
+from composite_index.output.rows import Rows
+from composite_index.reading.load import Source, load
+from composite_index.table import Table
+
+
+@dataclass(frozen=True)
+class Outcome:
+    report: Report
+    rows: Callable[[], Rows] | None
+    scores: Scores | None = None  # if the rows are a ranking
+
+
+def read_table(source: Source, given: Given) -> Table:
+    return load(source, settings.dialect_of(given), settings.row_choice_of(given), settings.roles_of(given))
+
+
+def title_of(job: str, source: str) -> str:
+    path, comma, sheet = source.partition(", sheet ")
+    return f"{job}: {os.path.basename(path)}{comma}{sheet}"
+
+
+def plot_files(report: Report, folder: str, kind: str) -> list[tuple[str, Writer]]:
+    from composite_index.output.charts import Chart
+    from composite_index.output.drawing import rendered
+
+    def write(chart: Chart, stream: BinaryIO) -> None:
+        stream.write(rendered(chart.draw, kind, chart.title))
+
+    return [(os.path.join(folder, f"{chart.name}.{kind}"), partial(write, chart)) for chart in report.charts()]
