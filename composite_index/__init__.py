@@ -1,0 +1,67 @@
+"""Composite indices by principal component analysis.
+
+import composite_index
+
+result = composite_index.build("regions.csv", retain="kaiser", negative=["poverty"])
+print(result)  # the report
+result.table  # the labels, index and rank
+"""
+
+from typing import TYPE_CHECKING
+
+from composite_index.errors import CindexError, CindexWarning, DataError, DriftError, UsageError
+from composite_index.version import __version__
+
+if TYPE_CHECKING:
+    from composite_index.api import (
+        BuildResult,
+        Model,
+        PcaResult,
+        Ranking,
+        RegressionResult,
+        Result,
+        RobustnessResult,
+        apply,
+        build,
+        explain,
+        load_model,
+        pca,
+        regress,
+        robustness,
+    )
+else:
+
+    def __getattr__(name: str) -> object:
+        """Loads the API, and with it pandas, on first use. The command never needs it."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from composite_index import api
+
+        return getattr(api, name)
+
+    def __dir__() -> list[str]:
+        return __all__
+
+
+__all__ = [
+    "BuildResult",
+    "CindexError",
+    "CindexWarning",
+    "DataError",
+    "DriftError",
+    "Model",
+    "PcaResult",
+    "Ranking",
+    "RegressionResult",
+    "Result",
+    "RobustnessResult",
+    "UsageError",
+    "__version__",
+    "apply",
+    "build",
+    "explain",
+    "load_model",
+    "pca",
+    "regress",
+    "robustness",
+]

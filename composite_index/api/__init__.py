@@ -1,0 +1,21 @@
+"""The Python API: data frames or paths in, labelled pandas results out, over the same jobs as the command."""
+
+from composite_index.api.calls import BuildResult, Model, apply, build, explain, load_model, pca, regress, robustness
+from composite_index.api.results import PcaResult, Ranking, RegressionResult, Result, RobustnessResult
+
+__all__ = [
+    "BuildResult",
+    "Model",
+    "PcaResult",
+    "Ranking",
+    "RegressionResult",
+    "Result",
+    "RobustnessResult",
+    "apply",
+    "build",
+    "explain",
+    "load_model",
+    "pca",
+    "regress",
+    "robustness",
+]

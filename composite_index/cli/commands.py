@@ -1,0 +1,164 @@
+"""The commands and their help. Their options come from the catalogue."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from composite_index.jobs.catalogue import GROUPS, OPTIONS, Option
+from composite_index.phrases import option
+from composite_index.version import __version__
+
+_COLS = "COLS is a header, or a comma list of headers, globs (pct_*) and first:last ranges. It can be repeated."
+
+
+def _parameter(each: Option) -> click.Option:
+    names = [*filter(None, [each.short]), option(each.name)]
+    if not each.metavar:
+        return click.Option(names, is_flag=True, help=each.help)
+    kind = (
+        click.Choice(each.choices, case_sensitive=False)
+        if each.choices
+        else click.Path(readable=False)
+        if each.is_path
+        else str
+    )
+    long = len(each.metavar) > 12
+    help_text = f"{', '.join(each.choices)}. {each.help}" if long else each.help
+    return click.Option(names, type=kind, metavar="NAME" if long else each.metavar, multiple=each.many, help=help_text)
+
+
+class _Command(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        records = {parameter.name: parameter.get_help_record(ctx) for parameter in self.get_params(ctx)}
+        for title, options in GROUPS.items():
+            if rows := [record for each in options if (record := records.get(each.name))]:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
+
+
+class _Group(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="cindex")
+def cindex() -> None:
+    """Build composite indices from tables of regions and indicators.
+
+    \b
+    Examples:
+      cindex build data.csv --retain kaiser
+      cindex build data.xlsx --negative poverty,mortality -o index.xlsx
+      cindex build --help
+
+    \b
+    Exit status: 0 done, 1 bad data or I/O, 2 bad usage, 3 a drift limit was passed.
+    Completion in bash: eval "$(_CINDEX_COMPLETE=bash_source cindex)"
+    """
+
+
+def _command(*arguments: str) -> Callable[[Callable[[], None]], None]:
+    """Makes a command from a function's name and docstring."""
+
+    def register(described: Callable[[], None]) -> None:
+        name = described.__name__
+
+        def callback(**values: Any) -> None:
+            from composite_index.cli.running import run
+
+            paths = [values.pop(argument) for argument in arguments]
+            sys.exit(run(name, paths, {key: value for key, value in values.items() if value != ()}))
+
+        parameters: list[click.Parameter] = [
+            click.Argument([each], type=click.Path(readable=False)) for each in arguments
+        ]
+        parameters += [_parameter(each) for each in OPTIONS.values() if name in each.commands]
+        cindex.add_command(_Command(name, callback=callback, params=parameters, help=described.__doc__, epilog=_COLS))
+
+    return register
+
+
+@_command("data")
+def build() -> None:
+    """Fit an index and score the rows.
+
+    DATA is a CSV, TSV, Excel, ODS, Parquet, Stata or SPSS file, or - for standard input. The index goes to standard
+    output and the report to standard error, unless -o and --report name files.
+
+    \b
+    Examples:
+      cindex build data.csv --retain kaiser
+      cindex build data.csv --negative poverty --scale 0-100 --classes 5 -o index.xlsx
+      cindex build data.csv --all-positive --save-model model.json --report report.html
+    """
+
+
+@_command("data")
+def pca() -> None:
+    """Analyse the components, with no index.
+
+    The report goes to standard output, and -o writes the scores.
+
+    \b
+    Examples:
+      cindex pca data.csv --retain parallel --rotate varimax -o scores.csv
+      cindex pca matrix.csv --from-matrix --observations 120
+    """
+
+
+@_command("data")
+def regress() -> None:
+    """Predict one column from the retained components.
+
+    The report goes to standard output, and -o writes the fitted values and residuals.
+
+    \b
+    Example:
+      cindex regress data.csv --target life_expectancy --retain 2 -o fitted.csv
+    """
+
+
+@_command("model", "data")
+def apply() -> None:
+    """Score new rows with a saved model, refitting nothing.
+
+    MODEL comes from build --save-model. Columns are matched by name.
+
+    \b
+    Example:
+      cindex apply model.json 2025.csv -o index.csv --previous index.csv --max-rank-shift 20
+    """
+
+
+@_command("model", "data")
+def explain() -> None:
+    """Split each score, or its change, by indicator.
+
+    \b
+    Examples:
+      cindex explain model.json 2025.csv -o parts.csv
+      cindex explain model.json 2025.csv --since 2020.csv --region Kerala
+    """
+
+
+@_command("data")
+def robustness() -> None:
+    """Show how far each rank can be trusted.
+
+    The index is refitted many times, on resampled rows, by other methods and with an indicator left out. The result
+    gains rank_best and rank_worst.
+
+    \b
+    Example:
+      cindex robustness data.csv --negative poverty -o ranks.csv --report report.html
+    """
+
+
+def main() -> None:
+    # OpenBLAS's idle threads otherwise spin for a while after each call, on cores that the parser needs.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    cindex(prog_name="cindex")

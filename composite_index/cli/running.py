@@ -1,0 +1,185 @@
+"""Runs a command and sends its outputs where they belong. Errors become messages here, and only here."""
+
+import io
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any, TextIO
+
+import click
+
+from composite_index.errors import CindexError, DataError, UsageError
+from composite_index.jobs.catalogue import Given, command_line, spelled
+from composite_index.jobs.outcome import Outcome, plot_files
+from composite_index.jobs.settings import check_usage
+from composite_index.output import files, formats, terminal, text
+from composite_index.output.document import Report
+from composite_index.output.files import Writer
+from composite_index.output.rows import top_and_bottom
+from composite_index.phrases import printable
+from composite_index.reading.files import File
+
+Outputs = list[tuple[str, Writer]]
+
+
+def _on_screen(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty()
+
+
+def _say(kind: str, colour: str, message: str) -> None:
+    label = f"{kind}:" if os.environ.get("NO_COLOR") else click.style(f"{kind}:", fg=colour, bold=True)
+    with suppress(OSError):
+        click.echo(f"{label} " + "\n  ".join(map(printable, message.split("\n"))), err=True)
+
+
+def _perform(command: str, paths: Sequence[str], given: Given) -> tuple[Outcome, Outputs]:
+    """The job's outcome, and the files that only this command writes."""
+    if command in ("apply", "explain"):
+        from composite_index.jobs.model_file import load_model
+
+        saved, source = load_model(paths[0]), File.at(paths[1])
+        if command == "apply":
+            from composite_index.jobs.apply import apply
+
+            return apply(saved, source, given, given.get("previous")), []
+        from composite_index.jobs.explain import explain
+
+        return explain(saved, source, given, File.at(given["since"]) if "since" in given else None), []
+    source = File.at(paths[0])
+    if command == "build":
+        return _build(source, given)
+    if command == "robustness":
+        from composite_index.jobs.robustness import robustness
+
+        outcome, fit, _ = robustness(source, given)
+        _guard_output(fit, given)
+        return outcome, []
+    from composite_index.jobs import components
+
+    if command == "regress":
+        return components.regression(source, given)[0], []
+    outcome, found, _ = components.pca(source, given)
+    if path := given.get("reconstruct"):
+        return outcome, [
+            (
+                path,
+                partial(
+                    formats.write_result, components.reconstruction(found), outcome.report, formats.result_format(path)
+                ),
+            )
+        ]
+    return outcome, []
+
+
+def _guard_output(fit: Any, given: Given) -> None:
+    if fit.inferred and os.path.isfile(given.get("output", "")):
+        from composite_index.jobs.previous import refuse_reversal
+
+        refuse_reversal(fit, given["output"])
+
+
+def _build(source: File, given: Given) -> tuple[Outcome, Outputs]:
+    from composite_index.jobs.build import build
+
+    outcome, fit = build(source, given, given.get("previous"))
+    _guard_output(fit, given)
+    if "save_model" not in given:
+        return outcome, []
+    from composite_index.jobs.model_file import freeze, to_json
+
+    return outcome, [(given["save_model"], lambda stream: stream.write(to_json(freeze(fit, source, given))))]
+
+
+def _result_path(command: str, given: Given) -> str | None:
+    """Where the rows go. Some commands only print a report, unless they are asked for rows."""
+    if command in ("pca", "regress") or "region" in given:
+        if idle := [name for name in ("format", "unit_variance") if name in given and "output" not in given]:
+            raise UsageError(f"--{idle[0].replace('_', '-')} needs -o FILE, since no rows are written without it.")
+        return given.get("output")
+    return str(given.get("output", "-"))
+
+
+def _print_report(report: Report, stream: TextIO | None) -> None:
+    if stream is None:
+        return
+    if _on_screen(stream):
+        terminal.print_report(report, stream)
+    elif stream is sys.stdout:
+        files.publish([("-", lambda out: out.write(text.plain(report, warnings=False).encode()))])
+    else:
+        with suppress(OSError):
+            stream.write(text.plain(report, warnings=False))
+
+
+def _deliver(command: str, paths: Sequence[str], flags: Given) -> None:
+    given = flags
+    if "config" in flags:
+        from composite_index.jobs.config import with_config
+
+        given = with_config(command, flags)
+    check_usage(command, given)
+    result, reports = _result_path(command, given), given.get("report", ())
+    kind = formats.result_format(result, given.get("format")) if result is not None else ""
+    report_kinds = list(map(formats.report_format, reports))
+    if "reconstruct" in given:
+        formats.result_format(given["reconstruct"], option="--reconstruct")
+    inputs = [*paths, *(flags.get(name) or given[name] for name in ("since", "config") if name in flags | given)]
+    if inputs.count("-") > 1:
+        raise UsageError("Only one input can come from standard input. Name a file for the other.")
+    others = [*reports, *(given[name] for name in ("save_model", "reconstruct") if name in given)]
+    files.check_targets([*filter(None, [result]), *others], inputs)
+    files.check_targets(others, [given["previous"]] if "previous" in given else [])
+
+    with terminal.progress_bars(sys.stderr) if _on_screen(sys.stderr) and "quiet" not in given else nullcontext():
+        outcome, outputs = _perform(command, paths, given)
+        report = replace(outcome.report, command=command_line(command, paths, given))
+        as_ranking = outcome.scores and result == "-" and "format" not in given and _on_screen(sys.stdout)
+        outputs += [
+            (path, partial(formats.write_report, report, each))
+            for path, each in zip(reports, report_kinds, strict=True)
+        ]
+        if result is not None and outcome.rows and not as_ranking:
+            outputs.append((result, partial(formats.write_result, outcome.rows(), report, kind)))
+        if "plots" in given:
+            outputs += plot_files(report, given["plots"], given.get("plot_format", "svg"))
+            files.check_targets([path for path, _ in outputs if os.path.exists(path)], inputs)
+        printing = not reports and "quiet" not in given
+        if printing:
+            report.sections()  # all work is done before any file is replaced
+        with suppress(BrokenPipeError):
+            files.publish(outputs, [given["plots"]] if "plots" in given else [])
+    with suppress(BrokenPipeError):
+        if printing:
+            taken = as_ranking or any(files.is_stdout(path) for path, _ in outputs)
+            _print_report(report, sys.stderr if taken else sys.stdout)
+        if as_ranking and outcome.rows and outcome.scores:
+            terminal.print_ranking(*top_and_bottom(outcome.rows(), outcome.scores), sys.stdout)
+    for warning in report.warnings:
+        _say("Warning", "yellow", warning)
+
+
+def run(command: str, paths: Sequence[str], options: dict[str, Any]) -> int:
+    """The exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # under cron's C locale, too, reports are UTF-8
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)  # its notes on caches and fonts would make cron send mail
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))  # so drafts are removed
+    try:
+        try:
+            _deliver(command, paths, spelled(options))
+        except MemoryError:
+            raise DataError(
+                "There is not enough memory for this table. Choose fewer --columns, or rows with --where."
+            ) from None
+    except CindexError as error:
+        _say("Error", "red", str(error))
+        return error.status
+    return 0
