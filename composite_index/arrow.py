@@ -4,7 +4,8 @@
 is imported. Together they would triple the time of a small run, so everything goes through buffers and `call`.
 """
 
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,6 +19,7 @@ Mask: TypeAlias = NDArray[np.bool_]
 Text: TypeAlias = Any  # a pa.LargeStringArray with no nulls
 
 TEXT = pa.large_string()
+_PIECE = 1 << 16  # bytes searched at a time, so that no large copy is made
 
 
 def call(function: str, *arguments: Any, options: Any = None) -> Any:
@@ -130,8 +132,9 @@ def starts_with(text: Text, characters: bytes) -> Mask:
 
 
 def holds_any(text: Text, characters: bytes) -> bool:
-    data = to_bytes(text)[1].tobytes()
-    return any(character in data for character in characters)
+    data = to_bytes(text)[1]
+    pieces = (data[start : start + _PIECE].tobytes() for start in range(0, len(data), _PIECE))
+    return any(character in piece for piece in pieces for character in characters)
 
 
 def matches(text: Text, pattern: str) -> Mask:
@@ -142,14 +145,18 @@ def replaced(text: Text, pattern: str, replacement: str) -> Text:
     return call("replace_substring_regex", text, options=kernels.ReplaceSubstringOptions(pattern, replacement))
 
 
+def mapped_cells(text: Text, rows: Mask, change: Callable[[str], str]) -> Text:
+    """`change` applied in Python to the few cells that need it."""
+    changed = texts([change(cell) for cell in take(text, np.flatnonzero(rows)).to_pylist()])
+    return choose(rows, take(changed, np.where(rows, np.cumsum(rows) - 1, -1)), text)
+
+
 def normalised(text: Text) -> Text:
     """Composed accents, so that a name typed on a Mac equals the same name typed elsewhere."""
-    if to_bytes(text)[1].max(initial=0) < 0xCC:  # no combining mark starts lower
+    if not holds_any(text, b"\xcc\xcd\xe1\xe3"):  # the first bytes of the marks below
         return text
-    from unicodedata import normalize
-
-    cell_codes, distinct = encoded(text)
-    return take(texts([normalize("NFC", cell) for cell in distinct.to_pylist()]), cell_codes)
+    loose = matches(text, r"[\x{300}-\x{36f}\x{1100}-\x{11ff}\x{3099}\x{309a}]")
+    return mapped_cells(text, loose, lambda cell: unicodedata.normalize("NFC", cell))
 
 
 def positions(text: Text, among: Text) -> Ints:

@@ -39,6 +39,15 @@ def spans(count: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
+def in_order(values: Any) -> Any:
+    """Sorts a numpy array in place: its pieces side by side, and then one merge of those runs."""
+    pieces = spans(len(values), max(_SMALL_JOB // 4, len(values) // _WORKERS + 1))
+    list(mapped(lambda piece: values[piece].sort(), pieces))
+    if len(pieces) > 1:
+        values.sort(kind="stable")
+    return values
+
+
 @cache
 def _thread_pools() -> Any:
     from threadpoolctl import ThreadpoolController

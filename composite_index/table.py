@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from composite_index import arrow
 from composite_index.arrow import Floats, Ints, Mask, Text
-from composite_index.parallel import mapped
+from composite_index.parallel import in_order, mapped
 from composite_index.phrases import listing, quoted, shortened
 
 
@@ -109,7 +109,7 @@ def group_codes(codes: Sequence[Ints], rows: int) -> Ints:
 
 def first_repeat(keys: Ints) -> tuple[int, int] | None:
     """The first two rows that share a key, if any do."""
-    ordered = np.sort(keys)
+    ordered = in_order(keys.copy())
     if not (ordered[1:] == ordered[:-1]).any():
         return None
     codes = arrow.encoded(arrow.from_numpy(keys))[0]

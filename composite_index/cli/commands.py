@@ -1,5 +1,6 @@
 """The commands and their help. Their options come from the catalogue."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -161,4 +162,11 @@ def robustness() -> None:
 def main() -> None:
     # OpenBLAS's idle threads otherwise spin for a while after each call, on cores that the parser needs.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
-    cindex(prog_name="cindex")
+    # Arrow's default allocator zeroes huge pages before the first byte is parsed, which a small table never repays.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # A run is short and makes few cycles; collecting them during imports and at exit would take a tenth of it.
+    gc.disable()
+    try:
+        cindex(prog_name="cindex")
+    finally:
+        gc.freeze()

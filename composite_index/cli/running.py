@@ -1,7 +1,6 @@
 """Runs a command and sends its outputs where they belong. Errors become messages here, and only here."""
 
 import io
-import logging
 import os
 import signal
 import sys
@@ -168,7 +167,6 @@ def run(command: str, paths: Sequence[str], options: dict[str, Any]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # under cron's C locale, too, reports are UTF-8
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
-    logging.getLogger("matplotlib").setLevel(logging.ERROR)  # its notes on caches and fonts would make cron send mail
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))  # so drafts are removed

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from composite_index.arrow import Floats, Ints
+from composite_index.parallel import in_order
 
 BINS = 10
 
@@ -12,7 +13,7 @@ BINS = 10
 def _quantile(scores: Floats, weights: Floats | None, classes: int) -> Floats:
     """Without weights, R's and pandas' default quantiles. With them, a row counts where the middle of its weight is."""
     if weights is None:
-        ordered, places, span = np.sort(scores), np.arange(len(scores), dtype=float), len(scores) - 1.0
+        ordered, places, span = in_order(scores.copy()), np.arange(len(scores), dtype=float), len(scores) - 1.0
     else:
         order = np.argsort(scores)
         ordered, sizes = scores[order], weights[order] / weights.min()

@@ -1,6 +1,7 @@
 """Fits a model to a table, by a recipe."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,8 +20,7 @@ from composite_index.phrases import counted, listing
 from composite_index.table import Table
 
 
-@dataclass(frozen=True)
-class Fit:
+class Fit(NamedTuple):
     sample: Sample
     analysis: Analysis  # of all the indicators, as they are
     weigher: Weigher

@@ -1,7 +1,7 @@
 """Compares a result with the one published before, and stops it if too much has changed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,15 +17,13 @@ from composite_index.table import Table
 REVERSED = -0.3  # a rank correlation below this is a ranking upside down
 
 
-@dataclass(frozen=True)
-class Limits:
+class Limits(NamedTuple):
     max_lost: int = 0
     max_rank_shift: int | None = None
     max_score_shift: float | None = None
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(NamedTuple):
     earlier: Table
     scores: Scores
     old: Ints  # the earlier row of each pair that is scored in both

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -81,8 +82,7 @@ def _given(of: Ingredients) -> Floats:
     return of.directed(of.given)
 
 
-@dataclass(frozen=True)
-class Method:
+class Method(NamedTuple):
     weigh: Callable[[Ingredients], Floats]
     formula: str
     signed_by_components: bool = False

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -60,8 +61,7 @@ class Periods:
         return found
 
 
-@dataclass(frozen=True)
-class Regions:
+class Regions(NamedTuple):
     key: tuple[str, ...]
     codes: Ints
 

@@ -1,7 +1,8 @@
 """Prepares the indicators: rates, logs, caps and missing values, in that order."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +16,7 @@ from composite_index.phrases import counted, flag, listing, quoted
 from composite_index.table import Table
 
 
-@dataclass(frozen=True)
-class Prepared:
+class Prepared(NamedTuple):
     treatments: tuple[Treatment, ...]
     columns: list[Floats]
     scorable: Mask
@@ -54,10 +54,11 @@ def caps_and_fills(values: Floats, recipe: Recipe, weights: Floats | None) -> tu
     """Learns from `values`, which has a column of the table in each row. Caps come as lows above highs."""
     caps = fills = None
     if recipe.winsorize or recipe.missing == "median":
-        ordered = np.sort(values)  # gaps go last
-        last = np.array([row.searchsorted(np.nan) for row in ordered]) - 1
+        last = values.shape[1] - 1 - np.count_nonzero(np.isnan(values), axis=1)
         tail = recipe.winsorize or 0.0
         places = np.array([[tail], [1 - tail], [0.5]]) * last
+        needed = np.unique([np.floor(places), np.ceil(places)]).astype(int)
+        ordered = np.partition(values, needed) if len(values) == 1 else np.sort(values)  # gaps go last
         below, above = (ordered[np.arange(len(values)), end(places).astype(int)] for end in (np.floor, np.ceil))
         quantiles = below + (above - below) * (places % 1)
         caps = quantiles[:2] if recipe.winsorize else None

@@ -3,10 +3,11 @@
 import numpy as np
 
 from composite_index.arrow import Floats, Ints
+from composite_index.parallel import in_order
 
 
 def _descending(scores: Floats) -> Ints:
-    """`argsort` from the highest down, several times faster on long columns.
+    """`argsort` from the highest down, but faster on long columns.
 
     numpy sorts plain integers far faster than it sorts indices, so each row's number rides in the low bits of its
     score. The few scores that agree in all the remaining bits are put right afterwards.
@@ -18,7 +19,7 @@ def _descending(scores: Floats) -> Ints:
     keys ^= (keys >> 63) & np.int64(2**63 - 1)  # negative floats run backwards as integers
     keys &= -1 << row_bits
     keys |= np.arange(len(scores))
-    keys.sort()
+    in_order(keys)
     order = keys & ((1 << row_bits) - 1)
     keys >>= row_bits
     close = keys[1:] == keys[:-1]
@@ -58,7 +59,7 @@ def by_rank(ranks: Ints, groups: Ints | None = None) -> Ints:
         places = places + groups * (rows + 2)
     if (int(places.max(initial=0)) + 1) * rows >= 2**63:
         return np.argsort(places, kind="stable")
-    order: Ints = np.sort(places * rows + np.arange(rows)) % rows
+    order: Ints = in_order(places * rows + np.arange(rows)) % rows
     return order
 
 

@@ -1,7 +1,7 @@
 """Refits an index once: on a resample of the rows, by another method, or without an indicator."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,7 @@ from composite_index.index.weighting import Part, index_sd
 from composite_index.multivariate.moments import Moments, moments_of
 
 
-@dataclass(frozen=True)
-class Draw:
+class Draw(NamedTuple):
     ranks: Ints
     classes: Ints | None
     weights: Floats  # absolute values sum to 1; NaN for an indicator that was left out

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,16 +19,14 @@ from composite_index.progress import tracked
 SOURCES = ("rows", "method", "indicators")
 
 
-@dataclass(frozen=True)
-class Design:
+class Design(NamedTuple):
     draws: int = 1000
     seed: int = 0
     level: float = 0.9
     vary: tuple[str, ...] = SOURCES
 
 
-@dataclass(frozen=True)
-class Robustness:
+class Robustness(NamedTuple):
     design: Design
     methods: list[str]
     best: Ints  # here and below, 0 or NaN for a row with no score
@@ -106,8 +104,7 @@ def assess(refitter: Refitter, design: Design) -> Robustness:
     )
 
 
-@dataclass(frozen=True)
-class Alternative:
+class Alternative(NamedTuple):
     """How the ranks move under one other choice."""
 
     name: str

@@ -1,7 +1,7 @@
 """The sample that a fit rests on: the usable indicators, prepared, with their moments."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,7 @@ from composite_index.phrases import counted, listing, quoted
 from composite_index.table import Table
 
 
-@dataclass(frozen=True)
-class Sample:
+class Sample(NamedTuple):
     table: Table
     recipe: Recipe  # resolved
     panel: Panel | None

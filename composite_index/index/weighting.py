@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +15,7 @@ from composite_index.multivariate.retention import retain
 from composite_index.phrases import quoted
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(NamedTuple):
     """A dimension, or the whole index if it has none."""
 
     name: str | None

@@ -1,9 +1,8 @@
 """`build`: fit an index and score the rows."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from composite_index.index.fitting import Fit, fit
 from composite_index.index.gate import Comparison
@@ -21,8 +20,7 @@ if TYPE_CHECKING:
     from composite_index.output.charts import Chart
 
 
-@dataclass(frozen=True)
-class Contents:
+class Contents(NamedTuple):
     """A report's three faces, each made on request."""
 
     sections: Callable[[], list[Section]]

@@ -1,9 +1,8 @@
 """`pca` and `regress`: the component analysis without an index."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -29,8 +28,7 @@ if TYPE_CHECKING:
     from composite_index.output.charts import Chart
 
 
-@dataclass(frozen=True)
-class Analysed:
+class Analysed(NamedTuple):
     analysis: Analysis
     source: str
     introduction: Section

@@ -2,9 +2,8 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from composite_index.index.scoring import Scores
 from composite_index.jobs import settings
@@ -16,8 +15,7 @@ from composite_index.reading.load import Source, load
 from composite_index.table import Table
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(NamedTuple):
     report: Report
     rows: Callable[[], Rows] | None
     scores: Scores | None = None  # if the rows are a ranking

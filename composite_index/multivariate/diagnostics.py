@@ -1,7 +1,7 @@
 """Whether a table suits a component analysis: KMO, Bartlett's test, alpha, collinear sets and outlying rows."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,19 +12,16 @@ from composite_index.multivariate.tails import beta_tail, chi2_tail
 from composite_index.parallel import mapped, one_blas_thread
 
 
-@dataclass(frozen=True)
-class Undefined:
+class Undefined(NamedTuple):
     reason: str
 
 
-@dataclass(frozen=True)
-class Kmo:
+class Kmo(NamedTuple):
     overall: float
     each: Floats
 
 
-@dataclass(frozen=True)
-class Bartlett:
+class Bartlett(NamedTuple):
     chi2: float
     df: int
     p: float

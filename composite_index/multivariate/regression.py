@@ -1,6 +1,6 @@
 """Regression of a target on component scores. The scores are uncorrelated, so singular tables need no care."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,8 +10,7 @@ from composite_index.multivariate.moments import Moments
 from composite_index.multivariate.tails import beta_tail
 
 
-@dataclass(frozen=True)
-class Regression:
+class Regression(NamedTuple):
     mean: float  # the target's, which is the constant beside the components
     on_components: Floats
     errors: Floats  # their standard errors; NaN where no degrees of freedom are left

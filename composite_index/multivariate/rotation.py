@@ -1,7 +1,7 @@
 """Varimax rotation, with Kaiser's normalisation."""
 
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,7 @@ from composite_index.multivariate.eigen import Eigenanalysis, signs
 _MOST_SWEEPS = 5000
 
 
-@dataclass(frozen=True)
-class Rotation:
+class Rotation(NamedTuple):
     loadings: Floats  # by falling variance
     coefficients: Floats  # z-scores times these are the unit-variance rotated scores
 

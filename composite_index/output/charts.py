@@ -1,8 +1,7 @@
 """Which charts a report has, and what each shows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -23,8 +22,7 @@ MOST_POINTS = 3_500
 MOST_NAMED = 60
 
 
-@dataclass(frozen=True)
-class Chart:
+class Chart(NamedTuple):
     name: str
     title: str
     caption: str

@@ -71,8 +71,7 @@ class Grid:
         )
 
 
-@dataclass(frozen=True)
-class Bars:
+class Bars(NamedTuple):
     """Signed bars. A picture that only repeats a table is left out wherever it can't be drawn well."""
 
     names: Sequence[str]
@@ -92,8 +91,7 @@ class Bars:
         return Grid("", self.names, ["", ""], rows, [self.format, "s"])
 
 
-@dataclass(frozen=True)
-class Verbatim:
+class Verbatim(NamedTuple):
     """A line to copy, which must not be wrapped."""
 
     text: str
@@ -102,8 +100,7 @@ class Verbatim:
 Item = str | Grid | Bars | Verbatim
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(NamedTuple):
     title: str
     items: Sequence[Item]
     topic: str  # input, meaning, eigenanalysis, loadings, weights, diagnostics, changes, robustness or settings

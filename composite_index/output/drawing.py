@@ -1,11 +1,15 @@
 """Draws the charts with matplotlib, in colours from Okabe and Ito's palette for colour-blind readers."""
 
 import io
+import logging
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
+
+# Its notes on caches and fonts, some made on import, would have cron send mail.
+logging.getLogger("matplotlib").addHandler(logging.NullHandler())
 
 import matplotlib
 import numpy as np

@@ -1,7 +1,7 @@
 """Writes a result as CSV, TSV, JSON, Markdown, a plain table or Parquet. Text is never left able to run."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 import orjson
@@ -31,13 +31,6 @@ def _numbers(column: Column, empty: str = "") -> Text:
     return arrow.choose(arrow.to_mask(arrow.call("is_null", column)), empty, text) if column.null_count else text
 
 
-def _each(text: Text, rows: arrow.Mask, change: Callable[[str], str]) -> Text:
-    """`change` applied in Python to the few cells that need it."""
-    places = np.where(rows, np.cumsum(rows) - 1, -1)
-    changed = arrow.texts([change(cell) for cell in arrow.take(text, np.flatnonzero(rows)).to_pylist()])
-    return arrow.choose(rows, arrow.take(changed, places), text)
-
-
 def _csv_cells(text: Text, delimiter: str) -> Text:
     if (risky := arrow.starts_with(text, FORMULA_START.encode())).any():
         risky &= ~arrow.matches(text, r"^(-|[-+]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?)$")
@@ -51,7 +44,7 @@ def _csv_cells(text: Text, delimiter: str) -> Text:
 def _printable_cells(text: Text) -> Text:
     if not arrow.holds_any(text, _CONTROLS):
         return text
-    return _each(text, arrow.matches(text, r"[\p{Cc}\p{Cf}]"), printable)
+    return arrow.mapped_cells(text, arrow.matches(text, r"[\p{Cc}\p{Cf}]"), printable)
 
 
 def _markdown_cells(text: Text) -> Text:
@@ -60,43 +53,63 @@ def _markdown_cells(text: Text) -> Text:
 
 def _json_cells(text: Text) -> Text:
     if arrow.holds_any(text, b'"\\' + bytes(range(32))):
-        text = _each(text, arrow.matches(text, r'["\\\x00-\x1f]'), lambda cell: orjson.dumps(cell)[1:-1].decode())
+        text = arrow.mapped_cells(
+            text, arrow.matches(text, r'["\\\x00-\x1f]'), lambda cell: orjson.dumps(cell)[1:-1].decode()
+        )
     return arrow.side_by_side(['"', text, '"'])
 
 
-def _lines(rows: Rows, cells: Callable[[Text], Text], joints: Sequence[str], empty: str = "") -> Iterable[memoryview]:
-    """The rows in chunks of bytes. `joints` stand before, between and after the cells of each row."""
+def _chunks(
+    rows: Rows, cells: Callable[[Text], Text], line: Callable[[list[Text]], Any], empty: str = ""
+) -> Iterable[Any]:
+    """The rows in chunks of bytes. `cells` escapes a text column, and `line` joins the columns."""
 
-    def chunk(span: slice) -> memoryview:
-        columns = [cells(column) if is_text(column) else _numbers(column, empty) for column in rows.columns(span)]
-        parts = [part for pair in zip(joints, columns, strict=False) for part in pair]
-        return arrow.to_bytes(arrow.side_by_side([*parts[not joints[0] :], joints[-1]]))[1].data
+    def chunk(span: slice) -> Any:
+        return line(
+            [cells(column) if is_text(column) else _numbers(column, empty) for column in rows.columns(span)]
+        ).data
 
-    chunks = spans(rows.count, max(1000, 150_000 // len(rows.names)))
+    chunks = spans(rows.count, max(1000, 100_000 // len(rows.names)))
     return tracked(mapped(chunk, chunks), "Writing", len(chunks))
+
+
+def _between(joints: Sequence[str]) -> Callable[[list[Text]], Any]:
+    """`joints` stand before, between and after the cells of each row."""
+
+    def line(columns: list[Text]) -> Any:
+        parts = [part for pair in zip(joints, columns, strict=False) for part in pair]
+        return arrow.to_bytes(arrow.side_by_side([*parts, joints[-1]]))[1]
+
+    return line
 
 
 def write_delimited(rows: Rows, stream: BinaryIO, delimiter: str) -> None:
     def cells(text: Text) -> Text:
         return _csv_cells(_printable_cells(text) if on_screen else text, delimiter)
 
+    def line(columns: list[Text]) -> Any:
+        offsets, data = arrow.to_bytes(arrow.side_by_side([*columns, ""], delimiter))
+        data = data.copy()
+        data[offsets[1:] - 1] = ord("\n")  # in place of the last delimiter
+        return data
+
     on_screen = stream.isatty()
     stream.write((delimiter.join(cells(arrow.texts(rows.names)).to_pylist()) + "\n").encode())
-    stream.writelines(_lines(rows, cells, ["", *[delimiter] * (len(rows.names) - 1), "\n"]))
+    stream.writelines(_chunks(rows, cells, line))
 
 
 def write_markdown(rows: Rows, stream: BinaryIO) -> None:
     rules = [":--" if is_text(column) else "--:" for column in rows.columns(slice(0, 0))]
     for cells in (_markdown_cells(arrow.texts(rows.names)).to_pylist(), rules):
         stream.write(f"| {' | '.join(cells)} |\n".encode())
-    stream.writelines(_lines(rows, _markdown_cells, ["| ", *[" | "] * (len(rules) - 1), " |\n"]))
+    stream.writelines(_chunks(rows, _markdown_cells, _between(["| ", *[" | "] * (len(rules) - 1), " |\n"])))
 
 
 def write_json(rows: Rows, stream: BinaryIO) -> None:
     first, *rest = _json_cells(arrow.texts(rows.names)).to_pylist()
     stream.write(b"[")
     joints = [f",\n{{{first}: ", *(f", {name}: " for name in rest), "}"]
-    for at, chunk in enumerate(_lines(rows, _json_cells, joints, "null")):
+    for at, chunk in enumerate(_chunks(rows, _json_cells, _between(joints), "null")):
         stream.write(chunk if at else chunk[1:])
     stream.write(b"\n]\n")
 

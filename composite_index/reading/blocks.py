@@ -4,13 +4,14 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from composite_index.reading import limits
 from composite_index.reading.layout import Row
 
+_KEPT_BYTES = 1 << 16
 _LINE_END = re.compile(rb"\r\n?|\n")
 
 
@@ -29,11 +30,11 @@ def count_lines(data: bytes) -> int:
     return data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n")
 
 
-def open_quote(data: bytes, delimiter: bytes) -> int | None:
-    """Where the quoted cell starts that `data` ends inside. A quote in mid-cell, as in `5" pipe`, opens nothing."""
-    if b'"' not in data or np.count_nonzero(np.frombuffer(data, np.uint8) == ord('"')) % 2 == 0:
+def open_quote(data: bytes, delimiter: bytes, stop: int) -> int | None:
+    """Where the quoted cell starts that is open at `stop`. A quote in mid-cell, as in `5" pipe`, opens nothing."""
+    if data.find(b'"', 0, stop) < 0 or np.count_nonzero(np.frombuffer(data, np.uint8, stop) == ord('"')) % 2 == 0:
         return None
-    for cell in re.finditer(rb'"(?<![^\r\n %s]")(?:[^"]++|"")*+("?)' % re.escape(delimiter), data):
+    for cell in re.compile(rb'"(?<![^\r\n %s]")(?:[^"]++|"")*+("?)' % re.escape(delimiter)).finditer(data, 0, stop):
         before = data[max(0, cell.start() - 40) : cell.start()].rstrip(b" ")[-1:]
         if not cell[1] and before in (b"", b"\r", b"\n", delimiter):
             return cell.start()
@@ -45,28 +46,42 @@ def _last_line_end(data: bytes, stop: int) -> int:
     return data.rfind(b"\n", 0, stop) + 1 or data.rfind(b"\r", 0, min(stop, len(data) - 1)) + 1
 
 
-def whole_rows(data: bytes, delimiter: bytes, stop: int | None = None) -> bytes:
-    """The longest start of `data`, up to `stop`, that ends where a row ends."""
-    rows = data[: _last_line_end(data, len(data) if stop is None else stop)]
-    while (quote := open_quote(rows, delimiter)) is not None:
-        rows = data[: _last_line_end(data, quote)]
-    return rows
+def rows_end(data: bytes, delimiter: bytes, stop: int) -> int:
+    """The last place up to `stop` where a row ends."""
+    end = _last_line_end(data, stop)
+    while (quote := open_quote(data, delimiter, end)) is not None:
+        end = _last_line_end(data, quote)
+    return end
 
 
 def blocks_of(stream: BinaryIO, size: int, delimiter: bytes) -> Iterator[tuple[bytes, bool]]:
-    """Each block, and whether it is the last. The last one is never much shorter than the others."""
-    rest, following = stream.read(size), stream.read(size)
+    """Each block, and whether it is the last. The last keeps enough of the file's end to hold all its notes."""
+    rest = b""
     while True:
-        ahead = stream.read(size) if following else b""
-        if not ahead:
-            yield rest + following, True
+        # Blocks are filled in place and cut in place: a copy of each would cost a tenth of the parse.
+        block: Any = bytearray(len(rest) + size)
+        block[: len(rest)] = rest
+        read = stream.readinto(memoryview(block)[len(rest) :])  # type: ignore[attr-defined]
+        if read < size:
+            del block[len(rest) + read :]
+            yield block, True
             return
-        block = whole_rows(rest, delimiter)
+        end = rows_end(block, delimiter, len(block) - min(_KEPT_BYTES, size // 2))
+        if not end and len(block) > limits.ROW_BYTES:
+            raise BadRowError(0, UNCLOSED)
+        rest = block[end:]
+        del block[end:]
         if block:
             yield block, False
-        elif len(rest) > limits.ROW_BYTES:
-            raise BadRowError(0, UNCLOSED)
-        rest, following = rest[len(block) :] + following, ahead
+
+
+def has_leading_zero(block: bytes, delimiter: bytes) -> bool:
+    """Whether any cell may be a number such as 007."""
+    data = np.frombuffer(block, np.uint8)
+    before = data[:-2]
+    zeros = np.flatnonzero(((before == delimiter[0]) | (before <= ord('"'))) & (data[1:-1] == ord("0")))
+    after = data[zeros + 2]
+    return block[:1] == b"0" or bool(((after >= ord("0")) & (after != delimiter[0])).any())
 
 
 def skip_lines(data: bytes, lines: int) -> int:

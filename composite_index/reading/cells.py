@@ -5,6 +5,7 @@ shapes, so this runs in Python once per shape and never once per cell.
 """
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -24,8 +25,7 @@ _NUMBER = re.compile(
 _SYMBOL = re.compile(rf"[%‰]|{_CURRENCY}")
 _UNIT = re.compile(r"(?:[^\W\d_]|[°/%‰])(?:[^\W\d]|[ ./°%]|(?<=m)9|(?<=per )[09][09, ]*)*")
 _SPACES = "[ \u00a0\u202f\u2009'’]"
-_ALL_NINES = str.maketrans("012345678", "9" * 9)
-_KEEP_ZEROS = str.maketrans("12345678", "9" * 8)
+_NINES = str.maketrans("012345678\1", "9999999990")
 
 
 def _notation(mark: str, group: str) -> re.Pattern[str]:
@@ -53,10 +53,12 @@ class Form(NamedTuple):
         return self.kind == "number" and (not self.unit or bool(_SYMBOL.fullmatch(self.unit)))
 
 
-def shape(cell: str) -> str:
-    """Every digit becomes 9, except a zero in the first two bytes: those tell `007` and `-0,125` apart."""
-    lead = 2 if cell[:1].isascii() else 0
-    return cell[:lead].translate(_KEEP_ZEROS) + cell[lead:].translate(_ALL_NINES)
+def shapes(cells: Sequence[str]) -> list[str]:
+    """Every digit becomes 9, except a leading zero: that tells `007` and `-0,125` from other numbers."""
+    line = "\0" + "\0".join(cells)
+    if line.count("\0") > len(cells):
+        return shapes([cell.replace("\0", "?") for cell in cells]) if cells else []
+    return line.replace("\x000", "\0\1").replace("\0-0", "\0-\1").translate(_NINES).split("\0")[1:]
 
 
 @lru_cache(maxsize=1 << 14)
@@ -88,8 +90,4 @@ def form(cell_shape: str) -> Form:
 
 
 def form_of(cell: str) -> Form:
-    return form(shape(cell))
-
-
-def is_year(cell: str) -> bool:
-    return len(cell) == 4 and cell.isdigit() and "1800" <= cell <= "2200"
+    return form(shapes([cell])[0])

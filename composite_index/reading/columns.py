@@ -4,8 +4,8 @@ The head of the sheet suggests a plan, but only the whole column decides. Any co
 read again, so a late row can change the time that a run takes and never its result.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,17 +14,16 @@ from composite_index.arrow import Floats
 from composite_index.errors import DataError
 from composite_index.phrases import flag, listing, quoted
 from composite_index.reading import limits
-from composite_index.reading.cells import form, form_of
+from composite_index.reading.cells import form, shapes
 from composite_index.reading.numbers import Tally, ambiguous_shapes, parse, proven_mark, stray_shapes, units
 from composite_index.reading.options import Dialect
 from composite_index.reading.roles import Code, Declared, Role, code_evidence, holds_text, plain_numbers
 from composite_index.reading.scan import Scan, scan
-from composite_index.reading.sheet import Cells, Sheet
+from composite_index.reading.sheet import Cells, Plain, Sheet
 from composite_index.reading.where import Where
 
 
-@dataclass
-class Columns:
+class Columns(NamedTuple):
     scan: Scan
     roles: list[Role]
     notes: list[str]
@@ -46,12 +45,13 @@ def _sampled(cells: Cells | Sequence[str], na: Sequence[str]) -> tuple[Floats, T
     if na:
         cells = ["" if cell in na else cell for cell in cells]
     tally = Tally.of(cells)
-    digits = [cell.removesuffix(".0") for cell in cells[:3]]
-    if any(form_of(cell).punctuated for cell in digits):
+    if any("." in cell or "," in cell for cell in cells[:3] if not cell.endswith(".0") and cell[-1:].isdigit()):
         return np.full(len(cells), 0.5), tally
     digits = [cell.removesuffix(".0") for cell in cells]
-    whole = [float(cell) if cell.isdecimal() else 0.5 if form_of(cell).kind == "number" else np.nan for cell in digits]
-    return np.array(whole, float), tally
+    others = [0.5 if form(key).kind == "number" else np.nan for key in shapes(cells)]
+    return np.array(
+        [float(cell) if cell.isdecimal() else other for cell, other in zip(digits, others, strict=True)]
+    ), tally
 
 
 class _Judge:
@@ -93,20 +93,26 @@ class _Judge:
         commas = any("," in key for key in ambiguous_shapes(self.tallies[at]))
         return "," if commas and self.sheet.delimiter == ";" else "."
 
-    def is_plain(self, at: int) -> bool:
-        """Whether the source's own parser is likely to read the column, and its evidence won't be missed."""
-        tally = self.tallies[at]
-        numbers = tally.forms("number")
-        fractional = at in self.declared.roles or any(found.punctuated for _, found, _ in numbers)
-        simple = all(not found.unit and key.strip("09+-eE") in ("", ".", ",") for key, found, _ in numbers)
-        return fractional and simple and not tally.forms("word")
+    def plain(self, proofs: Mapping[int, str | None]) -> Plain:
+        """The columns whose head is all plain numbers, and whose further evidence won't be missed."""
+        fractions, whole = dict[int, str](), []
+        for at, proof in proofs.items():
+            tally = self.tallies[at]
+            rests = {key.strip("09+-eE") for key, _, _ in tally.forms("number")}
+            if rests <= {"", proof} and not tally.forms("word"):
+                if rests == {""}:
+                    whole.append(at)
+                elif proof and (rests or at in self.declared.roles):
+                    fractions[at] = proof
+        mark = next(iter(fractions.values()), ".")
+        return Plain([at for at in fractions if fractions[at] == mark], whole, mark)
 
-    def learn(self, found: Scan, quick: Sequence[int]) -> None:
+    def learn(self, found: Scan, quick: Collection[int]) -> None:
         for at, values in found.numbers.items():
             tally, head = found.tallies[at], self.tallies[at]
             self.values[at], self.tallies[at] = values, tally
             if at in quick:  # what the head showed of its notation still holds
-                tally.shapes.update({key: 0 for key, _, _ in head.forms("number") if key not in tally.shapes})
+                tally.add(Tally({key: 0 for key, _, _ in head.forms("number")}))
             self.counts[at] = plain_numbers(tally)
         for at, text in found.text.items():
             if at not in self.declared.roles and not self.declared.closed and at not in found.numbers:
@@ -123,8 +129,8 @@ class _Judge:
 
 
 def _check_cells(sheet: Sheet, at: int, tally: Tally, mark: str, proven: bool, declared: bool) -> None:
-    def refuse(shapes: Sequence[str], problem: str) -> DataError:
-        record, cell = tally.earliest(shapes)
+    def refuse(keys: Sequence[str], problem: str) -> DataError:
+        record, cell = tally.earliest(keys)
         name = sheet.names[at]
         cure = problem.replace("{na}", flag("na", cell)).replace("{id}", flag("id", name))
         return DataError(f"{sheet.source}, {sheet.locate(record, name)}, column {quoted(name)}: {quoted(cell)} {cure}")
@@ -222,12 +228,11 @@ def read_columns(sheet: Sheet, declared: Declared, dialect: Dialect, where: Wher
         }
         if result and not text and not again:
             break
-        quick = [] if result else [at for at in again if proofs[at] and judge.is_plain(at)]
-        quick = [at for at in quick if marks[at] == marks[quick[0]]]
-        found = scan(sheet, where, text, again, quick, dialect.na)
-        judge.learn(found, quick)
+        plain = Plain() if result else judge.plain(proofs)
+        found = scan(sheet, where, text, again, plain, dialect.na)
+        judge.learn(found, set(plain.fractions))
         used |= again
-        unseen = (unseen - set(again)) | set(quick)
+        unseen = (unseen - set(again)) | set(plain.fractions)
         if result:
             result.text |= found.text
             result.numbers |= found.numbers

@@ -19,7 +19,7 @@ from composite_index.errors import DataError
 from composite_index.phrases import quoted
 from composite_index.reading import blocks, limits
 from composite_index.reading.blocks import BadRowError
-from composite_index.reading.cells import MISSING, form_of
+from composite_index.reading.cells import MISSING, form, shapes
 from composite_index.reading.files import File
 from composite_index.reading.layout import (
     HEAD_ROWS,
@@ -32,12 +32,12 @@ from composite_index.reading.layout import (
     reads_as_note,
 )
 from composite_index.reading.options import Dialect
-from composite_index.reading.sheet import Cells, Chunk
+from composite_index.reading.sheet import Cells, Chunk, Plain
 
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "pipes"}
 BLOCK_BYTES = 2 << 20
 _HEAD_BYTES = 1 << 17
-_TAIL_BYTES = 1 << 15
+_TAIL_BYTES = 1 << 13
 
 
 def _likeliest_delimiter(text: str) -> str:
@@ -47,7 +47,7 @@ def _likeliest_delimiter(text: str) -> str:
         rows: list[Row] = []
         with suppress(BadRowError):
             rows.extend(row for _, row in islice(blocks.rows_of(text, delimiter), 60) if len(row) > 1)
-        return sum(len(cell) + 1 for row in rows for cell in row if form_of(cell).plain), sum(map(len, rows))
+        return sum(len(key) + 1 for row in rows for key in shapes(row) if form(key).plain), sum(map(len, rows))
 
     present = [delimiter for delimiter in DELIMITERS if delimiter in text] or [","]
     return present[0] if len(present) == 1 else max(present, key=score)
@@ -76,7 +76,7 @@ class DelimitedText:
         self.separator = self.delimiter
         if len(self.separator.encode()) > 1:
             raise DataError(f"{self.source}, line 1: {quoted(self.separator)} can't separate cells. Give --delimiter.")
-        self.head = head if complete else blocks.whole_rows(head, self.separator.encode())
+        self.head = head if complete else head[: blocks.rows_end(head, self.separator.encode(), len(head))]
         if not self.head and not complete:
             raise self.error(BadRowError(0, blocks.UNCLOSED), 1)
         self.declared = bool(declared)
@@ -125,7 +125,7 @@ class DelimitedSheet(DelimitedText):
         data = [row for row in body[: footer_start(body, layout) or len(body)] if len(row) >= width]
         self.fields = max(width, len(data[len(data) // 2]) if data else 0)  # counting trailing separators
         self.sample: Sequence[Cells | Sequence[str]] = list(zip(*data, strict=False))[:width] or [()] * width
-        self.block_bytes = max(BLOCK_BYTES, min(8_000 * width, 8 * BLOCK_BYTES)) if width > 200 else BLOCK_BYTES
+        self.block_bytes = BLOCK_BYTES * min(8, 1 + width // 600)  # each block costs a little for each column
         row_bytes = max(1, len(self.head) - skipped) / max(1, blocks.count_lines(self.head) - self.body_line + 1)
         self.expected_rows = int(1.25 * file.size / max(row_bytes, width)) + 16
         self.expected_chunks = file.size // self.block_bytes + 1
@@ -152,11 +152,11 @@ class DelimitedSheet(DelimitedText):
         return self.separator.encode()
 
     def without_footer(self, block: bytes) -> bytes:
-        if (quote := blocks.open_quote(block, self.mark)) is not None:
+        if (quote := blocks.open_quote(block, self.mark, len(block))) is not None:
             raise BadRowError(blocks.count_lines(block[:quote]), blocks.UNCLOSED)
         size = _TAIL_BYTES
         while True:
-            kept = len(blocks.whole_rows(block, self.mark, max(0, len(block) - size)))
+            kept = blocks.rows_end(block, self.mark, max(0, len(block) - size))
             try:
                 tail = list(blocks.rows_of(block[kept:].decode(), self.separator))
             except BadRowError as bad:
@@ -210,19 +210,24 @@ class DelimitedSheet(DelimitedText):
             writer.writerow((row + [""] * self.fields)[: self.fields])
         return out.getvalue().encode(), headings
 
-    def chunks(self, text: Sequence[int], numbers: Sequence[int], mark: str) -> Iterator[Callable[[], Chunk]]:
-        def conversion(floats: Sequence[int]) -> Any:
-            types = {str(at): arrow.TEXT for at in (*numbers, *text)} | {str(at): pa.float64() for at in floats}
-            types |= {str(at): arrow.TEXT for at in range(len(self.names), self.fields)}
+    def chunks(self, text: Sequence[int], plain: Plain) -> Iterator[Callable[[], Chunk]]:
+        def conversion(fractions: Sequence[int], whole: Sequence[int]) -> Any:
+            spare = range(len(self.names), self.fields)
+            types = {str(at): arrow.TEXT for at in (*plain.fractions, *plain.whole, *text, *spare)}
+            types |= {str(at): pa.float64() for at in fractions} | {str(at): pa.int64() for at in whole}
             return arrow_csv.ConvertOptions(
-                column_types=types, include_columns=list(types), null_values=self.null_values, decimal_point=mark
+                column_types=types, include_columns=list(types), null_values=self.null_values, decimal_point=plain.mark
             )
 
-        attempts = [conversion(numbers), conversion([])] if numbers else [conversion([])]
+        attempts = [conversion(plain.fractions, ())] * bool(plain.fractions) + [conversion((), ())]
+        unpadded = [conversion(plain.fractions, plain.whole)] if plain.whole else []
         for index, block in enumerate(self.body()):
-            yield partial(self.parsed, index, block, attempts)
+            yield partial(self.parsed, index, block, attempts, unpadded)
 
-    def parsed(self, index: int, block: bytes, attempts: list[Any]) -> Chunk:
+    def parsed(self, index: int, block: bytes, attempts: list[Any], unpadded: list[Any]) -> Chunk:
+        # Parsing whole numbers would lose the leading zeros that mark a code.
+        if unpadded and not blocks.has_leading_zero(block, self.mark):
+            attempts = unpadded + attempts
         try:
             chunk = None if self.spaced_quotes else self.converted(block, attempts)
             if chunk is None:
@@ -254,12 +259,12 @@ class DelimitedSheet(DelimitedText):
                 break
         else:
             return None
-        batch = table.combine_chunks().to_batches()[0]
+        (batch,) = table.to_batches()
         names, kinds = batch.schema.names, batch.schema.types
         floats = [place for place, kind in enumerate(kinds) if kind.id != arrow.TEXT.id]
         columns = {}
         if floats:
-            matrix = np.asarray(batch.select(floats).to_tensor(null_to_nan=True, row_major=False)).T
+            matrix = np.asarray(batch.select(floats).to_tensor(null_to_nan=True, row_major=False), float).T
             columns = {int(names[place]): Cells(values) for place, values in zip(floats, matrix, strict=True)}
         for place in set(range(len(names))) - set(floats):
             at, cells = int(names[place]), batch.column(place)

@@ -3,16 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 from composite_index.errors import DataError
 from composite_index.phrases import counted, listing, quoted
 from composite_index.reading import limits
-from composite_index.reading.cells import form_of, is_year
+from composite_index.reading.cells import form, shapes
 
 Row = list[str]
 
 HEAD_ROWS = 200
+YEARS = frozenset(map(str, range(1800, 2201)))
 _NOTE = re.compile(
     r"(?i)(sources?|notes?|notas?|fuentes?|fontes?|quellen?|hinweis|stand|data from|last updated|copyright)\b"
     r"|[*#©†_`~=]|-{3}|[(\[]\w[)\]]|\w[)/]\s|[¹²³]|[^:]*[^\W\d]\s?:(\s|$)"
@@ -23,8 +25,7 @@ _UNIT = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     names: list[str]
     unnamed: frozenset[int]
     numeric: list[int]  # columns that hold numbers in the head
@@ -33,10 +34,15 @@ class Layout:
     notes: list[str]
 
 
-def _kind(cell: str) -> str:
-    """One letter: blank, missing, number or word."""
-    found = form_of(cell)
+@lru_cache(maxsize=1 << 14)
+def _kind(shape: str) -> str:
+    found = form(shape)
     return " " if found.kind == "empty" else "m" if found.kind == "missing" else "n" if found.plain else "w"
+
+
+def kinds_of(row: Row) -> str:
+    """One letter for each cell: blank, missing, number or word."""
+    return "".join(map(_kind, shapes(row)))
 
 
 def filled(row: Row) -> int:
@@ -53,24 +59,33 @@ class _Head:
     def __init__(self, rows: Sequence[Row]) -> None:
         width = max(map(len, rows))
         self.rows = [row + [""] * (width - len(row)) for row in rows]
-        self.kinds = ["".join(map(_kind, row)) for row in self.rows]
+        self.kinds = list(map(kinds_of, self.rows))
         numbered = [at for at, kinds in enumerate(self.kinds) if "n" in kinds and filled(self.rows[at]) > 1]
         columns = ["".join(kinds) for kinds in zip(*(self.kinds[at] for at in numbered), strict=True)]
         self.numeric = [
             at for at, kinds in enumerate(columns) if kinds.count("n") + kinds.count("m") > kinds.count("w")
         ]
         self.others = sorted(set(range(width)) - set(self.numeric))
-        self.of_years = {at for at in self.numeric if all(is_year(self.rows[row][at]) for row in numbered[-2:])}
+        self.of_years = {at for at in self.numeric if all(self.rows[row][at] in YEARS for row in numbered[-2:])}
+
+        self.counts = [self.counted(row, kinds) for row, kinds in zip(self.rows, self.kinds, strict=True)]
+
+    def counted(self, row: Row, every_kind: str) -> tuple[int, int]:
+        kinds = "".join([every_kind[at] for at in self.numeric])
+        years = 0
+        if not YEARS.isdisjoint(row):
+            years = sum(row[at] in YEARS for at in self.numeric if at not in self.of_years)
+        names, numbers = kinds.count("w") + years, kinds.count("n") - years
+        if names > numbers or (names and names == numbers and not years):
+            return names, 0
+        return 0, kinds.count("n") + kinds.count("m")
 
     def naming(self, row: int) -> int:
         """How many number columns the row could name, or 0 if it is rather a row of data."""
-        kinds = "".join(self.kinds[row][at] for at in self.numeric)
-        years = sum(is_year(self.rows[row][at]) for at in self.numeric if at not in self.of_years)
-        names, numbers = kinds.count("w") + years, kinds.count("n") - years
-        return names if names > numbers or (names == numbers and not years) else 0
+        return self.counts[row][0]
 
     def numbers(self, row: int) -> int:
-        return 0 if self.naming(row) else sum(self.kinds[row][at] in "nm" for at in self.numeric)
+        return self.counts[row][1]
 
     def continues_header(self, upper: int, lower: int) -> bool:
         """Whether a row of words under the header is more header, and not a region with no figures."""
@@ -79,7 +94,7 @@ class _Head:
             return False
         if self.others and not all(self.rows[lower][at] and self.rows[upper][at] for at in self.others[:1]):
             return True
-        words = [cell for cell in cells if not is_year(cell)]
+        words = [cell for cell in cells if cell not in YEARS]
         return bool(words) and (len(set(words)) == len(cells) > 1 or self.is_units(upper, lower))
 
     def is_units(self, upper: int, lower: int) -> bool:
@@ -187,7 +202,8 @@ def reads_as_note(row: Row) -> bool:
 
 
 def figures(row: Row, layout: Layout) -> int:
-    return sum(_kind(row[at]) in "nm" for at in layout.numeric if at < len(row))
+    kinds = kinds_of(row)
+    return sum(kinds[at] in "nm" for at in layout.numeric if at < len(row))
 
 
 def footer_start(tail: Sequence[Row], layout: Layout) -> int:

@@ -1,7 +1,7 @@
 """Reads a labelled covariance or correlation matrix, full or one triangle, as papers print it."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,8 +22,7 @@ from composite_index.reading.options import Dialect
 from composite_index.reading.sheet import MemorySheet
 
 
-@dataclass(frozen=True)
-class Matrix:
+class Matrix(NamedTuple):
     source: str
     names: list[str]
     values: Floats

@@ -1,7 +1,7 @@
 """Turns a column of text into floats, and keeps the evidence of how it was written."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from composite_index import arrow
 from composite_index.arrow import Floats, Ints, Text
-from composite_index.reading.cells import Form, form, shape
+from composite_index.reading.cells import Form, form, shapes
 
 _NINE = ord("9")
 
@@ -22,32 +22,36 @@ class Tally:
     shapes: dict[str, int] = field(default_factory=dict)
     first: dict[str, tuple[int, str]] = field(default_factory=dict)
     stored: int = 0  # cells that arrived as numbers, not as text
+    _by_kind: dict[str, list[tuple[str, Form, int]]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, cells: Iterable[str]) -> "Tally":
-        return cls(dict(Counter(map(shape, cells))))
+    def of(cls, cells: Sequence[str]) -> "Tally":
+        return cls(dict(Counter(shapes(cells))))
 
     def add(self, later: "Tally", offset: int = 0) -> None:
         self.stored += later.stored
+        self._by_kind = {}
         for key, count in later.shapes.items():
             self.shapes[key] = self.shapes.get(key, 0) + count
         for key, (record, cell) in later.first.items():
             self.first.setdefault(key, (record + offset, cell))
 
     def forms(self, kind: str) -> list[tuple[str, Form, int]]:
-        return [(key, found, count) for key, count in self.shapes.items() if (found := form(key)).kind == kind]
+        if not self._by_kind:
+            for key, count in self.shapes.items():
+                self._by_kind.setdefault((found := form(key)).kind, []).append((key, found, count))
+        return self._by_kind.get(kind, [])
 
-    def earliest(self, shapes: Iterable[str]) -> tuple[int, str]:
-        return min(self.first[key] for key in shapes)
+    def earliest(self, keys: Iterable[str]) -> tuple[int, str]:
+        return min(self.first[key] for key in keys)
 
 
 def _shapes(offsets: Ints, data: NDArray[np.uint8]) -> Text:
-    """`cells.shape` for a whole column."""
+    """`cells.shapes` for a whole column."""
     nines = data + (_NINE - data) * (data - np.uint8(ord("0")) < 10)
-    for step in (0, 1):
-        at = offsets[:-1] + step
-        at = at[at < offsets[1:]]
-        nines[at[data[at] == ord("0")]] = ord("0")
+    starts = offsets[:-1][offsets[:-1] < offsets[1:]]
+    starts += (data[starts] == ord("-")) & (np.diff(starts, append=len(data)) > 1)
+    nines[starts[data[starts] == ord("0")]] = ord("0")
     return arrow.from_bytes(offsets, nines)
 
 
@@ -101,10 +105,10 @@ def parse(text: Text, mark: str, records: Ints, missing: Text | None = None) -> 
 
 def proven_mark(tally: Tally) -> str | None:
     """The decimal mark that most cells can only be read with, if any cell is so telling."""
-    proof: Counter[str] = Counter()
+    proof: dict[str, int] = {}
     for _, found, count in tally.forms("number"):
         if len(found.marks) == 1:
-            proof[found.marks] += count
+            proof[found.marks] = proof.get(found.marks, 0) + count
     return max(sorted(proof, reverse=True), key=proof.__getitem__, default=None)
 
 
@@ -122,12 +126,14 @@ def units(tally: Tally) -> Counter[str]:
 
 def stray_shapes(tally: Tally) -> list[str]:
     """Words, and numbers whose unit the rest of the column does not share."""
-    numbers, seen = tally.forms("number"), units(tally)
+    numbers, words = tally.forms("number"), [key for key, _, _ in tally.forms("word")]
+    if not any(found.unit for _, found, _ in numbers):
+        return words
+    seen = units(tally)
     usual = max(seen, key=lambda unit: (seen[unit], not unit), default="")
     # A sign typed on some cells only is harmless, unless 0.45 stands beside 45%.
     signs = {found.unit for _, found, _ in numbers if found.plain} - {""}
     bare = [key for key, found, _ in numbers if not found.unit]
     fractions = "%" in signs and (tally.stored > 0 or all(key[:2] in ("0.", "0,") for key in bare))
     harmless = {"", *signs} if len(signs) == 1 and not fractions and usual in ("", *signs) else {usual}
-    strays = [key for key, found, _ in numbers if found.unit not in harmless]
-    return strays + [key for key, _, _ in tally.forms("word")]
+    return [key for key, found, _ in numbers if found.unit not in harmless] + words

@@ -1,9 +1,10 @@
 """Tells labels from indicators: by what the user said, and otherwise by what a column holds."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -26,8 +27,7 @@ _TIME_WORDS = re.compile(r"years?|yr|ano|anio|annee|anno|jahr|tahun|time|period|
 _MEASURE_WORDS = {"per", "with", "without", "pct", "percent", "share", "rate", "count", "total"}
 
 
-@dataclass(frozen=True)
-class Declared:
+class Declared(NamedTuple):
     """The roles that options settle. Where `closed`, no other column is an indicator."""
 
     roles: dict[int, Role]
@@ -85,27 +85,23 @@ class Code(NamedTuple):
     sure: bool = True
 
 
-def _whole(values: Floats) -> bool:
-    return all(bool(np.all((part == np.floor(part)) | np.isnan(part))) for part in (values[:16], values))
-
-
 def code_evidence(name: str, values: Floats, tally: Tally, unnamed: bool, beside_names: bool) -> Code | None:
     """Why a column of numbers is a code. `beside_names` says that it leads the table or precedes a text column."""
     if any(form(key).padded for key in tally.shapes) and not any(
         found.punctuated for _, found, _ in tally.forms("number")
     ):
         return Code("leading zeros")
-    head = values[:16]
-    if not _whole(head):
+    head = [value for value in values[:16].tolist() if not math.isnan(value)]
+    if not all(value.is_integer() for value in head):
         return None
     words = _words(name)
     ends = [] if _MEASURE_WORDS.intersection(words) else words[:1] + words[-1:]
     coded, timed = any(map(_CODE_WORDS.fullmatch, ends)), any(map(_TIME_WORDS.fullmatch, words))
-    counting = np.all(np.abs(np.diff(head[~np.isnan(head)])) == 1)
+    counting = all(abs(later - value) == 1 for value, later in pairwise(head))
     if not (coded or timed or unnamed or beside_names or counting):
         return None
     values = values[~np.isnan(values)]
-    if not len(values) or values.min() < 0 or not _whole(values):
+    if not len(values) or values.min() < 0 or (values != np.floor(values)).any():
         return None
     years = values.min() >= 1800 and values.max() <= 2200
     if coded:

@@ -10,7 +10,7 @@ from composite_index.arrow import Floats, Ints, Text
 from composite_index.parallel import mapped
 from composite_index.progress import tracked
 from composite_index.reading.numbers import Tally, parse
-from composite_index.reading.sheet import Cells, Chunk, Sheet
+from composite_index.reading.sheet import Cells, Chunk, Plain, Sheet
 from composite_index.reading.where import Where
 
 
@@ -24,10 +24,28 @@ class Scan:
     headings: list[str] = field(default_factory=list)
 
 
-def _numbers(cells: Cells, mark: str, records: Ints, missing: Text | None) -> tuple[Floats, Tally]:
-    if cells.text is None:
-        assert cells.numbers is not None
-        return cells.numbers, Tally(stored=len(records))  # counting the gaps out would cost a pass
+class _Store:
+    """Columns that grow by chunks. Room is reserved ahead, and costs no memory until it is filled."""
+
+    def __init__(self, count: int, expected_rows: int) -> None:
+        self.columns: Sequence[Floats] = [np.empty(0)] * count
+        self.expected_rows = expected_rows
+
+    def add(self, chunk: Sequence[Floats], start: int, stop: int) -> None:
+        if not start:  # there may be no other chunk, so the first is not copied yet
+            self.columns = chunk
+            return
+        if self.columns and stop > len(self.columns[0]):
+            roomier = list(np.empty((len(chunk), max(self.expected_rows, stop + stop // 2))))
+            for column, filled in zip(roomier, self.columns, strict=True):
+                column[:start] = filled[:start]
+            self.columns = roomier
+        if stop > start:
+            for column, values in zip(self.columns, chunk, strict=True):
+                column[start:stop] = values
+
+
+def _parsed(cells: Cells, mark: str, records: Ints, missing: Text | None) -> tuple[Floats, Tally]:
     values, tally = parse(cells.text, mark, records, missing)
     if cells.numbers is not None:
         stored = ~np.isnan(cells.numbers)
@@ -41,16 +59,13 @@ def scan(
     where: Where,
     text: Collection[int],
     marks: Mapping[int, str],
-    plain: Collection[int] = (),
+    plain: Plain | None = None,
     na: Sequence[str] = (),
 ) -> Scan:
-    """Reads some columns as trimmed text, and others as numbers under their decimal marks.
-
-    `plain` columns, which share one mark, are first tried by the source's own parser. That is quick but leaves no
-    evidence of how they were written.
-    """
+    """Reads some columns as trimmed text, and others as numbers under their decimal marks."""
     as_text = {*text, *where.columns}
-    quick = [at for at in plain if at not in as_text]
+    fractions, whole, mark = plain or Plain()
+    plain = Plain([at for at in fractions if at not in as_text], [at for at in whole if at not in as_text], mark)
     missing = arrow.texts(na) if na else None
 
     def work(load: Callable[[], Chunk]) -> Scan:
@@ -63,36 +78,32 @@ def scan(
         part.text = {at: cells[at] if every else arrow.take(cells[at], part.records) for at in text}
         for at, mark in marks.items():
             column = chunk.columns[at] if every else chunk.columns[at].at(part.records)
-            part.numbers[at], part.tallies[at] = _numbers(column, mark, part.records, missing)
+            if column.text is None and column.numbers is not None:
+                part.numbers[at] = column.numbers
+            else:
+                part.numbers[at], part.tallies[at] = _parsed(column, mark, part.records, missing)
         return part
 
-    jobs = sheet.chunks(sorted({*as_text, *marks} - set(quick)), quick, marks[quick[0]] if quick else ".")
+    jobs = sheet.chunks(sorted({*as_text, *marks} - {*plain.fractions, *plain.whole}), plain)
     parts: list[Scan] = []
-    tallies = {at: Tally() for at in marks}
-    store, rows, total = np.empty((len(marks), 0)), 0, 0
+    tallies, parsed = {at: Tally() for at in marks}, dict.fromkeys(marks, 0)
+    store, rows, total = _Store(len(marks), sheet.expected_rows), 0, 0
     for part in tracked(mapped(work, jobs), "Reading", sheet.expected_chunks):
         for at, tally in part.tallies.items():
             tallies[at].add(tally, total)
-        end = rows + len(part.records)
-        # Each chunk is copied once, into pages that the system hands over only as they are filled.
-        if parts or sheet.expected_chunks > 1:
-            if end > store.shape[1]:
-                filled = [*parts[0].numbers.values()] if parts and parts[0].numbers else store[:, :rows]
-                store = np.empty((len(marks), max(sheet.expected_rows, end + end // 2)))
-                store[:, :rows] = filled if rows and marks else 0
-                if parts:
-                    parts[0].numbers = {}
-            for column, values in zip(store, part.numbers.values(), strict=True):
-                column[rows:end] = values
-            part.numbers = {}
+            parsed[at] += len(part.records)
+        store.add(list(part.numbers.values()), rows, rows + len(part.records))
+        part.numbers = {}
         part.records += total
         parts.append(part)
-        rows, total = end, total + part.total
+        rows, total = rows + len(part.records), total + part.total
+    for at, tally in tallies.items():
+        tally.stored += rows - parsed[at]  # counting the gaps out would cost a pass
     return Scan(
         parts[0].records if len(parts) == 1 else np.concatenate([part.records for part in parts]),
         total,
         {at: arrow.joined([part.text[at] for part in parts]) for at in text},
-        parts[0].numbers or dict(zip(marks, store[:, :rows], strict=True)),
+        {at: column[:rows] for at, column in zip(marks, store.columns, strict=True)},
         tallies,
         [heading for part in parts for heading in part.headings],
     )

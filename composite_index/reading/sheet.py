@@ -41,6 +41,17 @@ class Chunk(NamedTuple):
     headings: Sequence[str] = ()  # lines that were too short to be rows
 
 
+class Plain(NamedTuple):
+    """Columns that are likely to hold plain numbers, which the source's own parser may try first.
+
+    That is quick, but it leaves no evidence of how the fractions were written.
+    """
+
+    fractions: Sequence[int] = ()
+    whole: Sequence[int] = ()
+    mark: str = "."
+
+
 class Sheet(Protocol):
     source: str
     names: list[str]
@@ -51,8 +62,8 @@ class Sheet(Protocol):
     expected_rows: int
     expected_chunks: int
 
-    def chunks(self, text: Sequence[int], numbers: Sequence[int], mark: str) -> Iterable[Callable[[], Chunk]]:
-        """Jobs that may run in any thread. `numbers` are columns that are likely to be plain numbers."""
+    def chunks(self, text: Sequence[int], plain: Plain) -> Iterable[Callable[[], Chunk]]:
+        """Jobs that may run in any thread."""
 
     def locate(self, record: int, column: str | None) -> str: ...
 
@@ -78,5 +89,7 @@ class MemorySheet:
             for numbers, text in self.columns
         ]
 
-    def chunks(self, text: Sequence[int], numbers: Sequence[int], mark: str) -> Iterable[Callable[[], Chunk]]:
-        return [lambda: Chunk(self.expected_rows, {at: self.columns[at] for at in (*text, *numbers)})]
+    def chunks(self, text: Sequence[int], plain: Plain) -> Iterable[Callable[[], Chunk]]:
+        return [
+            lambda: Chunk(self.expected_rows, {at: self.columns[at] for at in (*text, *plain.fractions, *plain.whole)})
+        ]

@@ -174,7 +174,7 @@ def robustness_data(
 
     parts = [part.name or "index" for part in fit.parts]
     return {
-        **vars(found.design),
+        **found.design._asdict(),
         "coverage": coverage(found),
         "draws_skipped": found.skipped,
         "draws_with_a_constant_indicator": found.thinned,

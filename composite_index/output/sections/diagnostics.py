@@ -1,6 +1,5 @@
 """Adequacy, outlying rows and the other checks that reviewers ask for; and the regression."""
 
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -61,7 +60,7 @@ def adequacy_data(analysis: Analysis) -> dict[str, Any]:
     return {
         "kmo": None if isinstance(kmo, Undefined) else kmo.overall,
         "kmo_by_indicator": None if isinstance(kmo, Undefined) else by_name(analysis.names, kmo.each),
-        "bartlett": None if isinstance(bartlett, Undefined) else asdict(bartlett),
+        "bartlett": None if isinstance(bartlett, Undefined) else bartlett._asdict(),
         "alpha": None if isinstance(alpha, Undefined) else alpha,
         "undefined": {name: value.reason for name, value in statistics.items() if isinstance(value, Undefined)},
         "collinear": analysis.collinear,
