@@ -8,8 +8,11 @@ from functools import cache
 from itertools import chain, islice
 from typing import Any, TypeVar
 
+from numpy.typing import NDArray
+
 T = TypeVar("T")
 R = TypeVar("R")
+Array = TypeVar("Array", bound=NDArray[Any])
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _WORKERS = min(_CORES, 8)  # past this, memory bandwidth is the limit
@@ -39,7 +42,7 @@ def spans(count: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
-def in_order(values: Any) -> Any:
+def in_order(values: Array) -> Array:
     """Sorts a numpy array in place: its pieces side by side, and then one merge of those runs."""
     pieces = spans(len(values), max(_SMALL_JOB // 4, len(values) // _WORKERS + 1))
     list(mapped(lambda piece: values[piece].sort(), pieces))

@@ -1,0 +1,59 @@
+import io
+import signal
+from typing import NamedTuple
+
+import pandas as pd
+import pytest
+from support import GAPMINDER, STATES
+
+from composite_index.cli.commands import cindex
+
+
+class Ran(NamedTuple):
+    out: str
+    err: str
+
+    @property
+    def table(self):
+        return pd.read_csv(io.StringIO(self.out), float_precision="round_trip")
+
+
+@pytest.fixture(autouse=True)
+def _in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def run(capfd):
+    """Runs the command in this process. test_process.py runs the installed one."""
+
+    def command(*arguments, status=0):
+        handler = signal.getsignal(signal.SIGTERM)
+        with pytest.raises(SystemExit) as ended:
+            cindex.main(list(map(str, arguments)), "cindex")
+        signal.signal(signal.SIGTERM, handler)
+        ran = Ran(*capfd.readouterr())
+        assert ended.value.code == status, ran.err
+        return ran
+
+    return command
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="table.csv"):
+        text = content.to_csv(index=False) if isinstance(content, pd.DataFrame) else content
+        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        return name
+
+    return save
+
+
+@pytest.fixture
+def states():
+    return pd.read_csv(STATES)
+
+
+@pytest.fixture
+def panel():
+    return pd.read_csv(GAPMINDER).drop(columns="population")
