@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import unicodedata
 from collections.abc import Iterable
 
 # Controls and bidirectional overrides let a label redraw or reorder a terminal line.
@@ -38,6 +39,16 @@ def flag(name: str, *values: str) -> str:
 def option(name: str) -> str:
     """The flag for a keyword argument."""
     return "--" + name.replace("_", "-")
+
+
+def cell_width(text: str) -> int:
+    """The columns that text takes on a terminal."""
+    if text.isascii():
+        return len(text)
+    return sum(
+        0 if unicodedata.category(c) in ("Mn", "Me", "Cf") else 1 + (unicodedata.east_asian_width(c) in "WF")
+        for c in text
+    )
 
 
 def printable(text: str) -> str:

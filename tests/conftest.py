@@ -15,7 +15,7 @@ class Ran(NamedTuple):
 
     @property
     def table(self):
-        return pd.read_csv(io.StringIO(self.out), float_precision="round_trip")
+        return pd.read_csv(io.StringIO(self.out))
 
 
 @pytest.fixture(autouse=True)

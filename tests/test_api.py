@@ -12,7 +12,7 @@ from composite_index.jobs.catalogue import COMMAND_LINE_ONLY, OPTIONS
 
 def test_it_gives_what_the_command_gives(run):
     found, ran = ci.build(STATES, retain="kaiser", negative=WORSE), run("build", STATES, *NEGATIVE)
-    assert found.index.tolist() == ran.table["index"].tolist()
+    assert found.index.tolist() == [float(line.split(",")[2]) for line in ran.out.splitlines()[1:]]
     assert ran.err.startswith(str(found))
 
 
@@ -39,6 +39,7 @@ def test_every_kind_of_column(states):
         income=states.income.astype("Int64"),
         murder=states.murder.astype(str),
         graduates=states.graduates.astype(object),
+        illiteracy=states.illiteracy.astype("Sparse[float]"),
         day=pd.Timestamp("1977-01-01"),
     ).rename(columns={"density": 1975})
     frame.loc[0, "income"] = pd.NA
@@ -62,7 +63,21 @@ def test_warnings_are_issued_and_kept():
     assert found.warnings == [str(issued[0].message)] and issued[0].filename == __file__
 
 
+def test_an_input_is_never_saved_over(saved, states):
+    found = ci.build(saved(states), negative=WORSE)
+    found.model.save("m.json")
+    for save, path in (
+        (found.save, "table.csv"),
+        (found.model.save, "table.csv"),
+        (ci.apply("m.json", states).save, "m.json"),
+    ):
+        with pytest.raises(ci.UsageError, match="is an input"):
+            save(path)
+
+
 def test_bad_arguments(states):
+    with pytest.raises(ci.UsageError, match="--where is empty"):
+        ci.build(states, where={"region": []})
     with pytest.raises(ci.UsageError, match='Did you mean "negative"'):
         ci.build(states, negatives=WORSE)
     with pytest.raises(ci.UsageError, match="DataFrame"):

@@ -51,6 +51,7 @@ def test_a_printed_minitab_session_comes_back(run, saved):
         ",a,b,c\na,1\nb,.5,1\nc,-.25,.1,1\n",
         "Table 2\n\nx;a;b;c\na;1;0,5;-0,25\nb;;1;0,1\nc;;;1\nNote: n = 40\n",
         "Variable\t1\t2\t3\n1. a\t—\n2. b\t.50**\t—\n3. c\t−.25*\t.10\t—\n",
+        ",a,b\nb,.5\nc,-.25,.1\nN = 40\n",
         "a,b,c\na,1,.5,-.25\nb,.5,1,.1\nc,-.25,.1,1\n",
     ],
 )
@@ -66,6 +67,8 @@ def test_a_matrix_as_papers_print_it(text, saved):
         (",a,b\na,1,.5\nb,.3,1\n", "not symmetric"),
         (",a,b,c\na,1\nb,.9,1\nc,-.9,.9,1\n", "not positive semi-definite"),
         (",a,b,c\na,1,.5,.2\nb,.5,1,.1\n", "not a square matrix"),
+        ("1,.5,.3\n.5,1,.4\n.3,.4,1\n", "no names"),
+        (",a,b\na,1\nb,1.01,1\n", "correlation above 1"),
         (",a,b\nb,1,.5\na,.5,1\n", "same order"),
         (",a,b\na,1,half\nb,.5,1\n", '"half" is not a number'),
     ],
@@ -97,6 +100,25 @@ def test_regression_on_a_singular_table(matrix, states):
     design = np.c_[np.ones(50), states.iloc[:, 2:].drop(columns="murder")]
     close(found.table["fitted"], design @ np.linalg.lstsq(design, states.murder, rcond=None)[0], 1e-7)
     close(found.table["residual"], states.murder - found.table["fitted"])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_covariances_of_very_different_sizes(seed):
+    table = synthetic(seed, 60, 5)
+    table = (table * [1, 1e11, 1e3, 0.1, 1e7]).sample(frac=1, axis=1, random_state=seed)
+    found = ci.pca(table, matrix="covariance", retain="all")
+    close(found.communalities, np.ones(5), 1e-6)
+    close(np.log(found.eigenvalues).sum(), np.log(np.linalg.det(table.corr())) + np.log(table.var()).sum(), 1e-6)
+
+
+def test_heavy_rows_do_not_make_noise_significant():
+    random = np.random.default_rng(0)
+    tables = [pd.DataFrame(random.normal(size=(140, 5))).assign(w=random.lognormal(0, 1.2, 140)) for _ in range(30)]
+    assert sum(ci.pca(table, row_weight="w").bartlett.p < 0.01 for table in tables) <= 3
+
+
+def test_outlying_rows_do_not_depend_on_the_divisor(states):
+    close(ci.pca(states, ddof=0).distances, ci.pca(states).distances)
 
 
 def test_a_row_with_no_target_is_predicted(states):

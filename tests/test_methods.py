@@ -53,6 +53,12 @@ def test_the_methods_on_unrotated_components(states):
     assert "against their declared direction: density" in upside_down.warnings[-1]
 
 
+def test_a_method_that_ignores_inferred_directions_says_what_it_did():
+    found = ci.build(STATES, method="rotated")
+    assert f"low {', '.join(found.weights.index[found.weights < 0])}." in found.warnings[0]
+    assert "This way up" not in found.warnings[0]
+
+
 def test_equal_and_given_weights(run, states):
     z = standardised(states.iloc[:, 2:]) * [1, -1, 1, -1, 1, 1]
     close(ci.build(states, method="equal", negative=WORSE).index, z.mean(axis=1))

@@ -14,10 +14,10 @@ import composite_index as ci
 from composite_index.output import workbook
 
 READERS = {
-    "csv": lambda path: pd.read_csv(path, float_precision="round_trip"),
-    "tsv": lambda path: pd.read_csv(path, sep="\t", float_precision="round_trip"),
+    "csv": pd.read_csv,
+    "tsv": lambda path: pd.read_csv(path, sep="\t"),
     "json": lambda path: pd.DataFrame(json.loads(Path(path).read_text("utf-8"))),
-    "xlsx": pd.read_excel,
+    "xlsx": lambda path: pd.read_excel(path, engine="openpyxl"),
     "parquet": pd.read_parquet,
 }
 HOSTILE = ["=1+1", "@x", "-3.5", "-", "+a", "<b>x</b>", "a|b*", "\x1b[2Jx", "[red]x[/red]", "<r>x</r>", "$x_$ & y"]

@@ -72,6 +72,15 @@ def test_tied_eigenvalues_leave_nothing_to_the_solver(method, retain):
         close(found.weights, np.full(6, 1 / 6))
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_equal_sums_of_ranks_tie(seed):
+    random = np.random.default_rng(seed)
+    table = pd.DataFrame({name: random.permutation(30) + 0.5 for name in "abcd"})
+    close(
+        ci.build(table, method="equal", all_positive=True).rank, table.sum(axis=1).rank(ascending=False, method="min")
+    )
+
+
 def test_two_opposed_indicators_point_the_same_way_in_either_order():
     table = synthetic(0, 40, 2)
     table["v1"] = table.v1 * 0.1 - table.v0

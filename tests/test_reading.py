@@ -58,6 +58,10 @@ TWINS = {
         f"Table 1,,,,,,,\n{CLEAN},,,,,,,\nAll figures are provisional,,,,,,,\nSource:,,Census,,,,,\n"
     ),
     "note with no gap": CLEAN + "Source: Census Bureau, Statistical Abstract, 1977",
+    "column numbers": f"{HEADER}\n1,2,3,4,5,6,7,8\n{BODY}",
+    "units in thousands": f"{HEADER}\n,,1 000,%,years,1 000,%,1 000 EUR\n{BODY}",
+    "units after a gap": f"{HEADER}\n\n,,$,%,years,rate,%,no.\n{BODY}",
+    "label names beside the units": f",,{HEADER.split(',', 2)[2]}\nstate,region,$,%,years,rate,%,no.\n{BODY}",
     "code fence": f"```csv\n{CLEAN}```\n",
     "groups above": f",,Economy,Society,,,,Land\n{CLEAN}",
     "units below": f"{HEADER}\n,,dollars,%,years,per 100000,%,per sq mi\n{BODY}",
@@ -82,7 +86,8 @@ def test_the_same_table_saved_another_way(form, saved, small_blocks):
 
 NOTATIONS = [
     ("{:.2f}", ".", ""), ("{:,.2f}", ".", ","), ("{:,.2f}", ".", "'"), ("{:.2f}", ",", ""), ("{:,.2f}", ",", "."),
-    ("{:,.2f}", ",", "\u202f"), ("{:,.2f} €", ",", " "), ("{:.2f}%", ".", ""), ("{:.2f} e", ".", ""), ("{:.9e}", ".", ""),
+    ("{:,.2f}", ",", "\u202f"), ("{:,.2f} €", ",", " "), ("{:.2f}%", ".", ""), ("{:.2f} e", ".", ""),
+    ("{:.9e}", ".", ""),
 ]  # fmt: skip
 
 
@@ -185,6 +190,11 @@ def test_a_late_leading_zero_makes_a_code(saved, small_blocks):
         (long_file(["1.5", "2.5"], "1e999"), "line 902.*infinity"),
         (long_file(["x", "x", "x", "4"], "5"), "--na x"),
         (long_file(["1.234", "950"], "1", ";"), 'line 2, column "b".*--decimal'),
+        ("n,x,y\nZ,<5,<1\nA,15,20\nB,25,10\nC,45,40\n", 'line 2, column "x".*--header-row'),
+        ("n,x,y\nZ,x,1.2\nA,15,20\nB,25,10\nC,45,40\n", 'line 2, column "x"'),
+        (long_file(["[c]", "<5", "[z]", "[x]", "40"], "5"), 'line 2, column "b"'),
+        (long_file(["-1.5", "-999", "4.2", "-888"], "5"), "--na -999"),
+        ("n;x;y\nA;48.12;1.500\nB;49.31;950\nC;50.2;12.000\nD;51.25;3.100\n", 'column "y".*--decimal'),
         (long_file(["45%", "0.5"], "3%"), "another unit"),
         (CLEAN.replace("Alaska", "Alaská").encode("cp1252"), "--encoding cp1252"),
         (CLEAN.replace("Wyoming", "W" * 140_000), "line 51.*131,072 characters"),
@@ -205,6 +215,37 @@ def test_options_settle_what_was_refused(saved):
     is_the_clean_table(read(saved(CLEAN.replace(",", "^").encode("utf-16")), encoding="utf-16", delimiter="^"))
 
 
+@pytest.mark.parametrize(
+    ("text", "indicators", "regions"),
+    [
+        (",wage,rent,x\nA,1990,2010,3.5\nB,1200,1500,1.2\nC,1500,2500,9\n", ("wage", "rent", "x"), "ABC"),
+        (",wage,rent\nA,1990,2010\nB,1200,2500\nC,1500,1500\n", ("wage", "rent"), "ABC"),
+        ("x\ty\nA\t4\t2\nB\t3\t1\nC\t5\t7\n", ("x", "y"), "ABC"),
+        ("TIME,2019,2020\nGEO (Labels),,\nA,4,2\nB,3,1\nC,5,7\n", ("2019", "2020"), "ABC"),
+        ("n,x,y,z\nA,4,2,1\nB,3,1,8\nC,5,7,2\n*,1.2,,\n", ("x", "y", "z"), "ABC*"),
+        ("n,x,y\nA,[c],[x]\nB,3,1\nC,5,7\nD,1,2\n", ("x", "y"), "ABCD"),
+        ("n,x,,y\nA,4,,2\nB,3,2.9,1\nC,5,,7\n", ("x", "y"), "ABC"),
+    ],
+)
+def test_no_region_is_lost_to_the_header_or_the_notes(text, indicators, regions, saved):
+    table = read(saved(text), na=["[c]", "[x]"])
+    assert (table.indicators, "".join(next(iter(table.labels.values())).to_pylist())) == (indicators, regions)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("AB1,name,x,y\n7,A,1.5,2\n3,B,2,1\n5,C,4,4.5\n", "--id AB1"),
+        ("n,x,y,Latitude\nA,1.5,2,3.3\nB,2,1,4.1\nC,4,4.5,0.2\n", "--id Latitude"),
+        ("n,x,y,z\nA,1.5,20,1\nB,2,05,7\nC,4,4,2\n", 'Took "y" for a code'),
+        (CLEAN + LINES[3], "line 52 (Arizona West) is a copy of line 4"),
+        (CLEAN + ",,4000,1,70,7,50,100\n", "look like aggregates"),
+    ],
+)
+def test_a_doubtful_reading_is_a_warning(text, words, saved):
+    assert words in " ".join(read(saved(text)).warnings)
+
+
 def test_the_upper_header_tells_duplicates_apart(saved):
     assert read(saved("name,Men,,Women,,All\n,2019,2020,2019,2020,rate\nx,1,2,3,4,5\ny,2,1,5,3,0\n")).indicators == (
         "Men 2019",
@@ -221,15 +262,17 @@ SHUFFLED = [str(1000 + 37 * at % 101) for at in range(50)]
 @pytest.mark.parametrize(
     ("header", "cells", "place", "label"),
     [
-        ("geo", ["DG"] + [f"{at:02}" for at in range(49)], 8, True),
+        ("x", ["DG"] + [f"{at:02}" for at in range(49)], 8, True),
         ("No.", list(map(str, range(1, 51))), 8, True),
         ("CountyFIPS", SHUFFLED, 8, True),
         ("AÑO", ["2015"] * 50, 8, True),
         ("", ["2006", "2007"] * 25, 8, True),
-        ("geo", sorted(SHUFFLED), 0, True),
-        ("geo", sorted(SHUFFLED), 1, True),
+        ("x", sorted(SHUFFLED), 0, True),
+        ("x", sorted(SHUFFLED), 1, True),
         ("day", ["2020-01-31"] * 50, 8, True),
         ("iso2", ["NA"] + ["AT", "BE"] * 24 + ["CH"], 8, True),
+        ("MUN", SHUFFLED, 8, True),
+        ("Key workers", SHUFFLED, 8, False),
         ("schools", sorted(SHUFFLED), 8, False),
         ("deaths per year", SHUFFLED, 0, False),
         ("years of schooling", [str(at % 9) for at in range(50)], 8, False),
@@ -244,11 +287,11 @@ def test_codes_are_labels_and_keep_their_spelling(header, cells, place, label, s
 
 
 def test_unused_rows_and_columns_can_hold_anything(saved):
-    text = CLEAN.replace("70.55", "oops").replace("6315", "lots")
+    text = CLEAN.replace("70.55", "oops", 1).replace("6315", "lots")
     table = read(saved(text), where="state!=Arizona", exclude="income")
     is_the_clean_table(table, FRAME.drop(index=2, columns="income").reset_index(drop=True))
     assert read("table.csv", where=["region=South", "region=Northeast", "state!=Texas"]).rows == 24
-    with pytest.raises(ci.DataError, match='no row has "south".*"South"'):
+    with pytest.raises(ci.DataError, match=r'no row has "south".*"South"'):
         read("table.csv", where="region=south")
 
 
@@ -318,11 +361,11 @@ def test_every_format_and_its_damaged_twin(name):
 def test_spss_and_stata_give_codes_and_honour_their_missing_values():
     import pyreadstat
 
-    frame = pd.DataFrame({"a": [1.0, 2, 9, 2], "b": [3.0, 1, 2, 5]})
+    frame = pd.DataFrame({"a": [2.0, 1, 9, 2], "b": [3.0, 1, 2, 5]})
     pyreadstat.write_sav(frame, "t.sav", variable_value_labels={"a": {1: "no", 2: "yes"}}, missing_ranges={"a": [9]})
-    close(read("t.sav").numbers["a"], [1, 2, np.nan, 2])
+    close(read("t.sav").numbers["a"], [2, 1, np.nan, 2])
     frame.astype("int8").to_stata("t.dta", write_index=False, value_labels={"a": {1: "no", 2: "yes"}})
-    close(read("t.dta").numbers["a"], [1, 2, 9, 2])
+    close(read("t.dta").numbers["a"], [2, 1, 9, 2])
 
 
 def test_a_workbook_as_offices_publish_it():

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeVar, Unpack
 
@@ -42,7 +42,7 @@ class _Call:
             for name, table in tables.items()
             if table is not None
         }
-        given = spelled({**options, **dict.fromkeys(self.tables, "")})
+        given = spelled({**options, **dict.fromkeys(self.tables, "a table")})
         if "config" in given:
             given = {name: value for name, value in with_config(command, given).items() if name in known}
         check_usage(command, given)
@@ -52,25 +52,27 @@ class _Call:
         # Under copy-on-write, a shallow copy shields the result from later edits to the caller's frame.
         self.source: Source = source if isinstance(source, File) else source.copy(deep=False)
 
-    def result(self, kind: type[R], outcome: Outcome) -> R:
+    def result(self, kind: type[R], outcome: Outcome, *paths: str) -> R:
+        """`paths` are other inputs, which the result must never be saved over."""
         for warning in outcome.report.warnings:
             warnings.warn(warning, CindexWarning, stacklevel=3)
         if isinstance(self.source, File):
-            return kind(outcome, None, [self.source.name])
-        return kind(outcome, None if "value" in self.given else self.source, [])
+            return kind(outcome, None, [self.source.name, *paths])
+        return kind(outcome, None if "value" in self.given else self.source, list(paths))
 
 
 class Model:
     """A frozen index: the same weights and yardstick for any later data."""
 
-    def __init__(self, saved: model_file.SavedModel) -> None:
-        self._saved = saved
+    def __init__(self, saved: model_file.SavedModel, read_from: Sequence[str] = (), data: Sequence[str] = ()) -> None:
+        self._saved, self._read_from, self._data = saved, read_from, data
 
     @classmethod
     def load(cls, path: Path) -> "Model":
-        return cls(model_file.load_model(os.fspath(path)))
+        return cls(model_file.load_model(os.fspath(path)), [os.fspath(path)])
 
     def save(self, path: Path) -> None:
+        files.check_targets([os.fspath(path)], self._data)
         files.publish([(os.fspath(path), lambda stream: stream.write(model_file.to_json(self._saved)))])
 
     @property
@@ -82,7 +84,9 @@ class Model:
     ) -> Ranking:
         """Scores `data`, refitting nothing. Raises DriftError for a change of unit, or if the gate stops it."""
         call = _Call("apply", data, options, previous=previous)
-        return call.result(Ranking, applying.apply(self._saved, call.source, call.given, call.tables.get("previous")))
+        return call.result(
+            Ranking, applying.apply(self._saved, call.source, call.given, call.tables.get("previous")), *self._read_from
+        )
 
     def explain(
         self, data: Data, *, since: "Data | None" = None, **options: Unpack[keywords.ExplainOptions]
@@ -90,7 +94,7 @@ class Model:
         """Splits each score by indicator or, with `since`, each change."""
         call = _Call("explain", data, options, since=since)
         earlier = source_of(call.tables["since"]) if "since" in call.tables else None
-        return call.result(Ranking, explaining.explain(self._saved, call.source, call.given, earlier))
+        return call.result(Ranking, explaining.explain(self._saved, call.source, call.given, earlier), *self._read_from)
 
     def __repr__(self) -> str:
         return f"<Model of {len(self._saved.model.names)} indicators. {meaning(self._saved.model)}>"
@@ -105,7 +109,7 @@ class BuildResult(FittedRanking):
     def model(self) -> Model:
         """Raises UsageError if it would freeze a guess about the directions."""
         self._fit.require_directions("A model")
-        return Model(model_file.freeze(self._fit, self._call.source, self._call.given))
+        return Model(model_file.freeze(self._fit, self._call.source, self._call.given), data=self._inputs)
 
 
 def build(

@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from composite_index import arrow
+from composite_index.names import same_name
 from composite_index.output.rows import Column, Rows, is_text
 from composite_index.reading.typed import header_of, index_labels
 
@@ -24,11 +25,11 @@ def frame_of(rows: Rows, original: pd.DataFrame | None) -> pd.DataFrame:
     columns = dict(zip(rows.names, rows.columns(), strict=True))
     if original is None:
         return pd.DataFrame({name: _values(column) for name, column in columns.items()}, index=rows.order, copy=False)
-    headers = {header_of(name): at for at, name in enumerate(original.columns)}
+    headers = [header_of(name) for name in original.columns]
     labels = {
-        written: headers[name]
+        written: headers.index(found[0])
         for name, written in zip(rows.table.labels, rows.label_names, strict=False)
-        if name not in index_labels(original)
+        if name not in index_labels(original) and (found := same_name(name, headers))
     }
     frame = original.iloc[:, list(labels.values())].set_axis(list(labels), axis=1)
     if rows.order is not None or rows.count < len(original):

@@ -12,12 +12,12 @@ from typing import Any, TextIO
 
 import click
 
-from composite_index.errors import CindexError, DataError, UsageError
+from composite_index.errors import CindexError, UsageError
+from composite_index.index.fitting import Fit
 from composite_index.jobs.catalogue import Given, command_line, spelled
 from composite_index.jobs.outcome import Outcome, plot_files
 from composite_index.jobs.settings import check_usage
 from composite_index.output import files, formats, terminal, text
-from composite_index.output.document import Report
 from composite_index.output.files import Writer
 from composite_index.output.rows import top_and_bottom
 from composite_index.phrases import printable
@@ -63,19 +63,13 @@ def _perform(command: str, paths: Sequence[str], given: Given) -> tuple[Outcome,
     if command == "regress":
         return components.regression(source, given)[0], []
     outcome, found, _ = components.pca(source, given)
-    if path := given.get("reconstruct"):
-        return outcome, [
-            (
-                path,
-                partial(
-                    formats.write_result, components.reconstruction(found), outcome.report, formats.result_format(path)
-                ),
-            )
-        ]
-    return outcome, []
+    if "reconstruct" not in given:
+        return outcome, []
+    rebuilt, kind = components.reconstruction(found), formats.result_format(given["reconstruct"])
+    return outcome, [(given["reconstruct"], partial(formats.write_result, rebuilt, outcome.report, kind))]
 
 
-def _guard_output(fit: Any, given: Given) -> None:
+def _guard_output(fit: Fit, given: Given) -> None:
     if fit.inferred and os.path.isfile(given.get("output", "")):
         from composite_index.jobs.previous import refuse_reversal
 
@@ -99,63 +93,59 @@ def _result_path(command: str, given: Given) -> str | None:
     if command in ("pca", "regress") or "region" in given:
         if idle := [name for name in ("format", "unit_variance") if name in given and "output" not in given]:
             raise UsageError(f"--{idle[0].replace('_', '-')} needs -o FILE, since no rows are written without it.")
+        if "region" in given and "quiet" in given and not given.keys() & {"output", "report"}:
+            raise UsageError("--region with -q would show nothing. Drop -q, or add -o FILE.")
         return given.get("output")
     return str(given.get("output", "-"))
 
 
-def _print_report(report: Report, stream: TextIO | None) -> None:
-    if stream is None:
-        return
-    if _on_screen(stream):
-        terminal.print_report(report, stream)
-    elif stream is sys.stdout:
-        files.publish([("-", lambda out: out.write(text.plain(report, warnings=False).encode()))])
-    else:
-        with suppress(OSError):
-            stream.write(text.plain(report, warnings=False))
-
-
-def _deliver(command: str, paths: Sequence[str], flags: Given) -> None:
-    given = flags
-    if "config" in flags:
-        from composite_index.jobs.config import with_config
-
-        given = with_config(command, flags)
-    check_usage(command, given)
-    result, reports = _result_path(command, given), given.get("report", ())
-    kind = formats.result_format(result, given.get("format")) if result is not None else ""
-    report_kinds = list(map(formats.report_format, reports))
+def _check_paths(paths: Sequence[str], result: str | None, given: Given, config: str | None) -> list[str]:
+    """Refuses bad destinations before any work is done, and returns the inputs."""
+    inputs = [*paths, *filter(None, [given.get("since"), config])]
+    if [*inputs, given.get("previous")].count("-") > 1:
+        raise UsageError("Only one input can come from standard input. Name a file for the other.")
     if "reconstruct" in given:
         formats.result_format(given["reconstruct"], option="--reconstruct")
-    inputs = [*paths, *(flags.get(name) or given[name] for name in ("since", "config") if name in flags | given)]
-    if inputs.count("-") > 1:
-        raise UsageError("Only one input can come from standard input. Name a file for the other.")
-    others = [*reports, *(given[name] for name in ("save_model", "reconstruct") if name in given)]
+    others = [*given.get("report", ()), *(given[name] for name in ("save_model", "reconstruct") if name in given)]
     files.check_targets([*filter(None, [result]), *others], inputs)
     files.check_targets(others, [given["previous"]] if "previous" in given else [])
+    return inputs
+
+
+def _deliver(command: str, paths: Sequence[str], given: Given) -> None:
+    if config := given.get("config"):
+        from composite_index.jobs.config import with_config
+
+        given = with_config(command, given)
+    check_usage(command, given)
+    result = _result_path(command, given)
+    kind = formats.result_format(result, given.get("format")) if result is not None else ""
+    reports = {path: formats.report_format(path) for path in given.get("report", ())}
+    inputs = _check_paths(paths, result, given, config)
 
     with terminal.progress_bars(sys.stderr) if _on_screen(sys.stderr) and "quiet" not in given else nullcontext():
         outcome, outputs = _perform(command, paths, given)
         report = replace(outcome.report, command=command_line(command, paths, given))
         as_ranking = outcome.scores and result == "-" and "format" not in given and _on_screen(sys.stdout)
-        outputs += [
-            (path, partial(formats.write_report, report, each))
-            for path, each in zip(reports, report_kinds, strict=True)
-        ]
+        outputs += [(path, partial(formats.write_report, report, each)) for path, each in reports.items()]
         if result is not None and outcome.rows and not as_ranking:
             outputs.append((result, partial(formats.write_result, outcome.rows(), report, kind)))
         if "plots" in given:
             outputs += plot_files(report, given["plots"], given.get("plot_format", "svg"))
             files.check_targets([path for path, _ in outputs if os.path.exists(path)], inputs)
-        printing = not reports and "quiet" not in given
-        if printing:
+        stream: TextIO | None = None  # where the report is printed
+        if not reports and "quiet" not in given:
             report.sections()  # all work is done before any file is replaced
-        with suppress(BrokenPipeError):
-            files.publish(outputs, [given["plots"]] if "plots" in given else [])
-    with suppress(BrokenPipeError):
-        if printing:
-            taken = as_ranking or any(files.is_stdout(path) for path, _ in outputs)
-            _print_report(report, sys.stderr if taken else sys.stdout)
+            stream = sys.stderr if as_ranking or any(files.is_stdout(path) for path, _ in outputs) else sys.stdout
+            if stream is sys.stdout and stream is not None and not stream.isatty():
+                outputs.append(("-", lambda out: out.write(text.plain(report, warnings=False).encode())))
+                stream = None
+        files.publish(outputs, [given["plots"]] if "plots" in given else [])
+    with suppress(OSError):
+        if stream and stream.isatty():
+            terminal.print_report(report, stream)
+        elif stream:
+            stream.write(text.plain(report, warnings=False))
         if as_ranking and outcome.rows and outcome.scores:
             terminal.print_ranking(*top_and_bottom(outcome.rows(), outcome.scores), sys.stdout)
     for warning in report.warnings:
@@ -171,12 +161,10 @@ def run(command: str, paths: Sequence[str], options: dict[str, Any]) -> int:
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))  # so drafts are removed
     try:
-        try:
-            _deliver(command, paths, spelled(options))
-        except MemoryError:
-            raise DataError(
-                "There is not enough memory for this table. Choose fewer --columns, or rows with --where."
-            ) from None
+        _deliver(command, paths, spelled(options))
+    except MemoryError:
+        _say("Error", "red", "There is not enough memory for this table. Choose fewer --columns, or rows with --where.")
+        return 1
     except CindexError as error:
         _say("Error", "red", str(error))
         return error.status

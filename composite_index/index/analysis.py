@@ -13,7 +13,7 @@ from composite_index.index.scoring import unless_unscored
 from composite_index.multivariate import diagnostics
 from composite_index.multivariate.diagnostics import Bartlett, Kmo, Undefined
 from composite_index.multivariate.eigen import Eigenanalysis, eigenanalysis
-from composite_index.multivariate.moments import Moments, projections
+from composite_index.multivariate.moments import Moments, moments_of, projections
 from composite_index.multivariate.retention import Retention, Rule, check_count, retain
 
 _PARALLEL_UNASKED = 60  # indicators; past this, Horn's draws would cost more than the analysis
@@ -22,7 +22,7 @@ _PARALLEL_UNASKED = 60  # indicators; past this, Horn's draws would cost more th
 @dataclass(frozen=True)
 class Analysis:
     moments: Moments
-    rows: int | None
+    rows: int | None  # the effective number, for the tests
     matrix: str  # correlation or covariance
     eigen: Eigenanalysis
     standardised: Eigenanalysis  # of the correlation matrix, which the diagnostics rest on
@@ -68,7 +68,11 @@ class Analysis:
     @cached_property
     def distances(self) -> Floats:
         assert self.sample
-        found = diagnostics.mahalanobis(self.sample.prepared.columns, self.moments, self.standardised)
+        moments, eigen, columns = self.moments, self.standardised, self.sample.prepared.columns
+        if self.sample.weights is not None or self.sample.ddof != 1:  # the limit holds for plain distances only
+            moments = moments_of(columns, self.sample.used)
+            eigen = eigenanalysis(moments.correlation, self.names)
+        found = diagnostics.mahalanobis(columns, moments, eigen)
         return unless_unscored(found, self.sample.prepared)
 
     @cached_property
@@ -135,12 +139,18 @@ def analyse(
     if matrix == "covariance":
         eigen = eigenanalysis(moments.covariance, names)
         eigen.values[standardised.rank :] = 0.0  # the rank is plain to see only once the units are out of the way
+        if np.abs((eigen.loadings**2).sum(axis=1) - 1).max() > 1e-6 and sample:
+            raise DataError(
+                f"{sample.table.source}: the variances of {names[moments.sds.argmax()]} and "
+                f"{names[moments.sds.argmin()]} "
+                "are too far apart to analyse their covariances accurately. Rescale one, or use --matrix correlation."
+            )
     directions = directions_of(standardised, negative, rows)
     return Analysis(moments, rows, matrix, eigen, standardised, retain(eigen, rule, rows), directions, sample)
 
 
-def given_moments(values: Floats, rounding: float, rows: int | None, source: str) -> Moments:
-    """A matrix from a paper as moments. It may be indefinite by no more than its rounding explains."""
+def given_moments(values: Floats, rounding: float, rows: int | None, source: str) -> tuple[Moments, list[str]]:
+    """A matrix from a paper as moments, with warnings. It may be indefinite by no more than its rounding explains."""
     moments = Moments(rows or 0, np.zeros(len(values)), values)
     smallest = float(np.linalg.eigvalsh(moments.correlation)[0])
     if smallest < -2 * rounding * np.sqrt(len(values)):
@@ -148,4 +158,5 @@ def given_moments(values: Floats, rounding: float, rows: int | None, source: str
             f"{source} is not positive semi-definite: as correlations it has an eigenvalue of {smallest:.4f}, so no "
             "data could have produced it. Check the signs and digits against the source."
         )
-    return moments
+    rounded = f"Put an eigenvalue of {smallest:.2g} down to rounding and took it for zero, so the matrix is singular."
+    return moments, [rounded] * (smallest < -1e-9)

@@ -48,6 +48,14 @@ def guess_warning(names: Sequence[str], directions: Floats) -> str:
     )
 
 
+def sign_warning(names: Sequence[str], weights: Floats) -> str:
+    negative = listing(name for name, weight in zip(names, weights, strict=True) if weight < 0)
+    return (
+        f"No directions were given, so each component keeps its arbitrary sign, and a high index means low {negative}. "
+        "Declare the directions with --negative or --all-positive; that may change the ranking."
+    )
+
+
 def against_the_rest(correlation: Floats, directions: Floats, rows: int) -> Floats:
     """The correlation of each directed indicator with the sum of the others, where strongly negative; else NaN."""
     with_all = directions * (correlation @ directions)

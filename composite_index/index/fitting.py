@@ -79,11 +79,17 @@ def _cuts(sample: Sample, index: Floats) -> tuple[float, ...]:
 def _direction_warnings(sample: Sample, directions: Floats, parts: list[Part], weights: Floats) -> list[str]:
     names, recipe = sample.names, sample.recipe
     if recipe.negative is None:
-        return [direction.guess_warning(names, directions)] if directions.min() < 0 else []
+        # These two keep each component's printed sign, so the inferred directions play no part in them.
+        unsigned = recipe.method in ("scores", "rotated") and any(
+            part.ingredients.retention.count > 1 for part in parts
+        )
+        if unsigned and weights.min() < 0:
+            return [direction.sign_warning(names, weights)]
+        return [direction.guess_warning(names, directions)] if directions.min() < 0 and not unsigned else []
     warnings, opposed = [], []
     for part in parts:
         correlation = sample.moments.of(part.members).correlation
-        found = direction.against_the_rest(correlation, directions[part.members], sample.moments.rows)
+        found = direction.against_the_rest(correlation, directions[part.members], sample.effective_rows)
         opposed += [f"{names[at]} (r = {r:.2f})" for at, r in zip(part.members, found, strict=True) if r < 0]
     if opposed:
         warnings.append(
@@ -100,11 +106,11 @@ def _direction_warnings(sample: Sample, directions: Floats, parts: list[Part], w
 def fit(table: Table, recipe: Recipe) -> Fit:
     sample = take_sample(table, recipe)
     recipe, names, moments = sample.recipe, sample.names, sample.moments
-    analysis = analyse(moments, names, moments.rows, "correlation", recipe.rule, recipe.negative, sample)
+    analysis = analyse(moments, names, sample.effective_rows, "correlation", recipe.rule, recipe.negative, sample)
     eigen, directions = analysis.eigen, analysis.directions
     if recipe.dimensions:
         _require_directions(sample, directions, "--dimension")
-    weigher = Weigher(names, recipe, directions, moments.rows, {len(names): analysis.retention.cuts})
+    weigher = Weigher(names, recipe, directions, sample.effective_rows, {len(names): analysis.retention.cuts})
     parts = weigher.parts(moments.correlation, recipe.method, whole=eigen)
     model = Model(
         treatments=sample.prepared.treatments,
@@ -123,6 +129,7 @@ def fit(table: Table, recipe: Recipe) -> Fit:
         ),
         class_names=recipe.class_names,
         time=recipe.time,
+        periods=tuple(sample.panel.periods.names) if sample.panel else (),
         key=sample.panel.regions.key if sample.panel else recipe.key,
     )
     raw = weighted_sum(model, sample.prepared, model.weights)
@@ -132,6 +139,12 @@ def fit(table: Table, recipe: Recipe) -> Fit:
     index = scale.of(raw)
     scores = Scores(replace(model, scale=scale, cuts=_cuts(sample, index)), table, sample.panel, sample.prepared, index)
     warnings = sample.warnings + _direction_warnings(sample, directions, parts, model.weights)
+    tied = any(tie.start < part.ingredients.retention.count for part in parts for tie in part.ingredients.eigen.ties)
+    if tied and recipe.method not in ("loadings", "equal", "given"):
+        warnings.append(
+            f"Some retained eigenvalues are equal, so --method {recipe.method} rests on an arbitrary choice of their "
+            "components. The default method does not."
+        )
     if recipe.classes:
         sizes = np.bincount(scores.classes[sample.used], minlength=recipe.classes + 1)
         if empty := [str(number) for number in range(1, recipe.classes + 1) if not sizes[number]]:

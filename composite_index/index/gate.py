@@ -30,6 +30,7 @@ class Comparison(NamedTuple):
     now: Ints
     lost: Ints  # earlier rows
     new: Ints
+    retired: list[str]  # the oldest periods, which a rolling window has dropped
 
     @property
     def rank_shifts(self) -> Ints:
@@ -42,7 +43,16 @@ class Comparison(NamedTuple):
 
     @property
     def agreement(self) -> float:
-        return agreement(self.earlier.numbers["rank"][self.old], self.scores.ranks[self.now])
+        """The rank correlation; in a panel, that of the period that agrees least."""
+        before, after = self.earlier.numbers["rank"][self.old], self.scores.ranks[self.now]
+        if self.scores.periods is None:
+            return agreement(before, after)
+        periods = self.scores.periods[self.now]
+        order = np.argsort(periods, kind="stable")
+        groups = np.split(order, np.flatnonzero(np.diff(periods[order])) + 1)
+        return float(
+            np.fmin.reduce([agreement(before[rows], after[rows]) for rows in groups if len(rows) > 2] + [np.nan])
+        )
 
     @property
     def reversed(self) -> bool:
@@ -56,30 +66,36 @@ def partners(keys: Text, among: Text) -> Ints:
     return arrow.positions(keys, among)
 
 
-def compare(earlier: Table, scores: Scores, key: Sequence[str]) -> Comparison:
-    """Pairs rows on `key`, or in order. A panel pairs like periods, and a new last period with the last before."""
-    table, time = scores.table, scores.model.time
-    old = np.arange(earlier.rows)
+def pairs(earlier: Table, scores: Scores, key: Sequence[str]) -> tuple[Ints, Ints, list[str]]:
+    """Earlier rows, their partners now or -1, and the retired periods. With no key, rows pair in order.
+
+    A panel pairs like periods, and each new period with the last one that there was before.
+    """
+    table, time, old = scores.table, scores.model.time, np.arange(earlier.rows)
     now = partners(key_text(earlier, key), key_text(table, key)) if key else old
-    if scores.panel and time:
-        periods, regions = scores.panel.periods, scores.panel.regions.codes
-        before = (
-            Periods.of(earlier, time) if time in earlier.labels else Periods([""], np.zeros(earlier.rows, np.int64))
-        )
-        places = {name: at for at, name in enumerate(periods.names)}
-        wanted = np.array([places.get(name, -1) for name in before.names])[before.codes]
-        if periods.names[-1] not in before.names:
-            latest = before.codes == len(before.names) - 1
-            kept = ~latest | (wanted >= 0)
-            old = np.concatenate([old[kept], old[latest]])
-            wanted = np.concatenate([wanted[kept], np.full(np.count_nonzero(latest), len(places) - 1)])
-        cells = np.where((now[old] >= 0) & (wanted >= 0), regions[now[old]] * len(places) + wanted, -1)
-        now = partners(arrow.from_numpy(cells), arrow.from_numpy(regions * len(places) + periods.codes))
+    if not scores.panel or not time:
+        return old, now, []
+    periods, regions = scores.panel.periods, scores.panel.regions.codes
+    before = Periods.of(earlier, time) if time in earlier.labels else Periods([""], np.zeros(earlier.rows, np.int64))
+    places = {name: at for at, name in enumerate(periods.names)}
+    targets = [places.get(name, -1) for name in before.names]
+    added = [at for at in range(max(targets) + 1 if periods.ordered else 0, len(places)) if at not in targets]
+    retired = next((at for at, target in enumerate(targets) if target >= 0), len(targets))
+    kept, latest = old[before.codes >= retired], old[before.codes == len(targets) - 1]
+    old = np.concatenate([kept, *[latest] * len(added)])
+    wanted = np.concatenate([np.array(targets)[before.codes[kept]], np.repeat(added, len(latest)).astype(np.int64)])
+    cells = np.where((now[old] >= 0) & (wanted >= 0), regions[now[old]] * len(places) + wanted, -1)
+    now = partners(arrow.from_numpy(cells), arrow.from_numpy(regions * len(places) + periods.codes))
+    return old, now, [name for name in before.names[:retired] if name]
+
+
+def compare(earlier: Table, scores: Scores, key: Sequence[str]) -> Comparison:
+    old, now, retired = pairs(earlier, scores, key)
     was = ~np.isnan(earlier.numbers["index"][old] + earlier.numbers["rank"][old])
     both = was & (now >= 0) & (scores.ranks[now] > 0)
     new = scores.ranks > 0
     new[now[both]] = False
-    return Comparison(earlier, scores, old[both], now[both], old[was & ~both], np.flatnonzero(new))
+    return Comparison(earlier, scores, old[both], now[both], np.unique(old[was & ~both]), np.flatnonzero(new), retired)
 
 
 def enforce(comparison: Comparison, limits: Limits) -> None:

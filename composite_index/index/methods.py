@@ -22,11 +22,11 @@ class Ingredients:
     directions: Floats
     declared: bool
     given: Floats
-    rough: bool = False
+    guide: Floats | None = None  # rotated loadings to start from
 
     @cached_property
     def rotation(self) -> Rotation:
-        return varimax(self.eigen, self.retention.count, self.rough)
+        return varimax(self.eigen, self.retention.count, self.guide)
 
     def signs(self, components: Floats) -> Floats:
         """Declared directions turn each component their way; otherwise the printed sign stands."""
@@ -93,7 +93,8 @@ _SUM_TO_ONE = "scaled so that the absolute weights sum to 1"
 METHODS = {
     "loadings": Method(
         _loadings,
-        f"weight = direction x the sum, over the retained components, of eigenvalue x |loading|, {_SUM_TO_ONE}",
+        "weight = direction x the sum, over the retained components, "
+        f"of eigenvalue x |loading| (less for a component only just past Kaiser's cut), {_SUM_TO_ONE}",
     ),
     "scores": Method(
         _scores,

@@ -61,6 +61,7 @@ class Model:
     cuts: tuple[float, ...] = ()  # a score up to and including the first cut is in class 1
     class_names: tuple[str, ...] = ()
     time: str | None = None
+    periods: tuple[str, ...] = ()  # those in the table that it was fitted to
     key: tuple[str, ...] = ()
 
     @property

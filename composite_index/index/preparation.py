@@ -21,7 +21,7 @@ class Prepared(NamedTuple):
     columns: list[Floats]
     scorable: Mask
     filled: Ints | None  # cells filled in each row, if any may be
-    gaps: dict[str, Mask]  # of the columns that had any
+    gappy: dict[str, Floats]  # the raw columns that have gaps
     capped: dict[str, int]
 
 
@@ -48,6 +48,11 @@ def derived(table: Table, treatment: Treatment) -> Floats:
             )
         values = np.log(values, out=values if treatment.per else None)
     return values
+
+
+def count_capped(values: Floats, treatment: Treatment) -> int:
+    low, high = treatment.caps or (-np.inf, np.inf)
+    return int(np.count_nonzero(values < low) + np.count_nonzero(values > high))
 
 
 def caps_and_fills(values: Floats, recipe: Recipe, weights: Floats | None) -> tuple[Floats | None, Floats | None]:
@@ -91,44 +96,42 @@ def prepare(
 ) -> Prepared:
     """Applies the treatments. A fit passes `learn`, which adds the caps and the fill to each on the way."""
 
-    def one(treatment: Treatment) -> tuple[Treatment, Floats, Mask | None, int]:
+    gappy = {each.name: table.numbers[each.name] for each in treatments if table.summaries[each.name].gaps}
+
+    def one(treatment: Treatment) -> tuple[Treatment, Floats, int]:
         values = derived(table, treatment)
         treatment = learn(treatment, values) if learn else treatment
-        gaps = np.isnan(values) if table.summaries[treatment.name].gaps else None
-        caps, capped = None, 0
-        if treatment.caps:
-            caps = np.array(treatment.caps)[:, None]
-            capped = int(np.count_nonzero(values < treatment.caps[0]) + np.count_nonzero(values > treatment.caps[1]))
-        fills = None if treatment.fill is None or gaps is None else np.array([treatment.fill])
+        capped = count_capped(values, treatment) if treatment.caps else 0
+        caps = np.array(treatment.caps)[:, None] if treatment.caps else None
+        fills = np.array([treatment.fill]) if treatment.fill is not None and treatment.name in gappy else None
         values = mended(values[None], caps, fills, spare=bool(treatment.per or treatment.log))[0]
-        if missing == "previous" and panel and gaps is not None:
+        if missing == "previous" and panel and treatment.name in gappy:
             values = panel.carried_forward(values)
-        return treatment, values, gaps, capped
+        return treatment, values, capped
 
     done = list(mapped(one, treatments, table.rows))
-    gaps = {treatment.name: mask for treatment, _, mask, _ in done if mask is not None}
     lacking = np.zeros(table.rows, np.int16)
-    for mask in gaps.values():
-        lacking += mask
-    if missing == "error" and gaps:
+    for values in gappy.values():
+        lacking += np.isnan(values)
+    if missing == "error" and gappy:
         row = int(np.argmax(lacking > 0))
+        name = next(name for name, values in gappy.items() if np.isnan(values[row]))
         raise DataError(
-            f"{table.place(row, next(name for name, mask in gaps.items() if mask[row]))}: the value is missing, and "
-            "--missing error forbids that. Fill it in, or choose --missing drop, mean or median."
+            f"{table.place(row, name)}: the value is missing, and --missing error forbids that. "
+            "Fill it in, or build with --missing drop, mean or median."
         )
     filling = missing in ("mean", "median", "previous")
     scorable = lacking <= (len(done) // 2 if filling else 0)
     if missing == "previous":
-        for treatment, values, _, _ in done:
-            if treatment.name in gaps:
-                scorable &= ~np.isnan(values)
+        for _, values, _ in done:
+            scorable &= ~np.isnan(values)
     return Prepared(
-        treatments=tuple(treatment for treatment, _, _, _ in done),
-        columns=[values for _, values, _, _ in done],
+        treatments=tuple(treatment for treatment, _, _ in done),
+        columns=[values for _, values, _ in done],
         scorable=scorable,
         filled=(lacking * scorable).astype(np.int64) if filling else None,
-        gaps=gaps,
-        capped={treatment.name: capped for treatment, _, _, capped in done if treatment.caps},
+        gappy=gappy,
+        capped={treatment.name: capped for treatment, _, capped in done if treatment.caps},
     )
 
 
@@ -148,29 +151,33 @@ def learner(recipe: Recipe, base: Mask, weights: Floats | None) -> Callable[[Tre
     return learn
 
 
-def costliest_gaps(prepared: Prepared) -> str:
-    """The columns that leave the most rows unscored."""
+def rows_lost(prepared: Prepared) -> dict[str, int]:
+    """How many unscored rows lack each column, costliest first."""
     unscored = ~prepared.scorable
-    lost = {name: int(np.count_nonzero(mask & unscored)) for name, mask in prepared.gaps.items()}
-    return listing((f"{name} ({lost[name]:,})" for name in sorted(lost, key=lambda name: -lost[name]) if lost[name]), 6)
+    lost = {name: int(np.count_nonzero(np.isnan(values) & unscored)) for name, values in prepared.gappy.items()}
+    return {name: lost[name] for name in sorted(lost, key=lambda name: -lost[name]) if lost[name]}
 
 
-def gap_warnings(table: Table, prepared: Prepared, missing: str) -> list[str]:
+def tallied(lost: dict[str, int]) -> str:
+    return listing((f"{name} ({rows:,})" for name, rows in lost.items()), 6)
+
+
+def gap_warnings(table: Table, prepared: Prepared, missing: str, fitting: bool = False) -> list[str]:
     warnings = []
     if prepared.filled is not None and (cells := int(prepared.filled.sum())):
         source = "the region's last known value" if missing == "previous" else f"the column's {missing}"
         rows = counted(int(np.count_nonzero(prepared.filled)), "row")
         warnings.append(f"Filled {counted(cells, 'missing cell')} in {rows} with {source}.")
     if len(unscored := np.flatnonzero(~prepared.scorable)):
+        lost = rows_lost(prepared)
         why = {"drop": "missing values", "previous": "gaps with no earlier value, or more than half missing"}
         warning = (
             f"Left {len(unscored):,} of {counted(table.rows, 'row')} unscored for "
             f"{why.get(missing, 'having more than half missing')}: "
-            f"{table.row_names(unscored)}. Rows lost by column: {costliest_gaps(prepared)}."
+            f"{table.row_names(unscored)}. Rows lost by column: {tallied(lost)}."
         )
-        if missing == "drop" and len(unscored) > table.rows / 5:
-            worst = max(prepared.gaps, key=lambda name: np.count_nonzero(prepared.gaps[name]))
-            warning += f" That is much of the table: consider {flag('exclude', worst)}, or --missing median."
+        if fitting and missing == "drop" and len(unscored) > table.rows / 5:
+            warning += f" That is much of the table: consider {flag('exclude', next(iter(lost)))}, or --missing median."
         warnings.append(warning)
     return warnings
 

@@ -51,6 +51,17 @@ def ranks_of(scores: Floats, groups: Ints | None = None) -> Ints:
     return ranks
 
 
+def with_ties_restored(scores: Floats) -> Floats:
+    """Gives one value to scores that differ only in their last few bits."""
+    order = _descending(np.nan_to_num(scores, nan=-1e300))
+    ordered = scores[order]
+    steps = ordered[:-1] - ordered[1:]
+    if ((steps > 0) & (steps < 1e-14)).any():
+        starts = np.where(np.append(True, ~(steps < 1e-14)), np.arange(len(order)), 0)
+        scores[order] = ordered[np.maximum.accumulate(starts)]
+    return scores
+
+
 def by_rank(ranks: Ints, groups: Ints | None = None) -> Ints:
     """Row order by group and then rank, with unscored rows last and ties in input order."""
     rows = len(ranks)

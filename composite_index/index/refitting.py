@@ -11,9 +11,9 @@ from composite_index.index.classes import CLASS_RULES, classes_of
 from composite_index.index.fitting import Fit
 from composite_index.index.methods import METHODS
 from composite_index.index.preparation import caps_and_fills, derived, mended
-from composite_index.index.ranking import ranks_of
+from composite_index.index.ranking import ranks_of, with_ties_restored
 from composite_index.index.weighting import Part, index_sd
-from composite_index.multivariate.moments import Moments, moments_of
+from composite_index.multivariate.moments import Moments, combination, moments_of
 
 
 class Draw(NamedTuple):
@@ -37,7 +37,7 @@ class Refitter:
         self.periods = None if sample.panel is None else sample.panel.periods.codes[self.rows]
         self.columns = np.array([column[self.rows] for column in sample.prepared.columns])
         self.raw: Floats | None = None
-        if self.recipe.winsorize or (self.recipe.missing in ("mean", "median") and sample.prepared.gaps):
+        if self.recipe.winsorize or (self.recipe.missing in ("mean", "median") and sample.prepared.gappy):
             raw = (derived(sample.table, treatment) for treatment in sample.prepared.treatments)
             carry = sample.panel.carried_forward if sample.panel and self.recipe.missing == "previous" else np.asarray
             self.raw = np.array([carry(column)[self.rows] for column in raw])
@@ -45,15 +45,8 @@ class Refitter:
         units = sample.panel.regions.codes[self.rows] if sample.panel else self.rows
         self.units = np.unique(units[self.used], return_inverse=True)[1]
         self.unit_count = int(self.units.max()) + 1
-        # A BLAS product can round equal rows differently, so each takes the score of its first twin.
-        _, first, groups = np.unique(fit.scores.index[self.rows], return_index=True, return_inverse=True)
-        self.twins = None
-        if len(first) < len(self.rows):
-            source = self.columns if self.raw is None else self.raw
-            same = ((source == source[:, first[groups]]) | (np.isnan(source) & np.isnan(source[:, first[groups]]))).all(
-                axis=0
-            )
-            self.twins = np.where(same, first[groups], np.arange(len(self.rows)))
+        self.ties = len(np.unique(fit.scores.index[self.rows])) < len(self.rows)
+        self.exact: dict[str, list[Part]] = {self.recipe.method: fit.parts}
         self.leavable = [int(at) for part in fit.parts if len(part.members) > 1 for at in part.members]
         self.lean = sample.moments.correlation @ fit.model.weights
 
@@ -74,21 +67,30 @@ class Refitter:
         weights = self.weights * counts
         return columns, moments_of(columns, counts > 0, weights), weights
 
-    def scored(self, columns: Floats, moments: Moments, parts: Sequence[Part]) -> tuple[Floats, Floats]:
+    def weighed(self, moments: Moments, method: str, without: Sequence[int], rough: bool) -> list[Part]:
+        weigher, main, eigen = self.fit.weigher, self.fit.sample.moments, self.fit.analysis.eigen
+        if method not in self.exact:
+            self.exact[method] = weigher.parts(main.correlation, method, whole=eigen)
+        if moments is main and not without:
+            return self.exact[method]
+        return weigher.parts(moments.correlation, method, without, guides=self.exact[method] if rough else ())
+
+    def scored(self, columns: Floats, moments: Moments, method: str, parts: Sequence[Part]) -> tuple[Floats, Floats]:
         """The weights and the scores, turned the same way up as the main fit."""
         weights = self.fit.weigher.combined(parts)
         index_sd(moments.correlation, weights)
-        if METHODS[self.recipe.method].signed_by_components and weights @ self.lean < 0:
+        if METHODS[method].signed_by_components and weights @ self.lean < 0:
             weights = -weights
-        scores = (weights / moments.sds) @ columns
-        return weights, scores if self.twins is None else scores[self.twins]
+        if self.ties:  # a BLAS product is quicker, but can round equal rows differently
+            return weights, with_ties_restored(combination(columns, moments.means, weights / moments.sds))
+        return weights, (weights / moments.sds) @ columns
 
     def variant(self, method: str, without: Sequence[int] = ()) -> Ints | None:
         """The ranks under one other choice, on the data as it is. None if that index is undefined."""
         moments = self.fit.sample.moments
         try:
-            parts = self.fit.weigher.parts(moments.correlation, method, without, self.fit.analysis.eigen)
-            return ranks_of(self.scored(self.columns, moments, parts)[1], self.periods)
+            parts = self.weighed(moments, method, without, rough=False)
+            return ranks_of(self.scored(self.columns, moments, method, parts)[1], self.periods)
         except DataError:
             return None
 
@@ -96,22 +98,16 @@ class Refitter:
         """None for a degenerate draw. Each has its own stream of random numbers, so it can be replayed."""
         random = np.random.default_rng(seed)
         try:
-            columns, moments, weights = (
-                self.columns,
-                self.fit.sample.moments,
-                self.weights * self.used,
-            )
-            if resampled := "rows" in vary:
+            columns, moments, weights = self.columns, self.fit.sample.moments, self.weights * self.used
+            if "rows" in vary:
                 columns, moments, weights = self.resample(random)
             without = np.flatnonzero(moments.constant).tolist()
             if lost := bool(without):
                 moments = Moments(moments.rows, moments.means, moments.covariance + np.diag(moments.constant))
             if "indicators" in vary:
                 without += self.leavable[random.integers(len(self.leavable) + 1) :][:1]
-            parts = self.fit.weigher.parts(
-                moments.correlation, method, without, None if resampled else self.fit.analysis.eigen, rough=True
-            )
-            signed, scores = self.scored(columns, moments, parts)
+            parts = self.weighed(moments, method, without, rough=True)
+            signed, scores = self.scored(columns, moments, method, parts)
         except DataError:
             return None
         classes = None

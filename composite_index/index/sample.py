@@ -9,7 +9,7 @@ from composite_index.arrow import Floats, Mask
 from composite_index.errors import DataError
 from composite_index.index.model import Treatment
 from composite_index.index.panel import Panel
-from composite_index.index.preparation import Prepared, costliest_gaps, gap_warnings, learner, prepare, row_weights
+from composite_index.index.preparation import Prepared, gap_warnings, learner, prepare, row_weights, rows_lost, tallied
 from composite_index.index.recipe import Recipe
 from composite_index.multivariate.moments import Moments, moments_of
 from composite_index.phrases import counted, listing, quoted
@@ -23,6 +23,7 @@ class Sample(NamedTuple):
     prepared: Prepared
     used: Mask
     weights: Floats | None
+    ddof: int
     moments: Moments
     left_out: dict[str, str]  # an indicator, and why
     warnings: list[str]
@@ -30,6 +31,14 @@ class Sample(NamedTuple):
     @property
     def names(self) -> list[str]:
         return [treatment.name for treatment in self.prepared.treatments]
+
+    @property
+    def effective_rows(self) -> int:
+        """Kish's sample size, for the tests: a few heavy rows carry less evidence than their count suggests."""
+        if self.weights is None:
+            return self.moments.rows
+        weights = self.weights[self.used] / self.weights[self.used].max()
+        return max(3, round(float(weights.sum() ** 2 / (weights @ weights))))
 
 
 def _check_enough(table: Table, names: Sequence[str], left_out: dict[str, str]) -> None:
@@ -71,7 +80,7 @@ def take_sample(table: Table, recipe: Recipe, ddof: int = 1, required: Mask | No
             cure = (
                 f"Rows lost by column: {lost}. Leave those columns out with --exclude, "
                 "or fill them with --missing median."
-                if (lost := costliest_gaps(prepared))
+                if (lost := tallied(rows_lost(prepared)))
                 else "Add more regions."
             )
             raise DataError(
@@ -86,11 +95,11 @@ def take_sample(table: Table, recipe: Recipe, ddof: int = 1, required: Mask | No
         # Without it, rows that lacked only this indicator come back, so the fit starts again.
         why = "constant once capped" if recipe.winsorize else "constant in the rows used"
         left_out |= {names[at]: why for at in np.flatnonzero(moments.constant)}
-    warnings = gap_warnings(table, prepared, recipe.missing)
+    warnings = gap_warnings(table, prepared, recipe.missing, fitting=True)
     if left_out:
         warnings.insert(
             0,
             f"Left out {counted(len(left_out), 'indicator')}: "
             f"{listing(f'{name} ({why})' for name, why in left_out.items())}.",
         )
-    return Sample(table, recipe, panel, prepared, used, weights, moments, left_out, warnings)
+    return Sample(table, recipe, panel, prepared, used, weights, ddof, moments, left_out, warnings)

@@ -10,8 +10,8 @@ from composite_index.errors import DataError
 from composite_index.index.classes import classes_of
 from composite_index.index.model import Model
 from composite_index.index.panel import Panel
-from composite_index.index.preparation import Prepared, costliest_gaps, prepare
-from composite_index.index.ranking import ranks_of
+from composite_index.index.preparation import Prepared, prepare, rows_lost, tallied
+from composite_index.index.ranking import ranks_of, with_ties_restored
 from composite_index.multivariate.moments import combination, projections
 from composite_index.table import Table
 
@@ -26,7 +26,9 @@ def weighted_sum(model: Model, prepared: Prepared, weights: Floats) -> Floats:
     """The sum of weight * z-score for each row."""
     terms = np.flatnonzero(weights)
     columns = [prepared.columns[at] for at in terms]
-    return unless_unscored(combination(columns, model.means[terms], (weights / model.sds)[terms]), prepared)
+    total = unless_unscored(combination(columns, model.means[terms], (weights / model.sds)[terms]), prepared)
+    # With equal weights, different rows can truly tie, as (1, 2) and (2, 1) do. Rounding must not pick a winner.
+    return with_ties_restored(total) if np.ptp(np.abs(weights[terms])) < 1e-12 or model.dimensions else total
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,7 @@ def score(model: Model, table: Table) -> Scores:
     prepared = prepare(table, model.treatments, model.missing, panel)
     if not prepared.scorable.any():
         raise DataError(
-            f"{table.source}: no row can be scored. Missing by column: {costliest_gaps(prepared)}. Check the export."
+            f"{table.source}: no row can be scored. Missing by column: {tallied(rows_lost(prepared))}. "
+            "Check the export."
         )
     return Scores(model, table, panel, prepared, model.scale.of(weighted_sum(model, prepared, model.weights)))

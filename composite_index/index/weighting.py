@@ -44,11 +44,11 @@ class Weigher:
             for title, names in self.recipe.dimensions
         ] or [(None, np.arange(len(self.names)), 1.0)]
 
-    def ingredients(self, eigen: Eigenanalysis, members: Ints, rough: bool = False) -> Ingredients:
+    def ingredients(self, eigen: Eigenanalysis, members: Ints, guide: Floats | None) -> Ingredients:
         retention = retain(eigen, self.recipe.rule, self.rows, self.noise.get(len(members)))
         self.noise[len(members)] = retention.cuts
         declared = self.recipe.negative is not None
-        return Ingredients(eigen, retention, self.directions[members], declared, self.given[members], rough)
+        return Ingredients(eigen, retention, self.directions[members], declared, self.given[members], guide)
 
     def parts(
         self,
@@ -56,20 +56,21 @@ class Weigher:
         method: str,
         without: Sequence[int] = (),
         whole: Eigenanalysis | None = None,
-        rough: bool = False,
+        guides: Sequence[Part] = (),
     ) -> list[Part]:
-        """`whole` is the eigenanalysis of all the indicators, if it is at hand."""
+        """`whole` is the eigenanalysis of all the indicators, if it is at hand. Rotations start from `guides`."""
         parts, total = [], sum(share for _, _, share in self.groups)
-        for title, members, share in self.groups:
-            for absent in without:
-                members = members[members != absent]
+        for group, (title, members, share) in enumerate(self.groups):
+            present = np.isin(members, without, invert=True) if without else slice(None)
+            members = members[present]
+            guide = guides[group].ingredients.rotation.loadings[present] if guides and METHODS[method].rotates else None
             what = "The index" if title is None else f"Dimension {quoted(title)}"
             if not len(members):
                 raise DataError(f"{what} has no usable indicator left. Give it another, or drop it.")
             every = len(members) == len(self.names)
             matrix = correlation if every else correlation[members[:, None], members]
             eigen = whole if whole and every else eigenanalysis(matrix, [self.names[at] for at in members.tolist()])
-            ingredients = self.ingredients(eigen, members, rough)
+            ingredients = self.ingredients(eigen, members, guide)
             weights = METHODS[method].weigh(ingredients)
             sd = index_sd(matrix, weights, what)
             parts.append(Part(title, members, share / total, ingredients, weights if title is None else weights / sd))

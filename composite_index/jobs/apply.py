@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 def _with_inherited(saved: SavedModel, source: Source, given: Given) -> Given:
     """The model's dialect under the options given now. Its choice of rows has to be made again."""
+    if "all_rows" in given and "where" not in saved.options:
+        raise UsageError("--all-rows is only for a model that was built with --where. Leave it out.")
     idle = (*idle_options(source), *(("where",) if "all_rows" in given else ()))
     if asked := {
         name: saved.options[name]

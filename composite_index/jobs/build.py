@@ -1,11 +1,13 @@
 """`build`: fit an index and score the rows."""
 
+import os
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from composite_index.index.fitting import Fit, fit
 from composite_index.index.gate import Comparison
+from composite_index.index.panel import regions_of
 from composite_index.index.scoring import Scores
 from composite_index.jobs import settings
 from composite_index.jobs.catalogue import Given
@@ -79,6 +81,8 @@ def ranking_outcome(
         found = index_rows(scores, "scores" in given, more)
         return ranked(found, scores) if "sort" in given else found
 
+    if previous is not None and not comparison and os.path.isfile(given.get("output", "")):
+        warnings = [*warnings, f"Nothing was compared: {given['output']} exists, but --previous {previous} does not."]
     title = title_of("Composite index", scores.table.source)
     report = Report(
         title,
@@ -96,4 +100,6 @@ def build(source: Source, given: Given, previous: "Data | None" = None) -> tuple
     found = fitted(source, given)
     if "save_model" in given:
         found.require_directions("--save-model")
+    if found.model.key and not found.scores.panel and previous is None:
+        regions_of(found.sample.table, found.model.key, None, None)  # a model must not keep a key that can't work
     return ranking_outcome(found.scores, fit_contents(found), found.warnings, given, previous), found

@@ -160,15 +160,26 @@ def _several(value: Any) -> list[Any]:
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str | bytes) else [value]
 
 
+def _word(value: Any) -> str:
+    """A path, a number, a date or a column's name of several levels, as it would be typed."""
+    if isinstance(value, tuple):
+        return " ".join(map(_word, value))
+    return os.fspath(value) if isinstance(value, os.PathLike) else str(value).removesuffix(" 00:00:00")
+
+
 def _spelled(each: Option, value: Any) -> Any:
     if not each.metavar:
         if value not in (True, False):
             raise UsageError(f"{option(each.name)} is a switch: give true or false, not {value!r}.")
         return bool(value)
     if hasattr(value, "items") and each.many:
-        cells = [f"{name}={item}" for name, items in value.items() for item in _several(items)]
+        cells = [f"{_word(name)}={_word(item)}" for name, items in value.items() for item in _several(items)]
+        empty = not all(map(_several, value.values()))
     else:
-        cells = [os.fspath(item) if isinstance(item, os.PathLike) else str(item) for item in _several(value)]
+        cells = list(map(_word, _several(value)))
+        empty = not cells and each.name == "columns"
+    if empty or (each.is_path and (isinstance(value, bool) or not all(cells))):
+        raise UsageError(f"{option(each.name)} is empty, or names nothing. Give it a value, or leave it out.")
     if each.many:
         return tuple(cells)
     if len(cells) != 1:
@@ -187,7 +198,7 @@ def spelled(options: Mapping[str, Any]) -> Given:
 
 
 def command_line(command: str, arguments: Sequence[str], given: Given) -> str:
-    words = ["cindex", command, *arguments]
+    words = ["cindex", command, *(f"./{path}" if path[:1] == "-" != path else path for path in arguments)]
     for name, value in given.items():
         flag = OPTIONS[name].short or option(name)
         words += [flag] if value is True else [word for item in _several(value) for word in (flag, item)]

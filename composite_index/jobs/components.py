@@ -62,7 +62,7 @@ def _from_rows(source: Source, given: Given) -> Analysed:
     sample = take_sample(table, recipe, int(given.get("ddof", 1)), known)
     matrix = given.get("matrix", "correlation")
     analysis = analyse(
-        sample.moments, sample.names, sample.moments.rows, matrix, recipe.rule, sample.recipe.negative, sample
+        sample.moments, sample.names, sample.effective_rows, matrix, recipe.rule, sample.recipe.negative, sample
     )
     return Analysed(analysis, table.source, components.sample_section(sample), warnings + sample.warnings)
 
@@ -77,17 +77,16 @@ def _from_matrix(source: Source, given: Given) -> Analysed:
     )
     check_options(source, dialect, settings.row_choice_of(given))
     read, matrix = read_matrix(source, dialect, given.get("sheet")), given.get("matrix", "correlation")
+    moments, warnings = given_moments(read.values, read.rounding, rows, read.source)
     negative = None if recipe.negative is None else tuple(find_many(recipe.negative, read.names, "--negative"))
-    analysis = analyse(
-        given_moments(read.values, read.rounding, rows, read.source), read.names, rows, matrix, recipe.rule, negative
-    )
+    analysis = analyse(moments, read.names, rows, matrix, recipe.rule, negative)
     kind = "correlation" if np.allclose(read.values.diagonal(), 1, atol=0.01) else "covariance"
     lines = [
         f"Read a {kind} matrix of {counted(len(read.names), 'variable')} from {read.source}: {listing(read.names, 30)}."
     ]
     if kind == "covariance" != matrix:
         lines.append("It was turned into correlations; --matrix covariance analyses it as it is.")
-    return Analysed(analysis, read.source, Section("Data", lines, "input"), [])
+    return Analysed(analysis, read.source, Section("Data", lines, "input"), warnings)
 
 
 def pca(source: Source, given: Given) -> tuple[Outcome, Analysed, Rotation | None]:

@@ -18,6 +18,7 @@ _RIVALS = (
 )
 # Keys that several commands share, though only some have a use for them.
 _SHARED = ("seed", "key")
+_DESTINATIONS = ("output", "format", "report", "plots", "plot_format", "quiet")
 
 
 def _read(path: str) -> dict[str, Any]:
@@ -50,8 +51,15 @@ def with_config(command: str, flags: Given) -> Given:
         if OPTIONS[name].is_path:
             filed[name] = tuple(map(beside, value)) if OPTIONS[name].many else beside(value)
     beaten = {name for pair in _RIVALS if flags.keys() & pair for name in pair}
-    if flags.get("retain") == "variance" or flags.get("classes") == filed.get("classes"):
-        beaten -= {"variance"} if flags.get("retain") == "variance" else {"class_names"}
+    if flags.get("retain") == "variance":
+        beaten.discard("variance")
+    if "classes" in flags and flags["classes"] == filed.get("classes"):
+        beaten.discard("class_names")
+    if "output" in flags:
+        beaten.add("format")
+    # A file that was written for publishing must not let a side analysis replace what it publishes.
+    if command not in ("build", "apply") and any(command not in OPTIONS[key].commands for key in keys):
+        beaten.update(_DESTINATIONS)
     given = {name: value for name, value in filed.items() if name not in beaten} | flags
     idle = idle_options(command, given)
     return {

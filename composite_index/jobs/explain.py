@@ -9,7 +9,7 @@ import numpy as np
 from composite_index import arrow
 from composite_index.arrow import Floats, Ints
 from composite_index.errors import DataError, UsageError
-from composite_index.index.gate import partners
+from composite_index.index.gate import pairs, partners
 from composite_index.index.panel import key_text, regions_of
 from composite_index.index.preparation import gap_warnings
 from composite_index.index.scoring import Scores
@@ -34,10 +34,13 @@ def _earlier_options(since: Source, given: Given) -> Given:
 
 
 def _earlier_rows(now: Scores, before: Scores) -> Ints:
-    """Each row's partner in the earlier table, or -1. Panels of several periods pair like periods."""
+    """Each row's partner in the earlier table, or -1."""
     key = now.panel.regions.key if now.panel else regions_of(now.table, now.model.key, None, None).key
-    if before.panel and before.model.time and len(before.panel.periods.names) > 1:
-        key = (*key, before.model.time)
+    if before.panel and len(before.panel.periods.names) > 1:
+        old, new, _ = pairs(before.table, now, key)
+        match = np.full(now.table.rows, -1, np.int64)
+        match[new[new >= 0]] = old[new >= 0]
+        return match
     regions_of(before.table, key, None, None)
     return partners(key_text(now.table, key), key_text(before.table, key))
 
@@ -95,7 +98,8 @@ def explain(saved: SavedModel, source: Source, given: Given, since: "Source | No
         ]
         if len(new := np.flatnonzero(np.isnan(earlier) & (scores.ranks > 0))):
             warnings.append(f"No earlier score for {counted(len(new), 'row')}, so no change: {table.row_names(new)}.")
-        if len(lost := np.flatnonzero(np.bincount(match + 1, minlength=before.table.rows + 1)[1:] == 0)):
+        lost = np.flatnonzero(np.bincount(match + 1, minlength=before.table.rows + 1)[1:] == 0)
+        if len(lost) and not (before.panel and len(before.panel.periods.names) > 1):
             warnings.append(f"Only in {before.table.source}: {before.table.row_names(lost)}.")
     rows = Rows(table, added | dict(zip(set_apart(parts, added), map(floats, parts.values()), strict=True)))
     chosen = _rows_named(table, given["region"]) if "region" in given else None
@@ -124,6 +128,10 @@ def explain(saved: SavedModel, source: Source, given: Given, since: "Source | No
             "indicators": list(parts),
             "offset": model.scale.offset,
             "mean_contributions": dict(zip(parts, averages()[:, 0], strict=True)),
+            "regions": [
+                {"region": table.row_name(row), "contributions": {name: values[row] for name, values in parts.items()}}
+                for row in (() if chosen is None else chosen)
+            ],
         }
 
     return Outcome(Report(title_of("Contributions", table.source), sections, data, warnings), lambda: rows, scores)

@@ -32,6 +32,7 @@ class SavedModel(NamedTuple):
 
 def freeze(fit: Fit, source: Source, given: Given) -> SavedModel:
     table, needed = fit.sample.table, fit.model.names + fit.model.denominators
+    digest: str | None
     if isinstance(source, File):
         digest = source.sha256()
     else:
@@ -54,9 +55,9 @@ def freeze(fit: Fit, source: Source, given: Given) -> SavedModel:
     )
 
 
-def _checksum(body: Any) -> str:
+def _checksum(document: Any) -> str:
     """Of the content, so that line ends and indentation may change on the way through mail or git."""
-    canonical = json.loads(json.dumps(body), parse_int=float)
+    canonical = json.loads(json.dumps(document), parse_int=float)
     return hashlib.sha256(json.dumps(canonical, sort_keys=True).encode()).hexdigest()
 
 
@@ -65,6 +66,7 @@ def to_json(saved: SavedModel) -> bytes:
     numbers = zip(
         model.means.tolist(), model.sds.tolist(), model.weights.tolist(), model.eigenvectors.tolist(), strict=True
     )
+    options = json.loads(json.dumps(saved.options, ensure_ascii=False).encode(errors="replace"))
     body = {
         "indicators": [
             {**asdict(treatment), "mean": mean, "sd": sd, "weight": weight, "eigenvector": vector}
@@ -77,14 +79,14 @@ def to_json(saved: SavedModel) -> bytes:
         "class_cuts": model.cuts,
         "class_names": model.class_names,
         "time": model.time,
+        "periods": model.periods,
         "key": model.key,
         "labels": saved.labels,
         "unused": saved.unused,
         "baselines": {name: asdict(baseline) for name, baseline in saved.baselines.items()},
     }
-    return strict_json(
-        {"format": FORMAT, **saved.origin, "options": saved.options, "model": body, "checksum": _checksum(body)}
-    )
+    document = json.loads(strict_json({"format": FORMAT, **saved.origin, "options": options, "model": body}))
+    return strict_json({**document, "checksum": _checksum(document)})
 
 
 def _from_format_1(document: dict[str, Any]) -> SavedModel:
@@ -109,6 +111,7 @@ def _from_format_1(document: dict[str, Any]) -> SavedModel:
         cuts=tuple(body["class_cuts"]),
         class_names=tuple(body["class_names"]),
         time=body["time"],
+        periods=tuple(body["periods"]),
         key=tuple(body["key"]),
     )
     return SavedModel(
@@ -133,7 +136,7 @@ def load_model(path: str) -> SavedModel:
                 f"{file.name} is a model of format {document['format']}, "
                 f"newer than this cindex ({__version__}) can read. Upgrade cindex."
             )
-        if document["format"] != 1 or document["checksum"] != _checksum(document["model"]):
+        if document["format"] != 1 or document.pop("checksum") != _checksum(document):
             raise DataError(f"{file.name} is a damaged model: its content was changed after it was saved. {cure}")
         return _from_format_1(document)
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):

@@ -12,28 +12,28 @@ from composite_index.index.fitting import Fit
 from composite_index.index.gate import Comparison, Limits, compare, enforce
 from composite_index.index.panel import regions_of
 from composite_index.index.scoring import Scores
-from composite_index.names import same_name
+from composite_index.names import same_name, set_apart
 from composite_index.output.files import is_stream
 from composite_index.output.results import FORMULA_START
-from composite_index.output.rows import index_rows
 from composite_index.phrases import quoted
 from composite_index.reading.files import File
-from composite_index.reading.load import Data, Source, idle_options, open_sheet, source_of, table_of
+from composite_index.reading.load import Data, source_of, table_of
 from composite_index.reading.options import Dialect, Roles
+from composite_index.reading.results import result_sheet
+from composite_index.reading.sheet import Sheet
 from composite_index.reading.where import Where
 from composite_index.table import Table
 
 _GLANCE_BYTES = 1 << 18
 
 
-def _read_result(source: Source, scores: Scores) -> Table:
+def _read_result(sheet: Sheet, scores: Scores) -> Table:
     """The earlier result, with its labels under the names that they have in the new table."""
-    sheet = open_sheet(source, Dialect(header_row=(1, 1)), None)
     if not {"index", "rank"} <= set(sheet.names):
         raise DataError(
             f'{sheet.source} is not an earlier result: it has no "index" and "rank" columns. Check --previous.'
         )
-    written = dict(zip(scores.table.labels, index_rows(scores).label_names, strict=False))
+    written = dict(zip(scores.table.labels, set_apart(scores.table.labels, ("index", "rank")), strict=False))
     found = {
         name: same[0]
         for name, header in written.items()
@@ -53,11 +53,11 @@ def _read_result(source: Source, scores: Scores) -> Table:
 def gate(previous: Data, scores: Scores, key: Sequence[str], limits: Limits) -> Comparison | None:
     """Raises if the result has moved too far. None if there is no earlier result yet."""
     key = (scores.panel.regions if scores.panel else regions_of(scores.table, key, None, None)).key
-    if isinstance(previous, str | os.PathLike) and not os.path.lexists(previous):
+    if isinstance(previous, str | os.PathLike) and previous != "-" and not os.path.lexists(previous):
         if not os.path.isdir(os.path.dirname(os.path.abspath(previous))):  # a mistyped path would never guard anything
             raise DataError(f"--previous {os.fspath(previous)}: its folder does not exist. Check the path.")
         return None
-    earlier = _read_result(source_of(previous), scores)
+    earlier = _read_result(result_sheet(source_of(previous)), scores)
     if absent := [name for name in key if name not in earlier.labels]:
         raise DataError(
             f"{earlier.source} has no column {quoted(absent[0])} to match rows on. Name a shared one with --key."
@@ -73,15 +73,18 @@ def refuse_reversal(fit: Fit, path: str) -> None:
         return
     comparison = None
     with suppress(CindexError):  # whatever else the file may be, it is not an earlier result
-        file = File.at(path)
-        if "delimiter" not in idle_options(file):  # the first rows of a long result tell as much as all of them
-            with file.open() as stream:
-                file = File(path, content=stream.read(_GLANCE_BYTES) + stream.readline())
-        earlier = _read_result(file, fit.scores)
-        if key := [name for name in earlier.labels if name != fit.model.time]:
-            comparison = compare(earlier, fit.scores, key)
-        elif not fit.sample.table.labels and earlier.rows <= fit.sample.table.rows:
-            comparison = compare(earlier, fit.scores, ())
+        # The first rows of a long result tell as much as all of them.
+        earlier, time = _read_result(result_sheet(File.at(path), _GLANCE_BYTES), fit.scores), fit.model.time
+        if not fit.sample.table.labels:
+            comparison = compare(earlier, fit.scores, ()) if earlier.rows <= fit.sample.table.rows else None
+        elif fit.model.key and earlier.labels.keys() >= set(fit.model.key):
+            comparison = compare(earlier, fit.scores, fit.model.key)
+        else:
+            # A table that stacks years has no one label for a key, so all of them serve.
+            key = tuple(name for name in earlier.labels if name != time)
+            with suppress(DataError):
+                key = regions_of(earlier, (), time, None).key
+            comparison = compare(earlier, fit.scores, key) if key else None
     if comparison and comparison.reversed:
         raise DriftError(
             f"The new ranking is the reverse of the one in {path} (rank correlation "

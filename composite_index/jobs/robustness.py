@@ -35,7 +35,7 @@ def _design(given: Given) -> Design:
     if unknown := vary - set(SOURCES):
         raise UsageError(f"--vary: {quoted(min(unknown))} is not one of {listing(SOURCES)}.")
     return Design(
-        draws=settings.whole(given, "draws", 2, MOST_DRAWS) or Design().draws,
+        draws=settings.whole(given, "draws", 10, MOST_DRAWS) or Design().draws,
         seed=settings.whole(given, "seed") or 0,
         level=settings.share(given, "level", Design().level, below=1),
         vary=tuple(name for name in SOURCES if name in vary),

@@ -56,7 +56,7 @@ def bartlett(eigen: Eigenanalysis, rows: int | None) -> Bartlett | Undefined:
         return why
     variables = len(eigen.values)
     if rows <= variables:
-        return Undefined("there are no more rows than indicators")
+        return Undefined("the sample size is no larger than the number of indicators")
     statistic = max(0.0, -(rows - 1 - (2 * variables + 5) / 6) * float(np.log(eigen.values).sum()))
     df = variables * (variables - 1) // 2
     return Bartlett(statistic, df, chi2_tail(statistic, df))

@@ -78,7 +78,12 @@ def signs(vectors: Floats, names: Sequence[str]) -> Floats:
 
 
 def eigenanalysis(matrix: Floats, names: Sequence[str]) -> Eigenanalysis:
-    ascending, vectors = np.linalg.eigh(matrix)
+    if np.ptp(matrix.diagonal()) == 0:
+        ascending, vectors = np.linalg.eigh(matrix)
+    else:  # the solver keeps the small eigenvalues' digits only if the large variances come first
+        order = np.argsort(-matrix.diagonal(), kind="stable")
+        ascending, vectors = np.linalg.eigh(matrix[order[:, None], order])
+        vectors = vectors[np.argsort(order)]
     values, vectors = ascending[::-1].copy(), vectors[:, ::-1]
     # A covariance matrix can have real eigenvalues far below its largest, so its smallest variance bounds the cut.
     noise = min(len(values) * np.finfo(float).eps * 8 * values[0], ROUNDING * matrix.diagonal().min())

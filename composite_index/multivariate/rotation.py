@@ -54,8 +54,12 @@ def _climb(starts: Floats, tolerance: float) -> None:
             return
 
 
-def varimax(eigen: Eigenanalysis, count: int, rough: bool = False) -> Rotation:
-    """Rotates the first `count` components. `rough` takes one start and a loose tolerance, for resampling."""
+def varimax(eigen: Eigenanalysis, count: int, guide: Floats | None = None) -> Rotation:
+    """Rotates the first `count` components.
+
+    A `guide` is the solution for nearly the same table. Starting there alone, with a looser tolerance, is what makes
+    resampling affordable.
+    """
     count = min(count, eigen.rank)
     loadings = eigen.loadings[:, :count]
     turn: Floats = np.eye(count)
@@ -63,13 +67,16 @@ def varimax(eigen: Eigenanalysis, count: int, rough: bool = False) -> Rotation:
         lengths = np.linalg.norm(loadings, axis=1, keepdims=True)
         unit = loadings / np.where(lengths > 1e-12, lengths, np.inf)
         turns = turn[None]
+        if guide is not None:
+            left, _, right = np.linalg.svd(unit.T @ np.pad(guide, ((0, 0), (0, count)))[:, :count])
+            turns = (left @ right)[None]
         # The criterion has local optima, so fixed random starts compete with the unrotated one.
-        if extra := 0 if rough or count == 2 else min(24, int(2e6 // (unit.size * count))):
+        elif extra := 0 if count == 2 else min(24, int(2e6 // (unit.size * count))):
             turns = np.concatenate(
                 [turns, np.linalg.qr(np.random.default_rng(0).normal(size=(extra, count, count)))[0]]
             )
         starts = np.ascontiguousarray((unit @ turns).transpose(2, 0, 1))
-        _climb(starts, 1e-4 if rough else 1e-12)
+        _climb(starts, 1e-12 if guide is None else 1e-4)
         criteria = (starts**2).var(axis=2).sum(axis=0)
         best = starts[:, int(np.argmax(criteria > criteria.max() - 1e-10))].T
         turn = np.linalg.lstsq(unit, best, rcond=None)[0].astype(float)

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from composite_index.arrow import Floats
+from composite_index.arrow import Floats, Ints
 from composite_index.index.analysis import Analysis
 from composite_index.index.robustness import Robustness
 from composite_index.index.scoring import Scores
 from composite_index.multivariate.diagnostics import Undefined
 from composite_index.multivariate.eigen import Eigenanalysis
 from composite_index.output import drawing
+from composite_index.output.rows import telling_label
 from composite_index.output.sections.weights import trend
 from composite_index.table import Table
 
@@ -30,19 +31,13 @@ class Chart(NamedTuple):
     draw: Callable[[], "Figure"]
 
 
-def _namer(table: Table, rows: np.ndarray, without: str | None = None) -> Callable[[int], str]:
-    """Names points by the label that best tells rows apart, in words rather than codes if there is a choice."""
-    heads = {name: text.slice(0, 500).to_pylist() for name, text in table.labels.items() if name != without}
-    most = max((len(set(cells)) for cells in heads.values()), default=0)
-    telling = [name for name, cells in heads.items() if len(set(cells)) > 0.8 * most and any(cells)]
-    wordy = [name for name in telling if any(cell != cell.upper() or not cell.isascii() for cell in heads[name])]
-    if not telling:
+def _namer(table: Table, rows: Ints, without: str | None = None) -> Callable[[int], str]:
+    if (label := telling_label(table, without)) is None:
         return lambda at: table.row_name(rows[at])
-    column = table.labels[min(wordy or telling, key=lambda name: sum(map(len, heads[name])))]
-    return lambda at: str(column[int(rows[at])].as_py())
+    return lambda at: str(table.labels[label][int(rows[at])].as_py())
 
 
-def _thinned(sizes: Floats) -> tuple[np.ndarray, str]:
+def _thinned(sizes: Floats) -> tuple[Ints, str]:
     """The rows to plot: all that have a size or, of very many, the largest and an even spread."""
     rows = np.flatnonzero(~np.isnan(sizes))
     if len(rows) <= MOST_POINTS:

@@ -19,8 +19,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from composite_index.arrow import Floats, Ints
-from composite_index.output.text import cell_width
-from composite_index.phrases import printable, shortened
+from composite_index.phrases import cell_width, printable, shortened
 
 BLUE, ORANGE, GREY, INK = "#0072B2", "#B84A00", "#9AA3AB", "#1F2933"
 _WIDTH = 6.0  # inches
@@ -114,9 +113,11 @@ def _canvas(
 class _Labeller:
     """Puts each name on the first side of its point where it fits, and leaves it off if it fits on none."""
 
-    def __init__(self, axes: Axes) -> None:
+    def __init__(self, axes: Axes, *dots: Floats) -> None:
         self.axes, self.taken = axes, list[tuple[float, float, float, float]]()
         axes.autoscale_view()
+        for few in (points for points in dots if len(points) <= 100):  # a name must not hide one of a few points
+            self.taken += [(x - 3, y - 3, x + 3, y + 3) for x, y in axes.transData.transform(few)]
 
     def add(self, name: str, x: float, y: float, colour: str = INK) -> None:
         text, dpi = _short(name), self.axes.figure.dpi
@@ -132,12 +133,10 @@ class _Labeller:
             (outward, -1),
             (-outward, 1),
             (-outward, -1),
-            (outward, 2),
-            (outward, -2),
         ):
             left, low = (
                 across + dx * gap + (dx - 1) * width / 2,
-                up + dy * height * (0.8 if abs(dy) < 2 else 0.95) - height / 2,
+                up + dy * height * 0.8 - height / 2,
             )
             box = (left, low, left + width, low + height)
             inside = frame.contains(*box[:2]) and frame.contains(*box[2:])
@@ -199,12 +198,14 @@ def plane(
     axes.axvline(0, color=GREY, linewidth=0.6)
     if points is not None:
         _dots(axes, points[:, 0], points[:, 1])
+    tips = np.empty((0, 2)) if arrows is None else arrows
     if arrows is not None:
-        tips = arrows if points is None else arrows * 0.8 * np.abs(points).max() / np.abs(arrows).max()
+        if points is not None:
+            tips = arrows * 0.8 * np.abs(points).max() / np.abs(arrows).max()
         axes.add_collection(LineCollection([[(0, 0), tip] for tip in tips], colors=ORANGE, linewidths=1, alpha=0.7))
         _dots(axes, tips[:, 0], tips[:, 1], ORANGE)
     axes.margins(0.12 if arrows is None else 0.3, 0.08)
-    labeller = _Labeller(axes)
+    labeller = _Labeller(axes, *(dots for dots in (points, tips) if dots is not None))
     for at, name in enumerate(arrow_names):
         labeller.add(name, tips[at, 0], tips[at, 1], ORANGE)
     if points is not None:

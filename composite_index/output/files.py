@@ -21,7 +21,9 @@ def _same_file(path: str, other: str | int) -> bool:
 
 
 def is_stdout(path: str) -> bool:
-    return path in ("-", "/dev/stdout", "/dev/fd/1") or (path != os.devnull and _same_file(path, 1))
+    return path in ("-", "/dev/stdout", "/dev/fd/1") or (
+        path not in (os.devnull, "/dev/stderr") and _same_file(path, 1)
+    )
 
 
 def is_stream(path: str) -> bool:
@@ -51,15 +53,16 @@ def _writing(path: str) -> Iterator[None]:
 def check_targets(targets: Sequence[str], inputs: Sequence[str]) -> None:
     """Refuses, before any work is done, a target that is an input, is named twice or can't be written."""
     files = [path for path in targets if not is_stream(path)]
-    for at, path in enumerate(files):
-        if any(_same_file(path, 0 if source == "-" else source) for source in inputs):
+    for path in targets:
+        if os.path.isfile(path) and any(_same_file(path, 0 if source == "-" else source) for source in inputs):
             raise UsageError(f"{path} is an input of this run, so it can't be an output too. Choose another name.")
+    for at, path in enumerate(files):
         if any(_same_file(path, other) for other in files[:at]):
             raise UsageError(f"{path} is named for two outputs. Give each its own file.")
     if sum(map(is_stdout, targets)) > 1:
         raise UsageError("Two outputs would go to standard output. Send the result to a file with -o.")
     for path in files:
-        if os.path.isdir(path):
+        if os.path.isdir(path) or path.endswith(("/", os.sep)):
             raise _unwritable(path, os.strerror(errno.EISDIR))
         if not os.path.isdir(os.path.dirname(os.path.realpath(path))):
             raise _unwritable(path, os.strerror(errno.ENOENT))
@@ -116,7 +119,6 @@ def _write_stream(path: str, write: Writer) -> None:
 
 def publish(outputs: Sequence[tuple[str, Writer]], folders: Sequence[str] = ()) -> None:
     """Writes the outputs, making `folders` if need be. On any failure, the old files stay as they were."""
-    broken_pipe = None
     with ExitStack() as cleanup:
         for folder in folders:
             if not os.path.isdir(folder):
@@ -133,16 +135,12 @@ def publish(outputs: Sequence[tuple[str, Writer]], folders: Sequence[str] = ()) 
                     drafts.append((path, _stage(target, write, cleanup), target))
         for path, write in outputs:
             if is_stream(path):
-                try:
+                with suppress(BrokenPipeError):  # a reader that has seen enough does not cancel the files
                     _write_stream(path, write)
-                except BrokenPipeError as error:  # a reader that has seen enough does not cancel the files
-                    broken_pipe = error
         with _undisturbed({os.path.dirname(target) for _, _, target in drafts}):
             for path, draft, target in drafts:
                 with _writing(path):
                     os.replace(draft, target)
-    if broken_pipe:
-        raise broken_pipe
 
 
 def _remove_if_empty(folder: str) -> None:

@@ -10,16 +10,17 @@ from jinja2 import Environment, StrictUndefined
 from composite_index.output.charts import Chart
 from composite_index.output.document import Bars, Grid, Report, Section, Verbatim
 from composite_index.output.drawing import rendered
-from composite_index.output.rows import Rows, ranking_grid
+from composite_index.output.rows import Rows, ranking_grid, telling_label
 from composite_index.phrases import printable, shortened
+from composite_index.reading.rows import YEARS
 from composite_index.version import __version__
 
 _RANKING_BYTES = 2_200_000
 _TOPICS = {
     "meaning": "",
     "robustness": "Robustness",
-    "changes": "Changes",
     "weights": "Weights",
+    "changes": "Changes",
     "eigenanalysis": "Eigenanalysis",
     "loadings": "Loadings",
     "diagnostics": "Diagnostics",
@@ -42,7 +43,14 @@ def _ranking(rows: Rows, most_rows: int) -> dict[str, Any]:
         rows = rows.only(np.r_[: most // 2, rows.count - most // 2 : rows.count])
     shown = ranking_grid(rows).shown(rows.count)
     body = [[shortened(cell, 200) for cell in row] for row in shown.body]
-    return {"header": shown.header, "body": body, "numeric": [True, *shown.numeric[1:]], "note": note}
+    # A phone has room for one name and a period beside the index.
+    name = telling_label(rows.table)
+    spare = [
+        place
+        for place, (label, text) in enumerate(rows.table.labels.items(), 2)
+        if name and label != name and not YEARS.issuperset(text.slice(0, 5).to_pylist())
+    ]
+    return {"header": shown.header, "body": body, "numeric": [True, *shown.numeric[1:]], "note": note, "spare": spare}
 
 
 def _item(item: Any) -> dict[str, Any]:

@@ -98,6 +98,15 @@ def index_rows(scores: Scores, components: bool = False, more: Mapping[str, Colu
     return Rows(scores.table, added)
 
 
+def telling_label(table: Table, without: str | None = None) -> str | None:
+    """The label that best tells rows apart, in words rather than codes if there is a choice."""
+    heads = {name: text.slice(0, 500).to_pylist() for name, text in table.labels.items() if name != without}
+    most = max((len(set(cells)) for cells in heads.values()), default=0)
+    telling = [name for name, cells in heads.items() if len(set(cells)) > 0.8 * most and any(cells)]
+    wordy = [name for name in telling if any(cell != cell.upper() or not cell.isascii() for cell in heads[name])]
+    return min(wordy or telling, key=lambda name: sum(map(len, heads[name])), default=None)
+
+
 def ranking_grid(rows: Rows) -> Grid:
     """Ranked rows as a table that leads with the rank."""
     columns = dict(zip(rows.names, rows.columns(), strict=True))

@@ -2,25 +2,15 @@
 
 import re
 import textwrap
-import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from composite_index.output.document import Bars, Grid, Report, Shown, Verbatim
-from composite_index.phrases import printable
+from composite_index.phrases import cell_width, printable
 
 WIDTH = 100
 GAP = 2
 MARKDOWN_SPECIAL = r"([\\`*_\[\]<>|&~$#])"
-
-
-def cell_width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(
-        0 if unicodedata.category(c) in ("Mn", "Me", "Cf") else 1 + (unicodedata.east_asian_width(c) in "WF")
-        for c in text
-    )
 
 
 def column_blocks(shown: Shown, width: int) -> tuple[list[int], list[list[int]]]:

@@ -12,8 +12,9 @@ import xlsxwriter
 from composite_index.errors import DataError
 from composite_index.output.document import Cell, Grid, Report, Section, Verbatim
 from composite_index.output.rows import Rows, format_of
-from composite_index.output.text import cell_width, wrapped
+from composite_index.output.text import wrapped
 from composite_index.parallel import spans
+from composite_index.phrases import cell_width
 from composite_index.progress import tracked
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767

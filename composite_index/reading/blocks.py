@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from composite_index.reading import limits
-from composite_index.reading.layout import Row
+from composite_index.reading.rows import Row
 
 _KEPT_BYTES = 1 << 16
 _LINE_END = re.compile(rb"\r\n?|\n")

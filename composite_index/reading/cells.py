@@ -15,11 +15,12 @@ _MISSING = re.compile(
     r"(?i:n/?a|n\.a\.|nan|null|<na>)|\.{1,3}|…|[-–—−]{1,3}|:\s*@?[a-zC]{0,4}|#[A-Z/_09¡¿]+[!?]|#N/[AD]|#NV|Err:[09]{3}"
 )
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[¢-¥₠-⃀]|Rs\.?)"
+# A number may end in a unit, and then in flags (20.6 b, 20.6 [p]) or footnote marks.
 _NUMBER = re.compile(
     rf"""(?P<sign>[-+−–]?)\s?(?P<currency>{_CURRENCY}|%)?\s?(?P<late_sign>[-−–]?)
     (?P<digits>[.,]?[09](?:[09.,'’]|[ \u00a0\u202f\u2009](?=[09]))*)(?P<exponent>[eE][-+]?[09]+)?
     (?P<gap>\s*)(?P<unit>.*?)
-    (?:(?<=\s)(?!bn)[bcdefinprsuz]{{1,3}}|\s*[*†‡]{{1,3}})?""",  # Eurostat's flags, and footnote marks
+    (?:(?<=\s)(?!bn)[bcdefinprsuz]{{1,3}}|\s*[*†‡]{{1,3}}|\s*\[[a-z]{{1,2}}\])?""",
     re.VERBOSE,
 )
 _SYMBOL = re.compile(rf"[%‰]|{_CURRENCY}")

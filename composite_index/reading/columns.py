@@ -15,9 +15,10 @@ from composite_index.errors import DataError
 from composite_index.phrases import flag, listing, quoted
 from composite_index.reading import limits
 from composite_index.reading.cells import form, shapes
+from composite_index.reading.codes import Code, Setting, code_evidence, seldom_a_measure
 from composite_index.reading.numbers import Tally, ambiguous_shapes, parse, proven_mark, stray_shapes, units
 from composite_index.reading.options import Dialect
-from composite_index.reading.roles import Code, Declared, Role, code_evidence, holds_text, plain_numbers
+from composite_index.reading.roles import Declared, Role, holds_text, plain_numbers
 from composite_index.reading.scan import Scan, scan
 from composite_index.reading.sheet import Cells, Plain, Sheet
 from composite_index.reading.where import Where
@@ -63,6 +64,7 @@ class _Judge:
         self.values, self.tallies = [values for values, _ in heads], [tally for _, tally in heads]
         self.counts = [plain_numbers(tally) for tally in self.tallies]
         self.codes: dict[int, Code] = {}
+        self.first_measure = 0
 
     def roles(self) -> list[Role]:
         texts = [holds_text(tally, count) for tally, count in zip(self.tallies, self.counts, strict=True)]
@@ -73,10 +75,13 @@ class _Judge:
             if at in self.declared.roles or texts[at]:
                 roles.append(self.declared.roles.get(at, "label"))
                 continue
-            beside_names = at == first or any(texts[at + 1 : at + 2])
-            if code := code_evidence(name, self.values[at], self.tallies[at], at in self.sheet.unnamed, beside_names):
+            setting = Setting(at in self.sheet.unnamed, at == first, any(texts[at + 1 : at + 2]))
+            if code := code_evidence(name, self.values[at], self.tallies[at], setting):
                 self.codes[at] = code
             roles.append("label" if code else "unused" if self.declared.closed else "indicator")
+        # The last text column, if most of the indicators come after it.
+        last_text = max((at for at, text in enumerate(texts) if text), default=0)
+        self.first_measure = last_text * (2 * roles[last_text:].count("indicator") > roles.count("indicator"))
         return roles
 
     def marks(self, roles: Sequence[Role]) -> dict[int, str | None]:
@@ -87,7 +92,18 @@ class _Judge:
         proofs = {at: proven_mark(self.tallies[at]) for at, role in enumerate(roles) if role != "label"}
         in_file = set(proofs.values()) - {None}
         usual = in_file.pop() if len(in_file) == 1 else "." if self.sheet.delimiter == "," and not in_file else None
-        return {at: proofs[at] or usual for at in wanted}
+        return {at: proofs[at] or (None if self.may_be_thousands(at, usual) else usual) for at in wanted}
+
+    def may_be_thousands(self, at: int, mark: str | None) -> bool:
+        """Whether a column such as 1.500, 950, 12.000 speaks against the mark that other columns prove."""
+        tally = self.tallies[at]
+        marked = sum(tally.shapes[key] for key in ambiguous_shapes(tally) if mark and mark in key)
+        return marked > 2 and "999" in tally.shapes and not (self.sheet.delimiter == "," and mark == ".")
+
+    def looks_out_of_place(self, at: int) -> bool:
+        """Whether an indicator is whole numbers among the labels that lead the table, or is named like no measure."""
+        among_labels = at < self.first_measure and not (self.values[at][:50] % 1 > 0).any()
+        return among_labels or seldom_a_measure(self.sheet.names[at])
 
     def fallback(self, at: int) -> str:
         commas = any("," in key for key in ambiguous_shapes(self.tallies[at]))
@@ -119,7 +135,7 @@ class _Judge:
                 self.learn_from_label(at, text, found)
 
     def learn_from_label(self, at: int, text: arrow.Text, found: Scan) -> None:
-        if at in self.codes and self.codes[at].reason in ("leading zeros", "its header") and len(text) > 10_000:
+        if self.codes.get(at) in (Code("leading zeros"), Code("its header")) and len(text) > 10_000:
             return
         # A column with hardly a cell that starts like a number needs no closer look.
         if at in self.codes or arrow.starts_with(text, b"0123456789+-.").sum() >= min(3, len(text)):
@@ -143,9 +159,9 @@ def _check_cells(sheet: Sheet, at: int, tally: Tally, mark: str, proven: bool, d
             if form(min(strays, key=tally.first.__getitem__)).kind != "number"
             else "has another unit than the rest"
         )
-        raise refuse(
-            strays, problem + ". Correct the cell; or add {na} if it means missing; or {id} if the column is a label."
-        )
+        header = " If this row is part of the header, give --header-row." * (tally.earliest(strays)[0] == 0)
+        cure = "Correct the cell; or add {na} if it means missing; or {id} if the column is a label."
+        raise refuse(strays, f"{problem}. {cure}{header}")
     if wrong := [key for key, found, _ in tally.forms("number") if mark not in found.marks and key in seen]:
         raise refuse(
             wrong,
@@ -192,6 +208,11 @@ def _remarks(judge: _Judge, marks: Mapping[int, str], proofs: Mapping[int, str |
                 f"Took {quoted(names[at])} for a code, not an indicator ({code.reason}). "
                 f"Confirm it with {flag('id', names[at])}, or name the indicators with --columns."
             )
+    if odd := [names[at] for at in marks if at not in judge.declared.roles and judge.looks_out_of_place(at)]:
+        warnings.append(
+            f"Used as indicators, though they may be codes, ranks or coordinates: {listing(odd)}. "
+            f"Set them aside with {flag('id', *odd[:20])}, or name the indicators with --columns."
+        )
     truths = [name for at, name in enumerate(names) if tallies[at].forms("truth") and at not in judge.declared.roles]
     if truths and not judge.declared.closed:
         warnings.append(

@@ -21,17 +21,9 @@ from composite_index.reading import blocks, limits
 from composite_index.reading.blocks import BadRowError
 from composite_index.reading.cells import MISSING, form, shapes
 from composite_index.reading.files import File
-from composite_index.reading.layout import (
-    HEAD_ROWS,
-    Row,
-    figures,
-    filled,
-    find_layout,
-    footer_notes,
-    footer_start,
-    reads_as_note,
-)
+from composite_index.reading.layout import HEAD_ROWS, find_layout, footer_notes, footer_start, holds_figures
 from composite_index.reading.options import Dialect
+from composite_index.reading.rows import Row, filled, reads_as_note
 from composite_index.reading.sheet import Cells, Chunk, Plain
 
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "pipes"}
@@ -92,7 +84,8 @@ class DelimitedText:
     def undecodable(self) -> DataError:
         return DataError(
             f"{self.source} is not {self.encoding.upper()} text. Name its encoding: --encoding cp1252 suits most "
-            'files saved on Windows, and --encoding utf-16 Excel\'s "Unicode text". A workbook needs its own extension.'
+            'files saved on Windows, and --encoding utf-16 Excel\'s "Unicode text". '
+            "A workbook needs its own extension, and an archive must be unpacked."
         )
 
     def error(self, bad: BadRowError, first_line: int) -> DataError:
@@ -111,7 +104,7 @@ class DelimitedSheet(DelimitedText):
     def __init__(self, file: File, dialect: Dialect) -> None:
         super().__init__(file, dialect)
         lines, rows = self.head_rows(HEAD_ROWS + (dialect.header_row or (0, 0))[1])
-        self.layout = layout = find_layout(rows, lines, dialect.header_row, self.source, "line")
+        self.layout = layout = find_layout(rows, lines, dialect, self.source, "line")
         self.names, self.unnamed = layout.names, layout.unnamed
         self.notes = [
             f"Cells are separated by {DELIMITERS.get(self.separator, quoted(self.separator))}.",
@@ -202,7 +195,7 @@ class DelimitedSheet(DelimitedText):
             if any(row[width:]):
                 raise BadRowError(line, self.wrong_length(row))
             if len(row) < width and filled(row):
-                heading = len(row) == 1 or (reads_as_note(row) and figures(row, self.layout) < 2)
+                heading = len(row) == 1 or (reads_as_note(row) and not holds_figures(row, self.layout))
                 if not heading:
                     raise BadRowError(line, self.wrong_length(row))
                 headings.append(next(filter(None, row)))

@@ -22,12 +22,19 @@ def _reading(name: str) -> Iterator[None]:
         raise DataError(f"Can't read {name}: {reason}. Check the path, and that the file is whole.") from None
 
 
+def _stamp(path: str) -> tuple[int, int]:
+    status = os.stat(path)
+    return status.st_size, status.st_mtime_ns
+
+
 @dataclass(frozen=True)
 class File:
     name: str
     path: str | None = None
     content: bytes = b""  # of a pipe, which can't be read twice
     gzipped: bool = False
+    kind: str | None = None  # the extension to go by, if not its own
+    stamp: tuple[int, int] | None = None  # its size and time of change, when it was first opened
 
     @classmethod
     def at(cls, path: str) -> "File":
@@ -39,12 +46,12 @@ class File:
                 return cls("standard input", content=sys.stdin.buffer.read())
             with open(path, "rb") as stream:
                 if stat.S_ISREG(os.fstat(stream.fileno()).st_mode):
-                    return cls(path, path, gzipped=gzipped)
+                    return cls(path, path, gzipped=gzipped, stamp=_stamp(path))
                 return cls(path, content=stream.read(), gzipped=gzipped)
 
     @property
     def extension(self) -> str:
-        return os.path.splitext(self.name.lower().removesuffix(".gz"))[1]
+        return self.kind or os.path.splitext(self.name.lower().removesuffix(".gz"))[1]
 
     @property
     def size(self) -> int:
@@ -61,8 +68,11 @@ class File:
             else:
                 yield stream
 
-    def sha256(self) -> str:
+    def sha256(self) -> str | None:
+        """None if the file is no longer the one that was read."""
         import hashlib
 
+        if self.path and (not os.path.exists(self.path) or _stamp(self.path) != self.stamp):
+            return None
         with self.open(unpack=False) as stream:
             return hashlib.file_digest(cast(io.BufferedReader, stream), "sha256").hexdigest()

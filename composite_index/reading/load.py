@@ -10,6 +10,7 @@ from composite_index.phrases import counted, listing, option
 from composite_index.reading import screening
 from composite_index.reading.columns import read_columns
 from composite_index.reading.files import File
+from composite_index.reading.missing_codes import without_missing_codes
 from composite_index.reading.options import Dialect, Roles, RowChoice
 from composite_index.reading.roles import declared_roles
 from composite_index.reading.sheet import Sheet
@@ -58,7 +59,7 @@ def open_sheet(source: Source, dialect: Dialect, sheet: str | None) -> Sheet:
     if source.extension in WORKBOOKS:
         from composite_index.reading.workbook import Workbook
 
-        return Workbook(source).sheet(sheet, dialect.header_row)
+        return Workbook(source).sheet(sheet, dialect)
     from composite_index.reading.delimited import DelimitedSheet
 
     return DelimitedSheet(source, dialect)
@@ -66,7 +67,8 @@ def open_sheet(source: Source, dialect: Dialect, sheet: str | None) -> Sheet:
 
 def table_of(sheet: Sheet, dialect: Dialect, roles: Roles, where: Where) -> tuple[Table, list[str]]:
     """The sheet's columns as they are, and the section headings that were passed over."""
-    columns = read_columns(sheet, declared_roles(roles, sheet.names, sheet.source), dialect, where)
+    declared = declared_roles(roles, sheet.names, sheet.source)
+    columns = read_columns(sheet, declared, dialect, where)
     found, names = columns.scan, sheet.names
     if not found.total:
         raise DataError(f"{sheet.source} has only a header. Add a row for each region, or check the export.")
@@ -79,9 +81,12 @@ def table_of(sheet: Sheet, dialect: Dialect, roles: Roles, where: Where) -> tupl
     by_role = list(enumerate(columns.roles))
     numbers = {names[at]: found.numbers[at] for at, role in by_role if role in ("indicator", "number")}
     summaries = summarise_all(numbers)
-    margins = {
-        names[at] for at in sheet.unnamed if names[at] in numbers and summaries[names[at]].gaps == len(found.records)
-    }
+    # An unnamed column with few cells is a margin, or somebody's scribbles beside the table.
+    unnamed = {names[at] for at in sheet.unnamed if at not in declared.roles}
+    gaps = {name: summaries[name].gaps for name in numbers if name in unnamed}
+    margins = {name for name, count in gaps.items() if 2 * count > len(found.records)}
+    if scribbled := [name for name, count in gaps.items() if name in margins and count < len(found.records)]:
+        warnings.append(f"Left out columns with no name and few values: {listing(scribbled)}.")
     table = Table(
         source=sheet.source,
         headers=tuple(name for name in names if name not in margins),
@@ -106,7 +111,7 @@ def load(source: Source, dialect: Dialect, rows: RowChoice, roles: Roles, timed:
     if rows.value is not None:
         from composite_index.reading.long import widen
 
-        sheet, warnings = widen(sheet, dialect, rows.value, roles, where)
+        sheet, roles, warnings = widen(sheet, dialect, rows.value, roles, where)
         where = Where((), sheet.names)
     elif not isinstance(source, File):
         from composite_index.reading.typed import index_labels
@@ -122,5 +127,5 @@ def load(source: Source, dialect: Dialect, rows: RowChoice, roles: Roles, timed:
         table = screening.without_blank_rows(table, headings)
     if not table.rows:
         raise DataError(f"{table.source} has only a header. Add a row for each region, or check the export.")
-    table = screening.without_totals(screening.without_missing_codes(table, dialect.na, dialect.real))
+    table = screening.without_totals(without_missing_codes(table, dialect.na, dialect.real))
     return table.warned(*screening.shape_warnings(table, rows.value is not None, timed or bool(roles.time)))

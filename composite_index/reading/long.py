@@ -1,6 +1,7 @@
 """Reshapes a table with one row per region and indicator into one with a column per indicator."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,14 +24,18 @@ def _groups(codes: Sequence[Ints], rows: int) -> int:
     return int(group_codes(codes, rows).max(initial=-1)) + 1
 
 
-def widen(sheet: Sheet, dialect: Dialect, value: str, roles: Roles, where: Where) -> tuple[MemorySheet, list[str]]:
-    """The wide sheet, whose cells are still unparsed, and warnings."""
+def widen(
+    sheet: Sheet, dialect: Dialect, value: str, roles: Roles, where: Where
+) -> tuple[MemorySheet, Roles, list[str]]:
+    """The wide sheet, whose cells are still unparsed, the roles of its columns, and warnings."""
     assert dialect.long is not None
     name_at = sheet.names.index(find_one(dialect.long, sheet.names, "--long"))
     value_at = sheet.names.index(find_one(value, sheet.names, "--value"))
     if name_at == value_at:
         raise UsageError("--long and --value name the same column. Give the indicators' names, then their values.")
     named = [*roles.known_labels, *filter(None, [roles.time]), *roles.id, *",".join(roles.id + roles.key).split(",")]
+    numbers = [found for _, text in roles.numbers for found in same_name(text.partition("=")[0], sheet.names)]
+    named += numbers  # a population beside each figure stays beside its region
     said: dict[int, Role] = {
         sheet.names.index(found): "label" for name in named for found in same_name(name, sheet.names)
     }
@@ -99,10 +104,14 @@ def widen(sheet: Sheet, dialect: Dialect, value: str, roles: Roles, where: Where
         f"Reshaped {len(rows):,} rows by {quoted(sheet.names[name_at])}, "
         f"with the values in {quoted(sheet.names[value_at])}.",
     ]
+    if unread := [name for at, name in enumerate(sheet.names) if at not in (*labels, name_at, value_at)]:
+        notes.append(f"Other number columns went unused: {listing(unread)}.")
     if describing:
         notes.append(
             f"Dropped labels that only describe the indicator: {listing(sheet.names[at] for at in describing)}."
         )
     columns = [Cells(text=arrow.take(text[at], any_row)) for at in keys] + [values.at(cells) for cells in source_rows]
     wide = MemorySheet(sheet.source, headers, columns, regions, locate, notes=notes, delimiter=sheet.delimiter)
-    return wide, warnings
+    kept = tuple(name for name in headers[: len(keys)] if name not in numbers)
+    every = roles.columns or (() if roles.needed else tuple(names))  # a series is never a code
+    return wide, replace(roles, columns=every, known_labels=(*roles.known_labels, *kept)), warnings

@@ -15,10 +15,10 @@ from composite_index.reading.blocks import rows_of
 from composite_index.reading.cells import form_of
 from composite_index.reading.delimited import DelimitedText
 from composite_index.reading.files import File
-from composite_index.reading.layout import Row, filled, reads_as_note
 from composite_index.reading.load import WORKBOOKS, Source, idle_options, open_sheet
 from composite_index.reading.numbers import Tally, parse, proven_mark
 from composite_index.reading.options import Dialect
+from composite_index.reading.rows import Row, filled, reads_as_note
 from composite_index.reading.sheet import MemorySheet
 
 
@@ -57,8 +57,14 @@ def read_matrix(source: Source, dialect: Dialect, title: str | None) -> Matrix:
     body = [row for row in rows[start + 1 :] if not reads_as_note(row) or filled(row) > 2]
     if len(body) == len(header) + 1 and rows[start][0] and folded(rows[start][0]) == folded(body[0][0]):
         header.insert(0, rows[start][0])  # R writes no corner cell
+    while len(body) > len(header) and filled(body[-1]) == 1:  # a line such as N = 120
+        body.pop()
+    if len(body) == len(header) > 0 and [row[0] for row in body[:-1]] == header[1:] and body[-1][0] != header[0]:
+        header, body = [*header, body[-1][0]], [header[:1], *body]  # Minitab prints no diagonal
     size = len(body)
     numbered = [cell.strip("().") for cell in header] == [str(at + 1) for at in range(len(header))]
+    if any(form_of(cell).punctuated for cell in header) and not numbered:
+        raise DataError(f"{name} has no names for its variables. Add them across the top and down the first column.")
     # A numbered lower triangle often leaves out its last column, which holds only the diagonal.
     if not 2 <= size <= limits.INDICATORS or size - len(header) not in ((0, 1) if numbered else (0,)):
         raise DataError(
@@ -73,10 +79,14 @@ def read_matrix(source: Source, dialect: Dialect, title: str | None) -> Matrix:
                 "List the same variables, once each and in the same order, both ways."
             )
     cells = [cell for row in body for cell in (row + [""] * size)[1 : size + 1]]
-    mark = dialect.decimal or proven_mark(Tally.of(cells)) or "."
+    cells = ["" if cell in dialect.na else cell for cell in cells]
+    mark = dialect.decimal or proven_mark(Tally.of(cells)) or ""
+    if not mark and (doubtful := next((cell for cell in cells if "," in cell and form_of(cell).plain), None)):
+        raise DataError(f"{name}: {quoted(doubtful)} could hold a decimal mark or a thousands mark. Give --decimal.")
+    mark = mark or "."
     flat, tally = parse(arrow.texts(cells), mark, np.arange(len(cells), dtype=np.int64))
     for at in np.flatnonzero(~np.isfinite(flat)).tolist():
-        if form_of(cells[at]).kind not in ("empty", "missing") and cells[at] not in dialect.na:
+        if form_of(cells[at]).kind not in ("empty", "missing"):
             raise DataError(
                 f"{name}, row {quoted(names[at // size])}, column {quoted(names[at % size])}: "
                 f"{quoted(cells[at])} is not a number. Correct the cell."
@@ -108,5 +118,10 @@ def _completed(source: str, names: list[str], given: Floats, last_place: float) 
             f"{source} is not symmetric: {place} is {values[row, column]:g}, "
             f"but its mirror is {values[column, row]:g}. "
             "Correct one, or give only one triangle."
+        )
+    if (too_large := np.abs(values) > scale * (1 + 1e-9) + (last_place if (scale != 1).any() else 0)).any():
+        raise DataError(
+            f"{source}, {pair(too_large)[2]}: that is a correlation above 1, "
+            "so the matrix is not positive semi-definite. Correct it."
         )
     return Matrix(source, names, (values + values.T) / 2, float(rounding.max()))

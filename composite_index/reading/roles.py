@@ -1,30 +1,19 @@
 """Tells labels from indicators: by what the user said, and otherwise by what a column holds."""
 
-import math
 import re
-import unicodedata
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Literal, NamedTuple
 
-import numpy as np
-
-from composite_index.arrow import Floats
 from composite_index.errors import DataError, UsageError
 from composite_index.names import find_many, find_one, same_name, split_at_column
 from composite_index.phrases import listing, quoted
-from composite_index.reading.cells import form
 from composite_index.reading.numbers import Tally, stray_shapes
 from composite_index.reading.options import Roles
 
 Role = Literal["label", "indicator", "number", "unused"]
 
-_CODE_WORDS = re.compile(
-    r"ids?|codes?|\w*fips?|\w*geoid|cve\w*|clave|cod|codigo|codice|codgeo|iso|zip|zipcode|postcode|pincode|zcta|insee"
-    r"|ibge|ubigeo|ags|nuts|lau|key|schlussel|kennziffer|kode|kod|uid|sno|serial|(state|district|region|geo|area|hh)(id|code|cd)"
-)
-_TIME_WORDS = re.compile(r"years?|yr|ano|anio|annee|anno|jahr|tahun|time|period|periodo|date|wave|round|month|quarter")
-_MEASURE_WORDS = {"per", "with", "without", "pct", "percent", "share", "rate", "count", "total"}
+# What offices print in place of a figure, such as [c] or <5, and figures with a remark, such as 1.2 (0.3).
+_STANDS_FOR_A_FIGURE = re.compile(r"[\[(].{1,12}[\])]|[<>≤≥~] ?[09].*|\W+|-?[09]+[.,]9+ ?[(±][^a-zA-Z]*")
 
 
 class Declared(NamedTuple):
@@ -53,6 +42,10 @@ def declared_roles(roles: Roles, names: Sequence[str], source: str) -> Declared:
         if said.get(name) == "label":
             raise UsageError(f"{option}: {quoted(name)} is also named as a label. Give it one role.")
         said[name] = "number"
+    if clashing := set(find_many((*roles.id, *roles.exclude, *roles.key), names, "--id")).intersection(roles.needed):
+        raise UsageError(
+            f"The model needs {listing(map(quoted, sorted(clashing)))}, so it can't be a label or be excluded."
+        )
     said |= {same_name(name, names)[0]: "indicator" for name in roles.needed}
     return Declared(
         {at: said[name] for at, name in enumerate(names) if name in said}, bool(roles.columns or roles.needed)
@@ -64,7 +57,8 @@ def holds_text(tally: Tally, numbers: int) -> bool:
     strays = stray_shapes(tally) + [key for key, _, _ in tally.forms("truth")]
     words = sum(tally.shapes[key] for key in strays)
     fractions = sum(count for key, found, count in tally.forms("number") if found.punctuated)
-    if not words or numbers >= words or 10 * fractions >= words:
+    figures = numbers + sum(tally.shapes[key] for key in strays if _STANDS_FOR_A_FIGURE.fullmatch(key))
+    if not words or 10 * fractions >= words or (figures >= words and (numbers or "9" in "".join(strays))):
         return False
     # Many cells of one or two words among numbers are a missing-value mark that is still to be declared.
     return numbers < 3 or len(strays) > 2 or any("9" in key or "0" in key for key in strays)
@@ -73,47 +67,3 @@ def holds_text(tally: Tally, numbers: int) -> bool:
 def plain_numbers(tally: Tally) -> int:
     strays = set(stray_shapes(tally))
     return tally.stored + sum(count for key, _, count in tally.forms("number") if key not in strays)
-
-
-def _words(name: str) -> list[str]:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    return re.findall(r"[a-z]+", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", spaced)).lower())
-
-
-class Code(NamedTuple):
-    reason: str
-    sure: bool = True
-
-
-def code_evidence(name: str, values: Floats, tally: Tally, unnamed: bool, beside_names: bool) -> Code | None:
-    """Why a column of numbers is a code. `beside_names` says that it leads the table or precedes a text column."""
-    if any(form(key).padded for key in tally.shapes) and not any(
-        found.punctuated for _, found, _ in tally.forms("number")
-    ):
-        return Code("leading zeros")
-    head = [value for value in values[:16].tolist() if not math.isnan(value)]
-    if not all(value.is_integer() for value in head):
-        return None
-    words = _words(name)
-    ends = [] if _MEASURE_WORDS.intersection(words) else words[:1] + words[-1:]
-    coded, timed = any(map(_CODE_WORDS.fullmatch, ends)), any(map(_TIME_WORDS.fullmatch, words))
-    counting = all(abs(later - value) == 1 for value, later in pairwise(head))
-    if not (coded or timed or unnamed or beside_names or counting):
-        return None
-    values = values[~np.isnan(values)]
-    if not len(values) or values.min() < 0 or (values != np.floor(values)).any():
-        return None
-    years = values.min() >= 1800 and values.max() <= 2200
-    if coded:
-        return Code("its header", len(words) < 3 or bool(_CODE_WORDS.fullmatch(words[-1])))
-    if (years and (timed or unnamed)) or (timed and len(words) == 1 and words[0] not in ("years", "time")):
-        return Code("periods")
-    steps = np.diff(values)
-    if len(values) > 2 and values.min() <= 1 and (np.all(steps == 1) or np.all(steps == -1)):
-        return Code("it counts the rows")
-    if beside_names and len(values) > 2:
-        if steps.min() >= 0 and steps.max() > 0:
-            return Code("it ascends through the file", sure=unnamed or (years and bool(steps.max() == 1)))
-        if values.min() <= 1 and values.max() < len(values) + 1 and np.all(np.diff(np.sort(values)) == 1):
-            return Code("it numbers the rows", sure=unnamed)
-    return None

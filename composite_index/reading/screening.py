@@ -1,18 +1,16 @@
-"""Finds rows that are not regions, and numbers that are not measurements."""
+"""Finds rows that are not regions, and tables that stack indicators or years."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from composite_index import arrow
-from composite_index.arrow import Mask
-from composite_index.errors import DataError
+from composite_index.arrow import Ints, Mask
 from composite_index.names import folded
 from composite_index.phrases import counted, flag, listing, quoted
-from composite_index.reading.layout import reads_as_note
-from composite_index.table import Table, first_repeat, group_codes, summarise_all
+from composite_index.reading.rows import YEARS, reads_as_note
+from composite_index.table import Table, first_repeat, group_codes
 
 _TOTAL = (
     r"(?:(?:grand |gran )?(?:total[es]?|totaal|sum|summe)(?: general| geral)?"
@@ -21,54 +19,17 @@ _TOTAL = (
 _AGGREGATE = (
     rf"(?i)^(?:{_TOTAL}(?:[ :(].*)?|.* total|sub-?total.*|national|nacional|nation|promedio|overall|ensemble|全国"
     r"|(?:national |state )?(?:average|mean)|all[ -](?:india|regions|states|districts|countries|areas)"
+    r"|min(?:imum)?|max(?:imum)?|median|st(?:andar)?d\.? ?dev(?:iation)?\.?|weights?|direction"
     r"|whole country|world|(?:eu|ea)[ -]?\d\d.*|european union.*|euro area.*|oecd(?: .*)?):?$"
 )
-_SENTINEL = re.compile(r"-(99+(\.9+)?|99+[78]|888+|777+|6666+)|999+(\.9+)?|999+8")
 _SEARCHED_ROWS = 20_000  # at each end of a longer table
 
 
-def _as_floats(tokens: Sequence[str]) -> list[float]:
-    return [float(token.replace(",", ".")) for token in tokens if re.fullmatch(r"[-+]?\d+([.,]\d*)?", token)]
-
-
-def without_missing_codes(table: Table, na: Sequence[str], real: Sequence[str]) -> Table:
-    """Blanks the numbers that --na names, and refuses infinity and codes such as -999 that nobody declared."""
-    blanked = {}
-    for name, values in table.numbers.items():
-        low, high, _, _ = table.summaries[name]
-        if codes := [code for code in _as_floats(na) if low <= code <= high]:
-            blanked[name] = np.where(np.isin(values, codes), np.nan, values)
-    table = replace(
-        table, numbers={**table.numbers, **blanked}, summaries={**table.summaries, **summarise_all(blanked)}
-    )
-    for name, values in table.numbers.items():
-        for extreme in table.summaries[name][:2]:
-            if abs(extreme) > 1e150:
-                problem = (
-                    "infinity is not a value" if np.isinf(extreme) else f"{extreme:g} is too large to compute with"
-                )
-                raise DataError(
-                    f"{table.place(int(np.argmax(values == extreme)), name)}: {problem}. Correct or empty the cell."
-                )
-            spelling = f"{extreme:.12g}"
-            if _SENTINEL.fullmatch(spelling) and extreme not in _as_floats(real):
-                # A file may use -999 and -998 together, so neither vouches for the other.
-                rest = values[np.abs(values - extreme) > 2]
-                if len(rest) > 1 and _far_outside(extreme, float(rest.min()), float(rest.max())):
-                    raise DataError(
-                        f"{table.place(int(np.argmax(values == extreme)), name)}: {spelling} looks like a code for a "
-                        f"missing value, since the other values run from {rest.min():g} to {rest.max():g}. "
-                        f"Add --na {spelling} if it is, or --real {spelling} if it is a real value."
-                    )
-    return table
-
-
-def _far_outside(code: float, low: float, high: float) -> bool:
-    if code < 0 <= low:
-        return True
-    return (low - code if code < 0 else code - high) > (1 if code < 0 else 3) * (high - low) and (
-        code < 0 or code > 2 * high
-    )
+def _searched(table: Table) -> Ints:
+    """The rows that warnings look at: all, or both ends of a very long table."""
+    if table.rows <= 2 * _SEARCHED_ROWS:
+        return np.arange(table.rows)
+    return np.concatenate([np.arange(_SEARCHED_ROWS), np.arange(table.rows - _SEARCHED_ROWS, table.rows)])
 
 
 def without_blank_rows(table: Table, headings: Sequence[str]) -> Table:
@@ -95,18 +56,17 @@ def without_blank_rows(table: Table, headings: Sequence[str]) -> Table:
 
 def _aggregate_names(table: Table) -> dict[int, tuple[str, str]]:
     """Rows whose label is a word such as Total or National, with that column and cell."""
-    ends = (
-        [(0, table.rows)]
-        if table.rows <= 2 * _SEARCHED_ROWS
-        else [(0, _SEARCHED_ROWS), (table.rows - _SEARCHED_ROWS, _SEARCHED_ROWS)]
-    )
-    found: dict[int, tuple[str, str]] = {}
+    rows, found = _searched(table), dict[int, tuple[str, str]]()
+    blank = np.ones(len(rows), bool)
     for name, text in table.labels.items():
-        hits = np.concatenate(
-            [start + np.flatnonzero(arrow.matches(text.slice(start, size), _AGGREGATE)) for start, size in ends]
-        )
-        if len(hits) < sum(size for _, size in ends):  # on every row it is a category, as in sex = Total
+        cells = arrow.take(text, rows)
+        blank &= arrow.lengths(cells) == 0
+        # A label that is its column's own name marks the header of a second table.
+        hits = rows[arrow.matches(cells, _AGGREGATE) | (arrow.positions(cells, arrow.texts([name])) == 0)]
+        if len(hits) < len(rows):  # on every row it is a category, as in sex = Total
             found = {row: (name, text[row].as_py()) for row in hits[:1000].tolist()} | found
+    if table.labels and blank[-1] and blank.sum() < 3 < table.rows:  # a last row of unlabelled averages
+        found[table.rows - 1] = (next(iter(table.labels)), "")
     return dict(sorted(found.items()))
 
 
@@ -152,51 +112,51 @@ _INDICATOR_HEADER = re.compile(r"(indicator|indicador|indicateur|indic|series|va
 _YEAR_HEADER = re.compile(r"year|yr|año|ano|année|anno|jahr|time|timeperiod|period|periodo|date")
 
 
-def shape_warnings(table: Table, reshaped: bool, timed: bool) -> list[str]:
-    """Warnings for a table that stacks indicators or years, judged by its first rows and its last."""
-    rows = (
-        np.arange(table.rows)
-        if table.rows <= 2 * _SEARCHED_ROWS
-        else np.r_[:_SEARCHED_ROWS, -_SEARCHED_ROWS:0] % table.rows
+def _repeats_under(table: Table, columns: Sequence[str]) -> bool:
+    """Whether the same regions come again under different values of the first of `columns`."""
+    others = [name for name in table.labels if name not in columns]
+    if not columns or not others:
+        return False
+    rows = _searched(table)
+    stacked, *rest = (arrow.encoded(arrow.take(table.labels[name], rows))[0] for name in (columns[0], *others))
+    regions = max(rest, key=lambda codes: int(codes.max()))
+    return bool(
+        stacked.any() and (table.rows > len(rows) or group_codes([regions, stacked], len(rows)).max() > regions.max())
     )
-    stacking = [name for name in table.labels if _INDICATOR_HEADER.fullmatch(folded(name))] if not reshaped else []
+
+
+def _copied_row(table: Table) -> tuple[int, int] | None:
+    """Two rows that are alike in every cell, in a table whose labels are meant to tell rows apart."""
+    if not table.labels or table.rows > 2 * _SEARCHED_ROWS:
+        return None
+    codes = group_codes([arrow.encoded(text)[0] for text in table.labels.values()], table.rows)
+    repeat = first_repeat(codes) if 2 * (codes.max() + 1) >= table.rows else None
+    pairs = np.array([values[list(repeat or (0, 0))] for values in table.numbers.values()]).reshape(-1, 2)
+    alike = np.array_equal(pairs[:, 0], pairs[:, 1], equal_nan=True)
+    return repeat if alike else None
+
+
+def shape_warnings(table: Table, reshaped: bool, timed: bool) -> list[str]:
+    series = [name for name in table.labels if _INDICATOR_HEADER.fullmatch(folded(name))]
     years = [
         name
         for name, text in table.labels.items()
-        if not timed
-        and (
-            _YEAR_HEADER.fullmatch(folded(name))
-            or (name.startswith("column ") and arrow.matches(text.slice(0, 50), r"^(19|20)\d\d$").all())
-        )
+        if _YEAR_HEADER.fullmatch(folded(name)) or YEARS.issuperset(text.slice(0, 50).to_pylist())
     ]
     warnings = []
-    for candidates in (stacking, years):
-        others = [name for name in table.labels if name not in candidates]
-        if not candidates or not others:
-            continue
-        codes = {name: arrow.encoded(arrow.take(text, rows))[0] for name, text in table.labels.items()}
-        finest = max(others, key=lambda name: codes[name].max(initial=0))
-        column = candidates[0]
-        repeated = first_repeat(codes[finest]) is not None or table.rows > len(rows)
-        if (
-            not repeated
-            or (
-                group_codes([codes[finest], codes[column]], len(rows)).max() <= codes[finest].max()
-                and table.rows == len(rows)
-            )
-            or not codes[column].any()
-        ):
-            continue
-        if candidates is stacking:
-            warnings.append(
-                f"The table looks long: regions repeat for each {quoted(column)}, "
-                "so different indicators share a column. "
-                f"To give each its own, add {flag('long', column)} --value COL."
-            )
-        else:
-            latest = max(arrow.encoded(table.labels[column])[1].to_pylist())
-            warnings.append(
-                f"Regions repeat under {quoted(column)}, and all periods are pooled. Choose one with "
-                f"{flag('where', f'{column}={latest}')}, or rank within each with {flag('time', column)}."
-            )
+    if not reshaped and _repeats_under(table, series):
+        warnings.append(
+            f"The table looks long: regions repeat for each {quoted(series[0])}, "
+            "so different indicators share a column. "
+            f"To give each its own, add {flag('long', series[0])} --value COL."
+        )
+    if not timed and _repeats_under(table, years):
+        latest = max(arrow.encoded(table.labels[years[0]])[1].to_pylist())
+        warnings.append(
+            f"Regions repeat under {quoted(years[0])}, and all periods are pooled. Choose one with "
+            f"{flag('where', f'{years[0]}={latest}')}, or rank within each with {flag('time', years[0])}."
+        )
+    if copy := _copied_row(table):
+        original = table.locate(int(table.records[copy[0]]), None)
+        warnings.append(f"{table.place(copy[1])} is a copy of {original}, and both count. Remove any repeated rows.")
     return warnings

@@ -3,6 +3,7 @@
 import io
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -57,16 +58,15 @@ def _arrow_cells(column: Any) -> Cells:
 def _series_cells(series: "pd.Series[Any] | pd.Index[Any]") -> Cells:
     if series.dtype == np.float64:
         return Cells(series.to_numpy())
-    if series.dtype.kind != "O" or str(series.dtype) in ("str", "string"):
-        return _arrow_cells(pa.array(series, from_pandas=True))
-    cells = series.astype(object)
-    try:
-        return _arrow_cells(pa.array(cells, pa.large_string(), from_pandas=True))
-    except pa.ArrowException:  # mixed kinds of value
-        from composite_index.reading.workbook import column_cells
+    if series.dtype.kind == "m":  # Arrow would spell a duration as a bare count
+        series = series.astype(str)
+    for kind in (None, pa.large_string()) if series.dtype != object else (pa.large_string(),):
+        with suppress(pa.ArrowException, TypeError, UnicodeError):
+            return _arrow_cells(pa.array(series, kind, from_pandas=True))
+    from composite_index.reading.workbook import column_cells  # for mixed or unusual kinds of value
 
-        values = [cell.item() if isinstance(cell, np.number) else cell for cell in np.where(cells.notna(), cells, "")]
-        return column_cells(values)
+    cells = np.where(series.notna(), np.asarray(series, object), "")
+    return column_cells([cell.item() if isinstance(cell, np.number) else cell for cell in cells])
 
 
 def index_labels(frame: "pd.DataFrame") -> dict[str, "pd.Index[Any]"]:

@@ -20,6 +20,7 @@ class _Test:
     values: list[str] = field(default_factory=list)
     seen: set[int] = field(default_factory=set)
     examples: list[str] = field(default_factory=list)
+    counts: list[tuple[int, int]] = field(default_factory=list)  # empty cells and matches, by chunk
 
 
 class Where:
@@ -47,6 +48,7 @@ class Where:
             test.seen.update(np.flatnonzero(np.bincount(found + 1)[1:]).tolist())
             if len(test.seen) < len(test.values) and not test.examples:
                 test.examples = arrow.encoded(cells)[1].slice(0, 10).to_pylist()
+            test.counts.append((int(np.sum(arrow.lengths(cells) == 0)), int(np.sum(found >= 0))))
             keep &= (found >= 0) == test.equal
         return keep
 
@@ -62,4 +64,10 @@ class Where:
                 if test.equal:
                     raise DataError(f"{source}: {message}")
                 warnings.append(message)
+            empty, matched = np.sum([(0, 0), *test.counts], axis=0)
+            if test.equal and empty >= max(3, matched) and "" not in test.values:
+                warnings.append(
+                    f"--where: column {quoted(self.names[test.column])} has empty cells, and those rows were left out. "
+                    "If a label stands only on the first row of its group, fill it down."
+                )
         return warnings

@@ -17,12 +17,19 @@ from composite_index.errors import DataError
 from composite_index.names import find_one
 from composite_index.phrases import listing, quoted
 from composite_index.reading import limits
+from composite_index.reading.columns import head_roles
 from composite_index.reading.files import File
-from composite_index.reading.layout import HEAD_ROWS, Layout, Row, find_layout, footer_notes, footer_start
+from composite_index.reading.layout import HEAD_ROWS, find_layout, footer_notes, footer_start
+from composite_index.reading.options import Dialect
+from composite_index.reading.roles import Declared
+from composite_index.reading.rows import Row
 from composite_index.reading.sheet import Cells, MemorySheet
 
 Grid = list[list[Any]]
 _NUMBERS = {float, int}
+_FRONT_MATTER = re.compile(
+    r"(?i)(table of )?contents?|cover|notes?|read ?me|about|meta ?(data)?|weights|inhalt|sommaire"
+)
 
 
 def _text(cell: Any) -> str:
@@ -135,11 +142,11 @@ class Workbook:
                 for row in grid[top + 1 : bottom + 1]:
                     row[left] = grid[top][left]
 
-    def table(self, title: str, header_row: tuple[int, int] | None) -> tuple[MemorySheet, Layout]:
+    def table(self, title: str, dialect: Dialect) -> MemorySheet:
         source, grid = f"{self.name}, sheet {quoted(title)}", self.grid(title)
         width = len(grid[0]) if grid else 1
-        head = text_rows(grid[: max(25, min(HEAD_ROWS, 20_000 // width)) + (header_row or (0, 0))[1]])
-        layout = find_layout(head, range(1, len(head) + 1), header_row, source, "row")
+        head = text_rows(grid[: max(25, min(HEAD_ROWS, 20_000 // width)) + (dialect.header_row or (0, 0))[1]])
+        layout = find_layout(head, range(1, len(head) + 1), dialect, source, "row")
         size = 50
         while True:
             start = max(layout.body, len(grid) - size)
@@ -155,7 +162,7 @@ class Workbook:
         notes = layout.notes + footer_notes(tail[end:], "row")
         if others := [quoted(other) for other in self.titles if other != title]:
             notes.append(f"Other sheets, for --sheet: {listing(others)}.")
-        sheet = MemorySheet(
+        return MemorySheet(
             source,
             layout.names,
             columns or [Cells(text=arrow.texts([]))] * len(layout.names),
@@ -164,24 +171,24 @@ class Workbook:
             layout.unnamed,
             notes,
         )
-        return sheet, layout
 
-    def sheet(self, wanted: str | None, header_row: tuple[int, int] | None) -> MemorySheet:
-        """The named sheet, or else the first that holds a table."""
+    def sheet(self, wanted: str | None, dialect: Dialect) -> MemorySheet:
+        """The named sheet, or else the first that holds a table, or else the nearest thing to one."""
         if wanted is not None:
-            return self.table(self.title(wanted), header_row)[0]
+            return self.table(self.title(wanted), dialect)
         lesser: list[tuple[int, MemorySheet | DataError]] = []
-        for title in self.titles:
+        for title in sorted(self.titles, key=lambda title: bool(_FRONT_MATTER.fullmatch(title.strip()))):
             try:
-                sheet, layout = self.table(title, header_row)
+                sheet = self.table(title, dialect)
             except DataError as error:
                 if "duplicate header" in str(error):  # a table, but one to mend
                     raise
                 lesser.append((-(" is empty" in str(error)), error))
                 continue
-            if len(layout.numeric) > 1 and sheet.expected_rows > 2:
+            indicators = head_roles(sheet, Declared({}, closed=False), dialect).count("indicator")
+            if indicators > (0 if dialect.long else 1) and sheet.expected_rows > 2:
                 return sheet
-            lesser.append((len(layout.numeric) * sheet.expected_rows, sheet))
+            lesser.append((indicators * sheet.expected_rows, sheet))
         best = max(lesser, key=lambda found: found[0])[1]
         if isinstance(best, DataError):
             raise best

@@ -36,6 +36,8 @@ def comparison_section(comparison: Comparison) -> Section:
         f"New ({len(comparison.new):,}): {table.row_names(comparison.new) or 'none'}.",
         f"Lost ({len(comparison.lost):,}): {earlier.row_names(comparison.lost) or 'none'}.",
     ]
+    if comparison.retired:
+        items.append(f"Earlier periods that are no longer in the table: {listing(comparison.retired)}.")
     if movers := _movers(comparison):
         values = [list(mover.values())[1:] for mover in movers]
         items.append(
@@ -74,7 +76,7 @@ def coverage(found: Robustness) -> str:
     return (
         f"Each interval holds the middle {100 * design.level:g}% of a region's ranks over {design.draws:,} "
         "refits in which "
-        f"{', and '.join(varied[name] for name in design.vary)}. "
+        f"{'; '.join(varied[name] for name in design.vary)}. "
         "It does not cover error in the data itself, indicators "
         "that were never collected, or the directions, which stay fixed."
     )
@@ -86,7 +88,7 @@ def _alternatives_grid(corner: str, alternatives: Sequence[Alternative], fit: Fi
         [
             each.agreement,
             each.mean_shift,
-            "; ".join(f"{table.row_name(row)} {ranks[row]} to {rank}" for row, rank in each.movers[:movers]),
+            "; ".join(f"{table.row_name(row)} ({ranks[row]} to {rank})" for row, rank in each.movers[:movers]),
         ]
         for each in alternatives
     ]
@@ -110,7 +112,7 @@ def robustness_sections(
     valid = found.design.draws - found.skipped
     summary = [
         coverage(found),
-        f"The median interval spans {np.median(widths):g} places, and the widest {widths.max():,}, "
+        f"The intervals' median width is {np.median(widths):g} and the largest {widths.max():,}, "
         f"among {fit.scores.ranks.max():,} ranks.",
         f"Degenerate draws: {found.skipped:,} skipped, and {found.thinned:,} refitted without an indicator "
         f"that was constant in them. The seed was {found.design.seed}.",
@@ -120,8 +122,8 @@ def robustness_sections(
         values, shown = part.ingredients.eigen.values, max(kept) + 2
         eigen_items += [
             f"Components kept{'' if part.name is None else f' in {part.name}'}: "
-            + listing((f"{count} in {draws / valid:.1%}" for count, draws in sorted(kept.items())), 15)
-            + " of the draws.",
+            + listing((f"{count} (in {draws / valid:.1%} of draws)" for count, draws in sorted(kept.items())), 15)
+            + ".",
             Grid(
                 "Component",
                 component_names(len(values))[:shown],
@@ -145,7 +147,10 @@ def robustness_sections(
         ),
         Section(
             "The Methods Side by Side",
-            [f"Each against the ranks of {fit.sample.recipe.method}.", _alternatives_grid("Method", methods, fit, 3)],
+            [
+                f"The ranks under each, against those of this index (method {fit.sample.recipe.method}).",
+                _alternatives_grid("Method", methods, fit, 3),
+            ],
             "robustness",
         ),
     ]

@@ -66,7 +66,10 @@ def sample_section(sample: Sample) -> Section:
     if len(unscored := np.flatnonzero(~sample.prepared.scorable)):
         more.append(f"Unscored for missing values ({len(unscored):,}): {sample.table.row_names(unscored)}.")
     if recipe.row_weight:
-        more.append(f"Rows are weighted by {recipe.row_weight}.")
+        more.append(
+            f"Rows are weighted by {recipe.row_weight}, except in caps and medians. "
+            f"Tests use the effective sample size, {sample.effective_rows:,}."
+        )
     used = "all were used" if rows == sample.table.rows else f"the fit used {rows:,}"
     return input_section(sample.table, sample.names, used + (f", those of {recipe.base}" if recipe.base else ""), more)
 
@@ -121,7 +124,7 @@ def retention_lines(eigen: Eigenanalysis, retention: Retention) -> list[str]:
             f"by parallel analysis (eigenvalue above the 95th percentile of {parallel_draws(total)} random "
             f"tables; seed {rule.seed})"
         ),
-    }.get(str(rule.name), "as asked")
+    }.get(str(rule.name), "as asked" if count < total else "which is all of them")
     lines = [
         f"Kept {count} of {counted(total, 'component')}, {why}, with {eigen.cumulative[count - 1]:.1%} of the variance."
     ]
@@ -222,7 +225,7 @@ def eigen_data(eigen: Eigenanalysis, count: int) -> dict[str, Any]:
 
 def analysis_data(analysis: Analysis) -> dict[str, Any]:
     return {
-        "rows_used": analysis.rows,
+        "rows_used": analysis.moments.rows or None,
         "matrix": analysis.matrix,
         **eigen_data(analysis.eigen, analysis.retention.count),
         "retention": retention_lines(analysis.eigen, analysis.retention),

@@ -36,10 +36,10 @@ def _adequacy_lines(analysis: Analysis) -> list[str]:
         if isinstance(alpha, Undefined)
         else f"Cronbach's alpha, standardised, is {alpha:.3f}{f' with {listing(reverse)} reversed' if reverse else ''}."
     )
-    if analysis.rows and analysis.rows <= len(analysis.names):
+    if 0 < analysis.moments.rows <= len(analysis.names):
         return [
             *lines,
-            f"With {analysis.rows} rows for {len(analysis.names)} indicators, only "
+            f"With {analysis.moments.rows} rows for {len(analysis.names)} indicators, only "
             f"{counted(analysis.eigen.rank, 'component')} can vary, and the indicators are collinear.",
         ]
     sets = analysis.collinear

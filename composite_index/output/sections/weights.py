@@ -112,7 +112,7 @@ def trend_sections(scores: Scores) -> list[Section]:
         f"One yardstick serves every period. Regions are told apart by {listing(scores.panel.regions.key)}."
     ]
     if not periods.ordered:
-        items.append("The periods' names don't settle their order, so it may be wrong here.")
+        items.append("The periods' names don't settle their order, so they stand as they come in the file.")
     values = np.column_stack([figures, np.diff(figures[:, 1], prepend=np.nan)])
     items.append(
         Grid(
