@@ -19,7 +19,6 @@ from composite_index.jobs.outcome import Outcome, plot_files
 from composite_index.jobs.settings import check_usage
 from composite_index.output import files, formats, terminal, text
 from composite_index.output.files import Writer
-from composite_index.output.rows import top_and_bottom
 from composite_index.phrases import printable
 from composite_index.reading.files import File
 
@@ -147,7 +146,7 @@ def _deliver(command: str, paths: Sequence[str], given: Given) -> None:
         elif stream:
             stream.write(text.plain(report, warnings=False))
         if as_ranking and outcome.rows and outcome.scores:
-            terminal.print_ranking(*top_and_bottom(outcome.rows(), outcome.scores), sys.stdout)
+            terminal.print_ranking(outcome.rows(), outcome.scores, sys.stdout)
     for warning in report.warnings:
         _say("Warning", "yellow", warning)
 

@@ -43,7 +43,7 @@ def both_ways(names: Sequence[str], directions: Floats) -> str:
 def guess_warning(names: Sequence[str], directions: Floats) -> str:
     negative = listing(name for name, sign in zip(names, directions, strict=True) if sign < 0)
     return (
-        f"No directions were given, so a high index was taken to mean low {negative}, which oppose the rest. "
+        f"No directions were given, so a high index was taken to mean low {negative}, against the run of the rest. "
         f"The data can't tell which end is good.\n{both_ways(names, directions)}"
     )
 

@@ -76,7 +76,7 @@ def varimax(eigen: Eigenanalysis, count: int, guide: Floats | None = None) -> Ro
                 [turns, np.linalg.qr(np.random.default_rng(0).normal(size=(extra, count, count)))[0]]
             )
         starts = np.ascontiguousarray((unit @ turns).transpose(2, 0, 1))
-        _climb(starts, 1e-12 if guide is None else 1e-4)
+        _climb(starts, 1e-12 if guide is None else 1e-3)
         criteria = (starts**2).var(axis=2).sum(axis=0)
         best = starts[:, int(np.argmax(criteria > criteria.max() - 1e-10))].T
         turn = np.linalg.lstsq(unit, best, rcond=None)[0].astype(float)

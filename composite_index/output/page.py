@@ -10,9 +10,8 @@ from jinja2 import Environment, StrictUndefined
 from composite_index.output.charts import Chart
 from composite_index.output.document import Bars, Grid, Report, Section, Verbatim
 from composite_index.output.drawing import rendered
-from composite_index.output.rows import Rows, ranking_grid, telling_label
+from composite_index.output.rows import Rows, ranking_grid, spare_labels
 from composite_index.phrases import printable, shortened
-from composite_index.reading.rows import YEARS
 from composite_index.version import __version__
 
 _RANKING_BYTES = 2_200_000
@@ -44,12 +43,7 @@ def _ranking(rows: Rows, most_rows: int) -> dict[str, Any]:
     shown = ranking_grid(rows).shown(rows.count)
     body = [[shortened(cell, 200) for cell in row] for row in shown.body]
     # A phone has room for one name and a period beside the index.
-    name = telling_label(rows.table)
-    spare = [
-        place
-        for place, (label, text) in enumerate(rows.table.labels.items(), 2)
-        if name and label != name and not YEARS.issuperset(text.slice(0, 5).to_pylist())
-    ]
+    spare = [place for place, label in enumerate(rows.table.labels, 2) if label in spare_labels(rows.table)]
     return {"header": shown.header, "body": body, "numeric": [True, *shown.numeric[1:]], "note": note, "spare": spare}
 
 

@@ -13,6 +13,7 @@ from composite_index.index.ranking import by_rank
 from composite_index.index.scoring import Scores
 from composite_index.names import set_apart
 from composite_index.output.document import Grid
+from composite_index.reading.rows import YEARS
 from composite_index.table import Table
 
 Column = Any  # an Arrow array of text, or of floats or integers with nulls for empty cells
@@ -105,6 +106,16 @@ def telling_label(table: Table, without: str | None = None) -> str | None:
     telling = [name for name, cells in heads.items() if len(set(cells)) > 0.8 * most and any(cells)]
     wordy = [name for name in telling if any(cell != cell.upper() or not cell.isascii() for cell in heads[name])]
     return min(wordy or telling, key=lambda name: sum(map(len, heads[name])), default=None)
+
+
+def spare_labels(table: Table) -> list[str]:
+    """The labels that a narrow screen can do without: all but the telling one, and any years."""
+    name = telling_label(table)
+    return [
+        label
+        for label, text in table.labels.items()
+        if name and label != name and not YEARS.issuperset(text.slice(0, 5).to_pylist())
+    ]
 
 
 def ranking_grid(rows: Rows) -> Grid:

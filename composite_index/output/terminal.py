@@ -3,10 +3,13 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING, TextIO
 
 from composite_index import progress
+from composite_index.index.scoring import Scores
 from composite_index.output.document import Bars, Grid, Report, Verbatim
+from composite_index.output.rows import Rows, spare_labels, top_and_bottom
 from composite_index.output.text import GAP, column_blocks, wrapped
 from composite_index.phrases import printable
 
@@ -71,8 +74,13 @@ def print_report(report: Report, stream: TextIO) -> None:
             follows_table = isinstance(item, Grid | Bars)
 
 
-def print_ranking(grid: Grid, caption: str, stream: TextIO) -> None:
+def print_ranking(rows: Rows, scores: Scores, stream: TextIO) -> None:
     console = _console(stream)
+    grid, caption = top_and_bottom(rows, scores)
+    if len(column_blocks(grid.shown(), console.width)[1]) > 1:  # better fewer labels than a ranking in two pieces
+        spare = spare_labels(rows.table)
+        labels = {name: text for name, text in rows.table.labels.items() if name not in spare}
+        grid, caption = top_and_bottom(replace(rows, table=replace(rows.table, labels=labels)), scores)
     _print_grid(console, grid)
     if caption:
         console.print(printable(caption), style="dim")

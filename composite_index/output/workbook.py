@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import math
 import re
 import tempfile
 from collections.abc import Sequence
@@ -30,11 +31,15 @@ _SHEETS = {
 }
 
 
-def _number_format(spec: str) -> str:
-    found = re.search(r"(?:\.(\d))?([df%])$", spec)
-    if not found:
+def _number_format(spec: str, value: Cell = None) -> str:
+    """Excel's format for a Python one. Excel has none for significant digits, so those go by the value."""
+    found = re.search(r"(?:\.(\d))?([dfg%])$", spec)
+    if not found or isinstance(value, str):
         return "General"
-    return "0" + ("." + "0" * int(found[1]) if int(found[1] or 0) else "") + "%" * (found[2] == "%")
+    places = int(found[1] or 0)
+    if found[2] == "g":
+        places = max(0, places - 1 - math.floor(math.log10(abs(value)))) if value and math.isfinite(value) else 0
+    return "0.000E+00" if places > 10 else "0" + ("." + "0" * places) * bool(places) + "%" * (found[2] == "%")
 
 
 class _Book:
@@ -96,9 +101,9 @@ class _Book:
         for row, cells in enumerate(grid.cells(len(grid.rows), _MOST_COLUMNS)):
             self.put(sheet, top + row + 1, 0, grid.rows[row])
             for at, cell in enumerate(cells):
-                self.put(
-                    sheet, top + row + 1, at + 1, cell, self.style(num_format=_number_format(grid.format(row, at)))
-                )
+                spec = grid.format(row, at)
+                style = self.style(indent=1) if spec == "s" else self.style(num_format=_number_format(spec, cell))
+                self.put(sheet, top + row + 1, at + 1, cell, style)
         bottom = top + len(grid.rows) + 1
         if len(grid.columns) > _MOST_COLUMNS:
             self.put(sheet, bottom, 0, f"The first {_MOST_COLUMNS} columns are shown; --report FILE.json has them all.")

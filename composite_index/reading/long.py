@@ -1,6 +1,5 @@
 """Reshapes a table with one row per region and indicator into one with a column per indicator."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -20,8 +19,11 @@ from composite_index.reading.where import Where
 from composite_index.table import first_repeat, group_codes
 
 
-def _groups(codes: Sequence[Ints], rows: int) -> int:
-    return int(group_codes(codes, rows).max(initial=-1)) + 1
+def _follows(label: Ints, indicator: Ints) -> bool:
+    """Whether a label is always the same for the same indicator."""
+    usual = np.zeros(indicator.max() + 1, np.int64)
+    usual[indicator] = label
+    return bool((usual[indicator] == label).all())
 
 
 def widen(
@@ -57,7 +59,7 @@ def widen(
     names = [" ".join(name.split()) for name in distinct.to_pylist()]
     codes = {at: arrow.encoded(text[at])[0] for at in labels}
     varying = [at for at in labels if codes[at].any() and at not in said]
-    describing = [at for at in varying if _groups([indicator, codes[at]], len(rows)) == len(names)]
+    describing = [at for at in varying if _follows(codes[at], indicator)]
     keys = [at for at in labels if at not in describing]
     region = group_codes([codes[at] for at in keys], len(rows))
     # A flag on single figures would split a region into several rows.

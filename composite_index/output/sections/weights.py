@@ -76,7 +76,8 @@ def weights_section(model: Model, before: Sequence[str] = (), after: Sequence[st
     if slight := [name for name, share in zip(model.names, shares, strict=True) if share < 0.1 / len(shares)]:
         items.append(f"Almost no weight, under a tenth of an equal share: {listing(slight)}.")
     if model.scale != Scale():
-        items.append(f"index = {model.scale.offset:.6g} + {model.scale.factor:.6g} x raw index")
+        offset = f"{model.scale.offset:.6g} + " if model.scale.offset else ""
+        items.append(f"index = {offset}{model.scale.factor:.6g} x raw index")
     return Section("Weights", items, "weights")
 
 
