@@ -30,6 +30,12 @@ def cast(array: Any, kind: Any) -> Any:
     return call("cast", array, options=kernels.CastOptions.unsafe(kind))
 
 
+def release_memory(rows: int) -> None:
+    """After work on many rows, hands threads' scratch space back, or it would count towards every later peak."""
+    if rows > 200_000:
+        pa.default_memory_pool().release_unused()
+
+
 def _bits(mask: Mask) -> Any:
     return pa.py_buffer(np.packbits(mask, bitorder="little"))
 

@@ -63,7 +63,14 @@ def partners(keys: Text, among: Text) -> Ints:
     """Where each key stands in `among`, or -1."""
     if len(keys) <= len(among) and keys.equals(among.slice(0, len(keys))):
         return np.arange(len(keys))
-    return arrow.positions(keys, among)
+    if len(among) < 10 * len(keys):
+        return arrow.positions(keys, among)
+    # It is far quicker to look many up among few than the other way round.
+    codes, distinct = arrow.encoded(keys)
+    found, places = arrow.positions(among, distinct), np.full(len(distinct), -1, np.int64)
+    rows = np.flatnonzero(found >= 0)[::-1]
+    places[found[rows]] = rows
+    return places[codes]
 
 
 def pairs(earlier: Table, scores: Scores, key: Sequence[str]) -> tuple[Ints, Ints, list[str]]:

@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from composite_index.arrow import Floats, Ints, Mask
+from composite_index.arrow import Floats, Mask
 from composite_index.errors import DataError
 from composite_index.index.model import Treatment
 from composite_index.index.panel import Panel
@@ -20,7 +21,7 @@ class Prepared(NamedTuple):
     treatments: tuple[Treatment, ...]
     columns: list[Floats]
     scorable: Mask
-    filled: Ints | None  # cells filled in each row, if any may be
+    filled: NDArray[np.int16] | None  # cells filled in each row, if any may be
     gappy: dict[str, Floats]  # the raw columns that have gaps
     capped: dict[str, int]
 
@@ -129,7 +130,7 @@ def prepare(
         treatments=tuple(treatment for treatment, _, _ in done),
         columns=[values for _, values, _ in done],
         scorable=scorable,
-        filled=(lacking * scorable).astype(np.int64) if filling else None,
+        filled=lacking * scorable if filling else None,
         gappy=gappy,
         capped={treatment.name: capped for treatment, _, capped in done if treatment.caps},
     )

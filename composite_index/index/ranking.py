@@ -46,7 +46,7 @@ def ranks_of(scores: Floats, groups: Ints | None = None) -> Ints:
     if len(tied):
         run_starts = np.where(np.diff(tied, prepend=-1) > 1, tied - 1, 0)
         places[tied] = places[np.maximum.accumulate(run_starts)]
-    ranks = np.empty(len(scores), np.int64)
+    ranks = ordered.view(np.int64)  # its memory is free again
     ranks[order] = places
     return ranks
 

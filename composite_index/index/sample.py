@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from composite_index.arrow import Floats, Mask
+from composite_index.arrow import Floats, Mask, release_memory
 from composite_index.errors import DataError
 from composite_index.index.model import Treatment
 from composite_index.index.panel import Panel
@@ -75,6 +75,7 @@ def take_sample(table: Table, recipe: Recipe, ddof: int = 1, required: Mask | No
         _check_enough(table, names, left_out)
         treatments = [Treatment(name, denominators.get(name), name in logged) for name in names]
         prepared = prepare(table, treatments, recipe.missing, panel, learner(recipe, base, weights))
+        release_memory(table.rows)
         used = base & prepared.scorable
         if (rows := int(np.count_nonzero(used))) < 3:
             cure = (

@@ -63,14 +63,14 @@ def moments_of(columns: Columns, used: Mask, weights: Floats | None = None, ddof
     probe = rows[:: len(rows) // 16 + 1]
     sample = columns[:, probe] if isinstance(columns, np.ndarray) else np.array([column[probe] for column in columns])
     pivots = np.sort(sample)[:, len(probe) // 2]
-    roots = None if weights is None else np.sqrt(weights / weights[rows].max())
+    heaviest = 1.0 if weights is None else weights.max(where=used, initial=0.0)
 
     def products(span: slice) -> Floats:
         with np.errstate(all="ignore"):
             block = centred(columns, pivots, span, spare=1)
             block[-1] = 1.0  # so the same product also holds the sums and the total weight
-            if roots is not None:
-                block *= roots[span]
+            if weights is not None:
+                block *= np.sqrt(weights[span] / heaviest)
             if not used[span].all():
                 block = block.compress(used[span], axis=1)
             return block @ block.T

@@ -116,7 +116,7 @@ def analysis_charts(analysis: Analysis) -> list[Chart]:
                 "Outlier plot",
                 caption,
                 "diagnostics",
-                lambda: drawing.outliers(rows + 1.0, analysis.distances[rows], limit, _namer(sample.table, rows)),
+                lambda: drawing.outliers(rows + 1, analysis.distances[rows], limit, _namer(sample.table, rows)),
             )
         )
     caption = (

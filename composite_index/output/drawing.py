@@ -160,7 +160,7 @@ class _Labeller:
                 return
 
 
-def _dots(axes: Axes, x: Floats, y: Floats, colour: str = BLUE) -> None:
+def _dots(axes: Axes, x: Floats | Ints, y: Floats, colour: str = BLUE) -> None:
     few = len(x) < 200
     axes.plot(
         x,
@@ -215,7 +215,7 @@ def plane(
     return figure
 
 
-def outliers(rows: Floats, distances: Floats, limit: float, namer: Callable[[int], str]) -> Figure:
+def outliers(rows: Ints, distances: Floats, limit: float, namer: Callable[[int], str]) -> Figure:
     figure, axes = _canvas(3.6, "Row", "Mahalanobis distance")
     axes.axhline(limit, color=ORANGE, linestyle="--", linewidth=1)
     _dots(axes, rows, distances)

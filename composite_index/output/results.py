@@ -69,6 +69,7 @@ def _chunks(
             [cells(column) if is_text(column) else _numbers(column, empty) for column in rows.columns(span)]
         ).data
 
+    arrow.release_memory(rows.count)
     chunks = spans(rows.count, max(1000, 100_000 // len(rows.names)))
     return tracked(mapped(chunk, chunks), "Writing", len(chunks))
 

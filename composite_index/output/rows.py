@@ -92,7 +92,7 @@ def index_rows(scores: Scores, components: bool = False, more: Mapping[str, Colu
     elif model.cuts:
         added["class"] = ordinals(scores.classes)
     if scores.prepared.filled is not None:
-        added["filled"] = arrow.from_numpy(scores.prepared.filled, scores.prepared.scorable)
+        added["filled"] = arrow.from_numpy(scores.prepared.filled.astype(np.int64), scores.prepared.scorable)
     if components:
         added |= {f"PC{at + 1}": floats(values) for at, values in enumerate(scores.components())}
     added |= {name: floats(values) for name, values in scores.dimensions().items()}

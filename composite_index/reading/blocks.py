@@ -75,15 +75,6 @@ def blocks_of(stream: BinaryIO, size: int, delimiter: bytes) -> Iterator[tuple[b
             yield block, False
 
 
-def has_leading_zero(block: bytes, delimiter: bytes) -> bool:
-    """Whether any cell may be a number such as 007."""
-    data = np.frombuffer(block, np.uint8)
-    before = data[:-2]
-    zeros = np.flatnonzero(((before == delimiter[0]) | (before <= ord('"'))) & (data[1:-1] == ord("0")))
-    after = data[zeros + 2]
-    return block[:1] == b"0" or bool(((after >= ord("0")) & (after != delimiter[0])).any())
-
-
 def skip_lines(data: bytes, lines: int) -> int:
     """The offset just past the first `lines` lines."""
     ends = _LINE_END.finditer(data)

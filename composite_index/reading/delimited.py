@@ -8,26 +8,22 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import islice
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
-import numpy as np
-import pyarrow as pa
-from pyarrow import csv as arrow_csv
-
-from composite_index import arrow
 from composite_index.errors import DataError
 from composite_index.phrases import quoted
 from composite_index.reading import blocks, limits
 from composite_index.reading.blocks import BadRowError
-from composite_index.reading.cells import MISSING, form, shapes
+from composite_index.reading.cells import form, shapes
 from composite_index.reading.files import File
 from composite_index.reading.layout import HEAD_ROWS, find_layout, footer_notes, footer_start, holds_figures
+from composite_index.reading.native import BlockParser
 from composite_index.reading.options import Dialect
 from composite_index.reading.rows import Row, filled, reads_as_note
 from composite_index.reading.sheet import Cells, Chunk, Plain
 
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "pipes"}
-BLOCK_BYTES = 2 << 20
+BLOCK_BYTES = 3 << 19
 _HEAD_BYTES = 1 << 17
 _TAIL_BYTES = 1 << 13
 
@@ -118,14 +114,13 @@ class DelimitedSheet(DelimitedText):
         data = [row for row in body[: footer_start(body, layout) or len(body)] if len(row) >= width]
         self.fields = max(width, len(data[len(data) // 2]) if data else 0)  # counting trailing separators
         self.sample: Sequence[Cells | Sequence[str]] = list(zip(*data, strict=False))[:width] or [()] * width
-        self.block_bytes = BLOCK_BYTES * min(8, 1 + width // 600)  # each block costs a little for each column
+        self.block_bytes = BLOCK_BYTES * min(8, 1 + width // 400)  # each block costs a little for each column
         row_bytes = max(1, len(self.head) - skipped) / max(1, blocks.count_lines(self.head) - self.body_line + 1)
-        self.expected_rows = int(1.25 * file.size / max(row_bytes, width)) + 16
+        self.expected_rows = int(1.04 * file.size / max(row_bytes, width)) + 16
         self.expected_chunks = file.size // self.block_bytes + 1
-        # Arrow takes a quote after a space for text, and it trims spaces from numbers but not from missing marks.
+        # Arrow takes a quote after a space for text.
         self.spaced_quotes = bool(re.search(re.escape(self.separator.encode()) + rb' +"', self.head))
-        marks = ["", *MISSING, *dialect.na]
-        self.null_values = [*marks, *(f" {mark}" for mark in marks), *(f"{mark} " for mark in marks)]
+        self.na = dialect.na
         self.chunk_rows: dict[int, int] = {}
 
     def body(self) -> Iterator[bytes]:
@@ -204,30 +199,20 @@ class DelimitedSheet(DelimitedText):
         return out.getvalue().encode(), headings
 
     def chunks(self, text: Sequence[int], plain: Plain) -> Iterator[Callable[[], Chunk]]:
-        def conversion(fractions: Sequence[int], whole: Sequence[int]) -> Any:
-            spare = range(len(self.names), self.fields)
-            types = {str(at): arrow.TEXT for at in (*plain.fractions, *plain.whole, *text, *spare)}
-            types |= {str(at): pa.float64() for at in fractions} | {str(at): pa.int64() for at in whole}
-            return arrow_csv.ConvertOptions(
-                column_types=types, include_columns=list(types), null_values=self.null_values, decimal_point=plain.mark
-            )
-
-        attempts = [conversion(plain.fractions, ())] * bool(plain.fractions) + [conversion((), ())]
-        unpadded = [conversion(plain.fractions, plain.whole)] if plain.whole else []
+        parser = BlockParser(self.separator, len(self.names), self.fields, text, plain, self.na)
         for index, block in enumerate(self.body()):
-            yield partial(self.parsed, index, block, attempts, unpadded)
+            yield partial(self.parsed, parser, index, block)
 
-    def parsed(self, index: int, block: bytes, attempts: list[Any], unpadded: list[Any]) -> Chunk:
-        # Parsing whole numbers would lose the leading zeros that mark a code.
-        if unpadded and not blocks.has_leading_zero(block, self.mark):
-            attempts = unpadded + attempts
+    def parsed(self, parser: BlockParser, index: int, block: bytes) -> Chunk:
         try:
-            chunk = None if self.spaced_quotes else self.converted(block, attempts)
+            chunk = None if self.spaced_quotes else parser.parse(block)
             if chunk is None:
                 square, headings = self.squared(block)
-                chunk = self.converted(square, attempts)
+                chunk = parser.parse(square)
                 if chunk is None:
-                    raise BadRowError(0, "the rows from here on can't be split into cells. Check --delimiter")
+                    raise BadRowError(
+                        0, "the rows from here on can't be split into cells, or one is far too long. Check --delimiter"
+                    )
                 chunk = chunk._replace(headings=headings)
         except UnicodeError:
             raise self.undecodable() from None
@@ -235,34 +220,3 @@ class DelimitedSheet(DelimitedText):
             raise self.error(bad, self.first_line(index)) from None
         self.chunk_rows[index] = chunk.rows
         return chunk
-
-    def converted(self, block: bytes, attempts: list[Any]) -> Chunk | None:
-        """The block under the first conversion that fits, or None if its rows need a closer look."""
-        if not block:
-            return Chunk(0, {int(name): Cells(text=arrow.texts([])) for name in attempts[0].include_columns})
-        reading = arrow_csv.ReadOptions(
-            use_threads=False, block_size=len(block) + 1, column_names=[str(at) for at in range(self.fields)]
-        )
-        parsing = arrow_csv.ParseOptions(
-            delimiter=self.separator, newlines_in_values=b'"' in block, ignore_empty_lines=False
-        )
-        for conversion in attempts:
-            with suppress(pa.ArrowInvalid):
-                table = arrow_csv.read_csv(pa.py_buffer(block), reading, parsing, conversion)
-                break
-        else:
-            return None
-        (batch,) = table.to_batches()
-        names, kinds = batch.schema.names, batch.schema.types
-        floats = [place for place, kind in enumerate(kinds) if kind.id != arrow.TEXT.id]
-        columns = {}
-        if floats:
-            matrix = np.asarray(batch.select(floats).to_tensor(null_to_nan=True, row_major=False), float).T
-            columns = {int(names[place]): Cells(values) for place, values in zip(floats, matrix, strict=True)}
-        for place in set(range(len(names))) - set(floats):
-            at, cells = int(names[place]), batch.column(place)
-            longest = limits.CELL_CHARACTERS if at < len(self.names) else 0
-            if len(arrow.to_bytes(cells)[1]) > longest and arrow.lengths(cells).max() > longest:
-                return None
-            columns[at] = Cells(text=cells)
-        return Chunk(batch.num_rows, columns)

@@ -28,18 +28,17 @@ class _Store:
     """Columns that grow by chunks. Room is reserved ahead, and costs no memory until it is filled."""
 
     def __init__(self, count: int, expected_rows: int) -> None:
-        self.columns: Sequence[Floats] = [np.empty(0)] * count
+        self.columns: list[Floats] = [np.empty(0)] * count
         self.expected_rows = expected_rows
 
     def add(self, chunk: Sequence[Floats], start: int, stop: int) -> None:
         if not start:  # there may be no other chunk, so the first is not copied yet
-            self.columns = chunk
+            self.columns = list(chunk)
             return
         if self.columns and stop > len(self.columns[0]):
-            roomier = list(np.empty((len(chunk), max(self.expected_rows, stop + stop // 2))))
-            for column, filled in zip(roomier, self.columns, strict=True):
-                column[:start] = filled[:start]
-            self.columns = roomier
+            for at, filled in enumerate(self.columns):  # one at a time, so that the table is never held twice
+                self.columns[at] = np.empty(max(self.expected_rows, stop + stop // 2))
+                self.columns[at][:start] = filled[:start]
         if stop > start:
             for column, values in zip(self.columns, chunk, strict=True):
                 column[start:stop] = values
@@ -99,7 +98,7 @@ def scan(
         rows, total = rows + len(part.records), total + part.total
     for at, tally in tallies.items():
         tally.stored += rows - parsed[at]  # counting the gaps out would cost a pass
-    return Scan(
+    found = Scan(
         parts[0].records if len(parts) == 1 else np.concatenate([part.records for part in parts]),
         total,
         {at: arrow.joined([part.text[at] for part in parts]) for at in text},
@@ -107,3 +106,6 @@ def scan(
         tallies,
         [heading for part in parts for heading in part.headings],
     )
+    parts.clear()
+    arrow.release_memory(rows)
+    return found
