@@ -3,7 +3,7 @@
 import numpy as np
 
 
-def weights_from(values, vectors):
+def weights_from(values: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     kept = max(1, int((values > 1).sum()))
     for title, row in (
         ("Eigenvalue", values),
@@ -17,6 +17,6 @@ def weights_from(values, vectors):
     return weights / weights.sum()
 
 
-def weights_of(z):
+def weights_of(z: np.ndarray) -> np.ndarray:
     values, vectors = np.linalg.eigh(z.T @ z / (len(z) - 1))
     return weights_from(values[::-1], vectors[:, ::-1])
