@@ -14,7 +14,9 @@ def listing(items: Iterable[str], most: int = 8, total: int | None = None) -> st
     names = list(items)
     total = len(names) if total is None else total
     shown = names[:most]
-    return ", ".join(shown) + (f" and {total - len(shown):,} more" if total > len(shown) else "")
+    return ("; " if any(", " in name for name in shown) else ", ").join(shown) + (
+        f" and {total - len(shown):,} more" if total > len(shown) else ""
+    )
 
 
 def counted(count: int, noun: str) -> str:

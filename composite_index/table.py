@@ -95,9 +95,6 @@ class Table:
     def warned(self, *warnings: str) -> "Table":
         return replace(self, warnings=(*self.warnings, *warnings))
 
-    def noted(self, *notes: str) -> "Table":
-        return replace(self, notes=(*self.notes, *notes))
-
 
 def group_codes(codes: Sequence[Ints], rows: int) -> Ints:
     """One code for each combination of `codes`, numbered in order of appearance."""

@@ -127,10 +127,16 @@ def test_scales(states):
         close(ci.build(states, negative=WORSE, scale=scale).index, expected)
 
 
-@pytest.mark.parametrize("classes", [2, 4, 5, 7, 25])
+@pytest.mark.parametrize("classes", [2, 4, 5, 25])
 def test_quantile_classes_match_pandas(classes, states):
     found = ci.build(states, negative=WORSE, classes=classes)
     close(found.table["class"], pd.qcut(found.index, classes, labels=False) + 1)
+
+
+def test_a_score_exactly_on_a_cut_belongs_below_it(states):
+    """The sevenths of 50 rows fall exactly on every seventh row."""
+    sizes = ci.build(states, negative=WORSE, classes=7).table["class"].value_counts().sort_index()
+    assert sizes.tolist() == [8, 7, 7, 7, 7, 7, 7]
 
 
 def test_weighted_classes_hold_equal_weight():

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -419,6 +420,11 @@ def test_limits(saved, monkeypatch):
         if stray:
             with pytest.raises(ci.DataError, match="used range"):
                 read("t.xlsx")
+            with zipfile.ZipFile("t.xlsx") as honest, zipfile.ZipFile("understated.xlsx", "w") as copy:
+                for part in honest.namelist():
+                    copy.writestr(part, honest.read(part).replace(b"A1:XFD1048576", b"A1:H51"))
+            with pytest.raises(ci.DataError, match="used range"):
+                read("understated.xlsx")
     is_the_clean_table(read("t.xlsx"))  # a cell that is only formatted costs nothing
     monkeypatch.setattr(limits, "WORKBOOK_BYTES", 15_000)
     with pytest.raises(ci.DataError, match="unpacks to more"):

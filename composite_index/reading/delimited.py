@@ -107,7 +107,7 @@ class DelimitedSheet(DelimitedText):
             *layout.notes,
         ]
         body = rows[layout.body :]
-        self.body_line = lines[layout.body] if body else blocks.count_lines(self.head) + 2
+        self.body_line = lines[layout.body] if body else len(self.head.splitlines()) + 1
         skipped = blocks.skip_lines(self.head, self.body_line - 1)
         self.start += skipped
         width = len(self.names)

@@ -55,10 +55,11 @@ def declared_roles(roles: Roles, names: Sequence[str], source: str) -> Declared:
 def holds_text(tally: Tally, numbers: int) -> bool:
     """Whether a column is one of words, and not one of numbers with some stray words."""
     strays = stray_shapes(tally) + [key for key, _, _ in tally.forms("truth")]
-    words = sum(tally.shapes[key] for key in strays)
+    if not (words := sum(tally.shapes[key] for key in strays)):
+        return False
     fractions = sum(count for key, found, count in tally.forms("number") if found.punctuated)
     figures = numbers + sum(tally.shapes[key] for key in strays if _STANDS_FOR_A_FIGURE.fullmatch(key))
-    if not words or 10 * fractions >= words or (figures >= words and (numbers or "9" in "".join(strays))):
+    if 10 * fractions >= words or (figures >= words and (numbers or "9" in "".join(strays))):
         return False
     # Many cells of one or two words among numbers are a missing-value mark that is still to be declared.
     return numbers < 3 or len(strays) > 2 or any("9" in key or "0" in key for key in strays)

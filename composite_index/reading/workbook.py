@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from typing import IO, Any
 
 import numpy as np
@@ -82,6 +83,13 @@ def _used_cells(part: IO[bytes]) -> int:
     return _area(corners)
 
 
+def _too_wide(name: str) -> DataError:
+    return DataError(
+        f"{name}: a sheet's used range has more than {limits.WORKBOOK_CELLS:,} cells. Delete any stray cell far from "
+        "the table (Ctrl+End finds it), or save the table as CSV."
+    )
+
+
 def _check_size(content: bytes, name: str) -> None:
     if not zipfile.is_zipfile(io.BytesIO(content)):
         return
@@ -93,17 +101,14 @@ def _check_size(content: bytes, name: str) -> None:
                 re.fullmatch(r"xl/worksheets/[^/]+\.xml", part)
                 and _used_cells(archive.open(part)) > limits.WORKBOOK_CELLS
             ):
-                raise DataError(
-                    f"{name}: a sheet's used range has more than {limits.WORKBOOK_CELLS:,} cells. Delete any stray "
-                    "cell far from the table (Ctrl+End finds it), or save the table as CSV."
-                )
+                raise _too_wide(name)
 
 
 class Workbook:
     def __init__(self, file: File) -> None:
         self.name, self.extension = file.name, file.extension
         with file.open() as stream:
-            content = stream.read(limits.WORKBOOK_BYTES)
+            content = b"".join(islice(iter(lambda: stream.read(1 << 20), b""), limits.WORKBOOK_BYTES >> 20))
         if not content:
             raise DataError(f"{self.name} is empty. It needs a header row and one row for each region.")
         with self.reading():
@@ -121,6 +126,8 @@ class Workbook:
         try:
             yield
         except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+            if "limit exceeded" in str(error):  # calamine's own, for a range that the file understates
+                raise _too_wide(self.name) from None
             raise DataError(
                 f"Can't read {self.name} as a workbook: {error}. Open it in a spreadsheet and save it again, with no "
                 "password. If it is really text, give it the extension .csv."

@@ -203,12 +203,18 @@ def rotation_section(names: Sequence[str], rotation: Rotation, of: str = "") -> 
             True,
             _ALL_SHOWN,
         ),
+        "Score coefficients of the rotated components:",
+        component_grid(names, rotation.coefficients, "RC"),
     ]
     return Section(f"Rotated Loadings{of}", [*items, *salient_lines(names, rotation.loadings, "RC")], "loadings")
 
 
 def rotation_data(names: Sequence[str], rotation: Rotation) -> dict[str, Any]:
-    return {"rotated_loadings": by_name(names, rotation.loadings), "rotated_variances": rotation.variances}
+    return {
+        "rotated_loadings": by_name(names, rotation.loadings),
+        "rotated_variances": rotation.variances,
+        "rotated_score_coefficients": by_name(names, rotation.coefficients),
+    }
 
 
 def eigen_data(eigen: Eigenanalysis, count: int) -> dict[str, Any]:
