@@ -49,7 +49,7 @@ def varied(frame: pl.DataFrame, variant: str) -> pl.DataFrame:
         )
     if variant == "whole":
         return frame.with_columns((pl.exclude("region") * 37).round().cast(pl.Int64))
-    if variant in ("missing", "dots", "messy"):
+    if variant in ("missing", "messy"):
         return gaps(frame, 0.05 if variant == "missing" else 0.002)
     if variant == "counts":
         return gaps(frame, 0.01).with_columns(people=1000 + row * 7919 % 90_000)

@@ -108,7 +108,7 @@ class Workbook:
     def __init__(self, file: File) -> None:
         self.name, self.extension = file.name, file.extension
         with file.open() as stream:
-            content = b"".join(islice(iter(lambda: stream.read(1 << 20), b""), limits.WORKBOOK_BYTES >> 20))
+            content = b"".join(islice(iter(lambda: stream.read(1 << 20), b""), (limits.WORKBOOK_BYTES >> 20) + 1))
         if not content:
             raise DataError(f"{self.name} is empty. It needs a header row and one row for each region.")
         with self.reading():
