@@ -258,6 +258,8 @@ def test_one_region_as_signed_bars(run):
         if line
     }
     assert "|###" in lines["income"] and "###|" in lines["life_expectancy"]
+    run("explain", "m.json", STATES, "--region", "Alaska", "--report", "r.html")
+    assert lines["income"].split()[1] in Path("r.html").read_text("utf-8")
     assert '"Alaska"' in run("explain", "m.json", STATES, "--region", "Alsaka", status=2).err
 
 

@@ -94,7 +94,7 @@ def model_sections(saved: SavedModel, scores: Scores, notes: list[str]) -> list[
 
 def apply(saved: SavedModel, source: Source, given: Given, previous: "Data | None" = None) -> Outcome:
     settings.limits_of(given)
-    if "key" in given and previous is None and not saved.model.time:
+    if given.get("key") not in (None, saved.options.get("key")) and previous is None and not saved.model.time:
         raise UsageError("--key needs --previous, or a model built with --time. Add or remove one of them.")
     scores, notes = scored(saved, source, given)
     model = scores.model

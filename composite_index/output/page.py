@@ -48,6 +48,8 @@ def _ranking(rows: Rows, most_rows: int) -> dict[str, Any]:
 
 
 def _item(item: Any) -> dict[str, Any]:
+    if isinstance(item, Bars):
+        item = Grid("Indicator", item.names, ["Contribution"], [[value] for value in item.values], item.format)
     if isinstance(item, Grid):
         return {"table": item.shown(most_rows=300)}
     return {"code": printable(item.text)} if isinstance(item, Verbatim) else {"text": printable(item)}
@@ -62,7 +64,7 @@ def _figure(chart: Chart) -> dict[str, str]:
 def _section(section: Section) -> dict[str, Any]:
     return {
         "title": printable(section.title),
-        "parts": [_item(item) for item in section.items if not isinstance(item, Bars)],
+        "parts": [_item(item) for item in section.items if not (isinstance(item, Bars) and item.repeats_table)],
     }
 
 
