@@ -13,9 +13,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import _compute as kernels
 
-Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.int64]
-Mask: TypeAlias = NDArray[np.bool_]
+from composite_index.arrays import Floats, Ints, Mask
+
 Text: TypeAlias = Any  # a pa.LargeStringArray with no nulls
 
 TEXT = pa.large_string()
@@ -78,13 +77,13 @@ def to_bytes(text: Text) -> tuple[Ints, NDArray[np.uint8]]:
     return offsets - offsets[0] if offsets[0] else offsets, cells
 
 
-def texts(cells: Sequence[str]) -> Text:
+def from_strings(cells: Sequence[str]) -> Text:
     encoded = [cell.encode(errors="replace") for cell in cells]
     return from_bytes(np.cumsum([0, *map(len, encoded)], dtype=np.int64), b"".join(encoded))
 
 
 def scalar(cell: str) -> Any:
-    return texts([cell])[0]
+    return from_strings([cell])[0]
 
 
 def as_text(array: Any) -> Text:
@@ -93,17 +92,17 @@ def as_text(array: Any) -> Text:
     return call("coalesce", text, scalar("")) if text.null_count else text
 
 
-def spelled(values: Floats, whole: bool = False) -> Text:
+def format_floats(values: Floats, whole: bool = False) -> Text:
     """The shortest text that reads back as each number; empty for NaN."""
     present = ~np.isnan(values)
     return as_text(from_numpy(np.where(present, values, 0).astype(np.int64) if whole else values, present))
 
 
-def joined(parts: Sequence[Text]) -> Text:
-    return parts[0] if len(parts) == 1 else pa.concat_arrays(parts) if parts else texts([])
+def concatenate(parts: Sequence[Text]) -> Text:
+    return parts[0] if len(parts) == 1 else pa.concat_arrays(parts) if parts else from_strings([])
 
 
-def side_by_side(parts: Sequence[Text | str], separator: str = "") -> Text:
+def join_cells(parts: Sequence[Text | str], separator: str = "") -> Text:
     cells = [scalar(part) if isinstance(part, str) else part for part in parts]
     return call("binary_join_element_wise", *cells, scalar(separator))
 
@@ -113,7 +112,7 @@ def take(text: Text, rows: Ints) -> Text:
     return as_text(call("take", text, from_numpy(rows, rows >= 0)))
 
 
-def choose(mask: Mask, where_true: Text | str, otherwise: Text) -> Text:
+def if_else(mask: Mask, where_true: Text | str, otherwise: Text) -> Text:
     return call(
         "if_else", from_numpy(mask), scalar(where_true) if isinstance(where_true, str) else where_true, otherwise
     )
@@ -151,10 +150,10 @@ def replaced(text: Text, pattern: str, replacement: str) -> Text:
     return call("replace_substring_regex", text, options=kernels.ReplaceSubstringOptions(pattern, replacement))
 
 
-def mapped_cells(text: Text, rows: Mask, change: Callable[[str], str]) -> Text:
+def map_cells(text: Text, rows: Mask, change: Callable[[str], str]) -> Text:
     """`change` applied in Python to the few cells that need it."""
-    changed = texts([change(cell) for cell in take(text, np.flatnonzero(rows)).to_pylist()])
-    return choose(rows, take(changed, np.where(rows, np.cumsum(rows) - 1, -1)), text)
+    changed = from_strings([change(cell) for cell in take(text, np.flatnonzero(rows)).to_pylist()])
+    return if_else(rows, take(changed, np.where(rows, np.cumsum(rows) - 1, -1)), text)
 
 
 def normalised(text: Text) -> Text:
@@ -162,16 +161,16 @@ def normalised(text: Text) -> Text:
     if not holds_any(text, b"\xcc\xcd\xe1\xe3"):  # the first bytes of the marks below
         return text
     loose = matches(text, r"[\x{300}-\x{36f}\x{1100}-\x{11ff}\x{3099}\x{309a}]")
-    return mapped_cells(text, loose, lambda cell: unicodedata.normalize("NFC", cell))
+    return map_cells(text, loose, lambda cell: unicodedata.normalize("NFC", cell))
 
 
-def positions(text: Text, among: Text) -> Ints:
+def index_in(text: Text, among: Text) -> Ints:
     """Where each cell first stands in `among`, or -1."""
     found = call("index_in", text, options=kernels.SetLookupOptions(among))
     return np.where(to_mask(call("is_valid", found)), to_numpy(found, np.int32), -1).astype(np.int64)
 
 
-def encoded(text: Text) -> tuple[Ints, Text]:
+def factorize(text: Text) -> tuple[Ints, Text]:
     """A code for each cell, and the distinct cells in order of appearance."""
     dictionary = call("dictionary_encode", text)
     return to_numpy(dictionary.indices, np.int32).astype(np.int64), dictionary.dictionary

@@ -19,7 +19,7 @@ _WORKERS = min(_CORES, 8)  # past this, memory bandwidth is the limit
 _SMALL_JOB = 200_000  # cells; below this, starting threads costs more than it saves
 
 
-def mapped(work: Callable[[T], R], items: Iterable[T], cells: float = float("inf")) -> Iterator[R]:
+def map_in_threads(work: Callable[[T], R], items: Iterable[T], cells: float = float("inf")) -> Iterator[R]:
     """`map` in a thread pool, holding only a few items at a time. `cells` is the size of the whole job."""
     rest = iter(items)
     first = list(islice(rest, 2))
@@ -42,10 +42,10 @@ def spans(count: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
-def in_order(values: Array) -> Array:
+def sort_in_place(values: Array) -> Array:
     """Sorts a numpy array in place: its pieces side by side, and then one merge of those runs."""
     pieces = spans(len(values), max(_SMALL_JOB // 4, len(values) // _WORKERS + 1))
-    list(mapped(lambda piece: values[piece].sort(), pieces))
+    list(map_in_threads(lambda piece: values[piece].sort(), pieces))
     if len(pieces) > 1:
         values.sort(kind="stable")
     return values

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from composite_index import arrow
-from composite_index.arrow import Floats, Ints, Mask, Text
-from composite_index.parallel import in_order, mapped
+from composite_index.arrays import Floats, Ints, Mask
+from composite_index.arrow import Text
+from composite_index.parallel import map_in_threads, sort_in_place
 from composite_index.phrases import listing, quoted, shortened
 
 
@@ -35,7 +36,7 @@ def summarise(values: Floats) -> Summary:
 
 def summarise_all(columns: Mapping[str, Floats]) -> dict[str, Summary]:
     rows = max(map(len, columns.values()), default=0)
-    return dict(zip(columns, mapped(summarise, columns.values(), rows), strict=True))
+    return dict(zip(columns, map_in_threads(summarise, columns.values(), rows), strict=True))
 
 
 def spread_sample(values: NDArray[Any], size: int = 20_000) -> NDArray[Any]:
@@ -100,15 +101,15 @@ def group_codes(codes: Sequence[Ints], rows: int) -> Ints:
     """One code for each combination of `codes`, numbered in order of appearance."""
     groups = codes[0] if codes else np.zeros(rows, np.int64)
     for more in codes[1:]:
-        groups = arrow.encoded(arrow.from_numpy(groups * (more.max(initial=0) + 1) + more))[0]
+        groups = arrow.factorize(arrow.from_numpy(groups * (more.max(initial=0) + 1) + more))[0]
     return groups
 
 
 def first_repeat(keys: Ints) -> tuple[int, int] | None:
     """The first two rows that share a key, if any do."""
-    ordered = in_order(keys.copy())
+    ordered = sort_in_place(keys.copy())
     if not (ordered[1:] == ordered[:-1]).any():
         return None
-    codes = arrow.encoded(arrow.from_numpy(keys))[0]
+    codes = arrow.factorize(arrow.from_numpy(keys))[0]
     second = int(np.argmax(codes != np.arange(len(codes))))
     return int(codes[second]), second

@@ -7,7 +7,7 @@ import pytest
 from support import ROOT, STATES, WORSE, close
 
 import composite_index as ci
-from composite_index.multivariate.tails import beta_tail, chi2_tail
+from composite_index.stats.tails import beta_tail, chi2_tail
 
 R = json.loads((ROOT / "tests/reference/from_r.json").read_text())
 

@@ -143,7 +143,7 @@ def test_more_indicators_than_rows():
 
 @pytest.mark.parametrize("rows", [8, 40])
 def test_parallel_analysis_matches_simulated_rows(rows):
-    from composite_index.multivariate.retention import noise_eigenvalues
+    from composite_index.stats.retention import noise_eigenvalues
 
     random = np.random.default_rng(0)
     draws = [np.linalg.eigvalsh(np.corrcoef(random.normal(size=(10, rows))))[::-1] for _ in range(2000)]

@@ -22,9 +22,9 @@ from composite_index.jobs.config import with_config
 from composite_index.jobs.outcome import Outcome
 from composite_index.jobs.settings import check_usage
 from composite_index.output import files
-from composite_index.output.sections.weights import meaning
 from composite_index.reading.files import File
 from composite_index.reading.load import Data, Source, source_of
+from composite_index.report.topics.weights import meaning
 
 R = TypeVar("R", bound=Result)
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from composite_index.api.frames import frame_of
 from composite_index.api.keywords import Path
-from composite_index.arrow import Floats
+from composite_index.arrays import Floats
 from composite_index.errors import UsageError
 from composite_index.index.analysis import Analysis
 from composite_index.index.fitting import Fit
@@ -20,12 +20,13 @@ from composite_index.jobs.catalogue import spelled
 from composite_index.jobs.components import Analysed, reconstruction
 from composite_index.jobs.outcome import Outcome, plot_files
 from composite_index.jobs.previous import refuse_reversal
-from composite_index.multivariate.diagnostics import Bartlett, Undefined
-from composite_index.multivariate.regression import Regression
-from composite_index.multivariate.rotation import Rotation
-from composite_index.output import files, formats, text
-from composite_index.output.rows import Rows
-from composite_index.output.sections.components import component_names
+from composite_index.output import files, formats
+from composite_index.report import text
+from composite_index.report.rows import Rows
+from composite_index.report.topics.components import component_names
+from composite_index.stats.diagnostics import Bartlett, Undefined
+from composite_index.stats.regression import Regression
+from composite_index.stats.rotation import Rotation
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -69,7 +70,7 @@ class Result:
 
     def figures(self) -> dict[str, "Figure"]:
         """The charts as matplotlib figures, by name."""
-        from composite_index.output.drawing import figure_of
+        from composite_index.report.drawing import figure_of
 
         return {chart.name: figure_of(chart.draw, chart.title) for chart in self._outcome.report.charts()}
 
@@ -81,7 +82,7 @@ class Result:
         return text.plain(self._outcome.report)
 
     def _repr_html_(self) -> str:
-        from composite_index.output.page import page
+        from composite_index.report.page import page
 
         # A frame keeps the report's style and script apart from the notebook's.
         source = html.escape(page(self._outcome.report, most_rows=500))

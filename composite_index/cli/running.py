@@ -17,10 +17,11 @@ from composite_index.index.fitting import Fit
 from composite_index.jobs.catalogue import Given, command_line, spelled
 from composite_index.jobs.outcome import Outcome, plot_files
 from composite_index.jobs.settings import check_usage
-from composite_index.output import files, formats, terminal, text
+from composite_index.output import files, formats
 from composite_index.output.files import Writer
 from composite_index.phrases import printable
 from composite_index.reading.files import File
+from composite_index.report import terminal, text
 
 Outputs = list[tuple[str, Writer]]
 

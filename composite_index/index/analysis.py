@@ -5,16 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
-from composite_index.arrow import Floats, Ints
+from composite_index.arrays import Floats, Ints
 from composite_index.errors import DataError
 from composite_index.index.directions import directions_of
 from composite_index.index.sample import Sample
 from composite_index.index.scoring import unless_unscored
-from composite_index.multivariate import diagnostics
-from composite_index.multivariate.diagnostics import Bartlett, Kmo, Undefined
-from composite_index.multivariate.eigen import Eigenanalysis, eigenanalysis
-from composite_index.multivariate.moments import Moments, moments_of, projections
-from composite_index.multivariate.retention import Retention, Rule, check_count, retain
+from composite_index.stats import diagnostics
+from composite_index.stats.diagnostics import Bartlett, Kmo, Undefined
+from composite_index.stats.eigen import Eigenanalysis, eigenanalysis
+from composite_index.stats.moments import Moments, moments_of, projections
+from composite_index.stats.retention import Retention, Rule, check_count, retain
 
 _PARALLEL_UNASKED = 60  # indicators; past this, Horn's draws would cost more than the analysis
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from composite_index.arrow import Floats, Ints
-from composite_index.parallel import in_order
+from composite_index.arrays import Floats, Ints
+from composite_index.parallel import sort_in_place
 
 BINS = 10
 
@@ -13,7 +13,7 @@ BINS = 10
 def _quantile(scores: Floats, weights: Floats | None, classes: int) -> Floats:
     """Without weights, R's and pandas' default quantiles. With them, a row counts where the middle of its weight is."""
     if weights is None:
-        ordered, places, span = in_order(scores.copy()), np.arange(len(scores), dtype=float), len(scores) - 1.0
+        ordered, places, span = sort_in_place(scores.copy()), np.arange(len(scores), dtype=float), len(scores) - 1.0
     else:
         order = np.argsort(scores)
         ordered, sizes = scores[order], weights[order] / weights.min()

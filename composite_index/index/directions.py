@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from composite_index.arrow import Floats
-from composite_index.multivariate.eigen import Eigenanalysis
+from composite_index.arrays import Floats
 from composite_index.phrases import flag, listing
+from composite_index.stats.eigen import Eigenanalysis
 
 _OPPOSED = -0.4
 _PASTEABLE = 150  # names; a longer flag is no use on a screen

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from composite_index.arrow import Mask
+from composite_index.arrays import Mask
 from composite_index.errors import DriftError
 from composite_index.index.model import Treatment
 from composite_index.index.preparation import count_capped, derived

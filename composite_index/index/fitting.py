@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from composite_index.arrow import Floats
+from composite_index.arrays import Floats
 from composite_index.errors import DataError, UsageError
 from composite_index.index import directions as direction
 from composite_index.index.analysis import Analysis, analyse

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from composite_index import arrow
-from composite_index.arrow import Floats, Ints, Text
+from composite_index.arrays import Floats, Ints
+from composite_index.arrow import Text
 from composite_index.errors import DriftError
 from composite_index.index.panel import Periods, key_text
 from composite_index.index.ranking import agreement
@@ -64,10 +65,10 @@ def partners(keys: Text, among: Text) -> Ints:
     if len(keys) <= len(among) and keys.equals(among.slice(0, len(keys))):
         return np.arange(len(keys))
     if len(among) < 10 * len(keys):
-        return arrow.positions(keys, among)
+        return arrow.index_in(keys, among)
     # It is far quicker to look many up among few than the other way round.
-    codes, distinct = arrow.encoded(keys)
-    found, places = arrow.positions(among, distinct), np.full(len(distinct), -1, np.int64)
+    codes, distinct = arrow.factorize(keys)
+    found, places = arrow.index_in(among, distinct), np.full(len(distinct), -1, np.int64)
     rows = np.flatnonzero(found >= 0)[::-1]
     places[found[rows]] = rows
     return places[codes]

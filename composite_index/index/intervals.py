@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from composite_index.arrow import Ints
+from composite_index.arrays import Ints
 from composite_index.parallel import spans
 
 _BATCH = 64

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from composite_index.arrow import Floats
-from composite_index.multivariate.eigen import ROUNDING, Eigenanalysis
-from composite_index.multivariate.retention import Retention
-from composite_index.multivariate.rotation import Rotation, varimax
+from composite_index.arrays import Floats
+from composite_index.stats.eigen import ROUNDING, Eigenanalysis
+from composite_index.stats.retention import Retention
+from composite_index.stats.rotation import Rotation, varimax
 
 FADE = 0.1  # under Kaiser's rule, a component counts in full once its eigenvalue is this far above 1
 

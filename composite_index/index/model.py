@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from composite_index.arrow import Floats
+from composite_index.arrays import Floats
 
 
 @dataclass(frozen=True)

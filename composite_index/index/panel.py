@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from composite_index import arrow
-from composite_index.arrow import Floats, Ints, Mask, Text
+from composite_index.arrays import Floats, Ints, Mask
+from composite_index.arrow import Text
 from composite_index.errors import DataError, UsageError
 from composite_index.names import folded
 from composite_index.phrases import listing, quoted
@@ -20,7 +21,7 @@ _RUNNING_NUMBER = re.compile(r"#|n|n[or]\.?|num|row|obs|index|rank|column\d+|(s|
 
 def key_text(table: Table, key: Sequence[str]) -> Text:
     columns = [table.labels[name] for name in key]
-    return arrow.normalised(columns[0] if len(columns) == 1 else arrow.side_by_side(columns, " / "))
+    return arrow.normalised(columns[0] if len(columns) == 1 else arrow.join_cells(columns, " / "))
 
 
 def _time_order(names: Sequence[str]) -> list[int] | None:
@@ -48,7 +49,7 @@ class Periods:
 
     @classmethod
     def of(cls, table: Table, time: str) -> "Periods":
-        codes, distinct = arrow.encoded(table.labels[time])
+        codes, distinct = arrow.factorize(table.labels[time])
         names = distinct.to_pylist()
         if "" in names:
             row = int(np.argmax(codes == names.index("")))
@@ -88,7 +89,7 @@ def regions_of(table: Table, key: Sequence[str], time: str | None, periods: Peri
     if not key and not labels:
         raise DataError(f"{table.source} has no label column to tell the regions by. Add one, or name it with --key.")
     for candidate in [tuple(key)] if key else dict.fromkeys([*((name,) for name in labels), labels]):
-        codes, distinct = arrow.encoded(key_text(table, candidate))
+        codes, distinct = arrow.factorize(key_text(table, candidate))
         if len(distinct) == table.rows:
             return Regions(candidate, codes)
         repeat = first_repeat(codes if periods is None else codes * len(periods.names) + periods.codes)

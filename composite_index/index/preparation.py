@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from composite_index.arrow import Floats, Mask
+from composite_index.arrays import Floats, Mask
 from composite_index.errors import DataError
 from composite_index.index.model import Treatment
 from composite_index.index.panel import Panel
 from composite_index.index.recipe import Recipe
-from composite_index.parallel import mapped
+from composite_index.parallel import map_in_threads
 from composite_index.phrases import counted, flag, listing, quoted
 from composite_index.table import Table
 
@@ -110,7 +110,7 @@ def prepare(
             values = panel.carried_forward(values)
         return treatment, values, capped
 
-    done = list(mapped(one, treatments, table.rows))
+    done = list(map_in_threads(one, treatments, table.rows))
     lacking = np.zeros(table.rows, np.int16)
     for values in gappy.values():
         lacking += np.isnan(values)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from composite_index.arrow import Floats, Ints
-from composite_index.parallel import in_order
+from composite_index.arrays import Floats, Ints
+from composite_index.parallel import sort_in_place
 
 
 def _descending(scores: Floats) -> Ints:
@@ -19,7 +19,7 @@ def _descending(scores: Floats) -> Ints:
     keys ^= (keys >> 63) & np.int64(2**63 - 1)  # negative floats run backwards as integers
     keys &= -1 << row_bits
     keys |= np.arange(len(scores))
-    in_order(keys)
+    sort_in_place(keys)
     order = keys & ((1 << row_bits) - 1)
     keys >>= row_bits
     close = keys[1:] == keys[:-1]
@@ -70,7 +70,7 @@ def by_rank(ranks: Ints, groups: Ints | None = None) -> Ints:
         places = places + groups * (rows + 2)
     if (int(places.max(initial=0)) + 1) * rows >= 2**63:
         return np.argsort(places, kind="stable")
-    order: Ints = in_order(places * rows + np.arange(rows)) % rows
+    order: Ints = sort_in_place(places * rows + np.arange(rows)) % rows
     return order
 
 

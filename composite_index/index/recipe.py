@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from composite_index.errors import UsageError
-from composite_index.multivariate.retention import Rule
 from composite_index.names import find_many, find_one, same_name, split_at_column
 from composite_index.phrases import listing, quoted
+from composite_index.stats.retention import Rule
 from composite_index.table import Table
 
 RESULT_COLUMNS = ("index", "rank", "class", "filled", "row")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from composite_index.arrow import Floats, Ints
+from composite_index.arrays import Floats, Ints
 from composite_index.errors import DataError
 from composite_index.index.classes import CLASS_RULES, classes_of
 from composite_index.index.fitting import Fit
@@ -13,7 +13,7 @@ from composite_index.index.methods import METHODS
 from composite_index.index.preparation import caps_and_fills, derived, mended
 from composite_index.index.ranking import ranks_of, with_ties_restored
 from composite_index.index.weighting import Part, index_sd
-from composite_index.multivariate.moments import Moments, combination, moments_of
+from composite_index.stats.moments import Moments, combination, moments_of
 
 
 class Draw(NamedTuple):

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from composite_index.arrow import Floats, Ints
+from composite_index.arrays import Floats, Ints
 from composite_index.errors import DataError
 from composite_index.index.intervals import RankTails, slabs
 from composite_index.index.ranking import agreement, largest
 from composite_index.index.recipe import Recipe
 from composite_index.index.refitting import Draw, Refitter
-from composite_index.parallel import mapped, one_blas_thread
+from composite_index.parallel import map_in_threads, one_blas_thread
 from composite_index.progress import tracked
 
 SOURCES = ("rows", "method", "indicators")
@@ -68,7 +68,7 @@ def assess(refitter: Refitter, design: Design) -> Robustness:
         weights, eigenvalues, same, thinned = [], [], np.zeros(len(rows)), 0
         kept: list[Counter[int]] = [Counter() for _ in fit.parts]
         with one_blas_thread():
-            draws = mapped(refit, range(design.draws), refitter.columns.size)
+            draws = map_in_threads(refit, range(design.draws), refitter.columns.size)
             for draw in filter(None, tracked(draws, "Drawing", design.draws)):
                 tails.add(draw.ranks[slab])
                 weights.append(draw.weights)

@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from composite_index.arrow import Floats, Mask, release_memory
+from composite_index.arrays import Floats, Mask
+from composite_index.arrow import release_memory
 from composite_index.errors import DataError
 from composite_index.index.model import Treatment
 from composite_index.index.panel import Panel
 from composite_index.index.preparation import Prepared, gap_warnings, learner, prepare, row_weights, rows_lost, tallied
 from composite_index.index.recipe import Recipe
-from composite_index.multivariate.moments import Moments, moments_of
 from composite_index.phrases import counted, listing, quoted
+from composite_index.stats.moments import Moments, moments_of
 from composite_index.table import Table
 
 

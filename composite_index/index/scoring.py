@@ -5,14 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from composite_index.arrow import Floats, Ints
+from composite_index.arrays import Floats, Ints
 from composite_index.errors import DataError
 from composite_index.index.classes import classes_of
 from composite_index.index.model import Model
 from composite_index.index.panel import Panel
 from composite_index.index.preparation import Prepared, prepare, rows_lost, tallied
 from composite_index.index.ranking import ranks_of, with_ties_restored
-from composite_index.multivariate.moments import combination, projections
+from composite_index.stats.moments import combination, projections
 from composite_index.table import Table
 
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from composite_index.arrow import Floats, Ints
+from composite_index.arrays import Floats, Ints
 from composite_index.errors import DataError
 from composite_index.index.methods import METHODS, Ingredients
 from composite_index.index.recipe import Recipe
-from composite_index.multivariate.eigen import Eigenanalysis, eigenanalysis
-from composite_index.multivariate.retention import retain
 from composite_index.phrases import quoted
+from composite_index.stats.eigen import Eigenanalysis, eigenanalysis
+from composite_index.stats.retention import retain
 
 
 class Part(NamedTuple):

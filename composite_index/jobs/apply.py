@@ -14,16 +14,16 @@ from composite_index.jobs.build import Contents, ranking_outcome
 from composite_index.jobs.catalogue import Given, command_line
 from composite_index.jobs.model_file import SavedModel
 from composite_index.jobs.outcome import Outcome
-from composite_index.multivariate.eigen import Eigenanalysis
 from composite_index.names import find_many
-from composite_index.output.document import Section
-from composite_index.output.sections import components, weights
 from composite_index.phrases import counted, quoted
 from composite_index.reading.load import Data, Source, idle_options, load
 from composite_index.reading.options import Dialect
+from composite_index.report.document import Section
+from composite_index.report.topics import components, weights
+from composite_index.stats.eigen import Eigenanalysis
 
 if TYPE_CHECKING:
-    from composite_index.output.charts import Chart
+    from composite_index.report.charts import Chart
 
 
 def _with_inherited(saved: SavedModel, source: Source, given: Given) -> Given:
@@ -116,7 +116,7 @@ def apply(saved: SavedModel, source: Source, given: Given, previous: "Data | Non
         return fitted | components.input_data(scores.table) | weights.scores_data(scores)
 
     def charts() -> list["Chart"]:
-        from composite_index.output.charts import component_charts, index_charts
+        from composite_index.report.charts import component_charts, index_charts
 
         return index_charts(scores) + component_charts(eigen, count, scores.table, scores.components(2))
 

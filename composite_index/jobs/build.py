@@ -12,14 +12,14 @@ from composite_index.index.scoring import Scores
 from composite_index.jobs import settings
 from composite_index.jobs.catalogue import Given
 from composite_index.jobs.outcome import Outcome, read_table, title_of
-from composite_index.output.document import Report, Section
-from composite_index.output.rows import Column, Rows, index_rows, ranked
-from composite_index.output.sections.diagnostics import adequacy_data, adequacy_sections
-from composite_index.output.sections.weights import fit_data, fit_sections
 from composite_index.reading.load import Data, Source
+from composite_index.report.document import Report, Section
+from composite_index.report.rows import Column, Rows, index_rows, ranked
+from composite_index.report.topics.diagnostics import adequacy_data, adequacy_sections
+from composite_index.report.topics.weights import fit_data, fit_sections
 
 if TYPE_CHECKING:
-    from composite_index.output.charts import Chart
+    from composite_index.report.charts import Chart
 
 
 class Contents(NamedTuple):
@@ -37,7 +37,7 @@ def fitted(source: Source, given: Given) -> Fit:
 
 def fit_contents(found: Fit) -> Contents:
     def charts() -> list["Chart"]:
-        from composite_index.output.charts import analysis_charts, index_charts
+        from composite_index.report.charts import analysis_charts, index_charts
 
         return index_charts(found.scores) + analysis_charts(found.analysis)
 
@@ -66,13 +66,13 @@ def ranking_outcome(
     def sections() -> list[Section]:
         if previous is None:
             return contents.sections()
-        from composite_index.output.sections.changes import comparison_section
+        from composite_index.report.topics.changes import comparison_section
 
         first = Section("Changes Since the Previous Result", ["There is none yet, so nothing was compared."], "changes")
         return [*contents.sections(), comparison_section(comparison) if comparison else first]
 
     def data() -> dict[str, Any]:
-        from composite_index.output.sections.changes import comparison_data
+        from composite_index.report.topics.changes import comparison_data
 
         return contents.data() | ({"previous": comparison_data(comparison)} if comparison else {})
 

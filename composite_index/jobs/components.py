@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from composite_index.arrow import Floats
+from composite_index.arrays import Floats
 from composite_index.errors import DataError, UsageError
 from composite_index.index.analysis import Analysis, analyse, given_moments
 from composite_index.index.sample import take_sample
@@ -14,18 +14,18 @@ from composite_index.index.scoring import unless_unscored
 from composite_index.jobs import settings
 from composite_index.jobs.catalogue import Given
 from composite_index.jobs.outcome import Outcome, read_table, title_of
-from composite_index.multivariate.moments import combination, moments_of
-from composite_index.multivariate.regression import Regression, regress
-from composite_index.multivariate.rotation import Rotation, varimax
 from composite_index.names import find_many, find_one, set_apart
-from composite_index.output.document import Report, Section
-from composite_index.output.rows import Rows, floats
-from composite_index.output.sections import components, diagnostics
 from composite_index.phrases import counted, listing, quoted
 from composite_index.reading.load import Source, check_options
+from composite_index.report.document import Report, Section
+from composite_index.report.rows import Rows, floats
+from composite_index.report.topics import components, diagnostics
+from composite_index.stats.moments import combination, moments_of
+from composite_index.stats.regression import Regression, regress
+from composite_index.stats.rotation import Rotation, varimax
 
 if TYPE_CHECKING:
-    from composite_index.output.charts import Chart
+    from composite_index.report.charts import Chart
 
 
 class Analysed(NamedTuple):
@@ -39,7 +39,7 @@ class Analysed(NamedTuple):
         return [self.introduction, *components.component_sections(of.eigen, of.retention, of.matrix)]
 
     def charts(self) -> list["Chart"]:
-        from composite_index.output.charts import analysis_charts
+        from composite_index.report.charts import analysis_charts
 
         return analysis_charts(self.analysis)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from composite_index import arrow
-from composite_index.arrow import Floats, Ints
+from composite_index.arrays import Floats, Ints
 from composite_index.errors import DataError, UsageError
 from composite_index.index.gate import pairs, partners
 from composite_index.index.panel import key_text, regions_of
@@ -18,10 +18,10 @@ from composite_index.jobs.catalogue import Given
 from composite_index.jobs.model_file import SavedModel
 from composite_index.jobs.outcome import Outcome, title_of
 from composite_index.names import folded, set_apart
-from composite_index.output.document import Bars, Grid, Report, Section
-from composite_index.output.rows import Rows, floats, ordinals, ranked
 from composite_index.phrases import counted, listing, quoted
 from composite_index.reading.load import Source, idle_options
+from composite_index.report.document import Bars, Grid, Report, Section
+from composite_index.report.rows import Rows, floats, ordinals, ranked
 from composite_index.table import Table
 
 _MOST_SHOWN = 12  # rows that match --region, as a panel's periods do
@@ -51,7 +51,7 @@ def _rows_named(table: Table, region: str) -> Ints:
     spellings: list[str] = []
     for same in (str, folded):
         for text in table.labels.values():
-            codes, distinct = arrow.encoded(text)
+            codes, distinct = arrow.factorize(text)
             spellings += (cells := distinct.to_pylist())[:5000]
             if hits := [at for at, cell in enumerate(cells) if same(cell) == same(region)]:
                 return np.flatnonzero(np.isin(codes, hits))

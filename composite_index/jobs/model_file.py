@@ -12,10 +12,10 @@ from composite_index.index.drift import Baseline, baselines
 from composite_index.index.fitting import Fit
 from composite_index.index.model import Dimension, Model, Scale, Treatment
 from composite_index.jobs.catalogue import COMMAND_LINE_ONLY, OPTIONS, Given, spelled
-from composite_index.output.text import strict_json
 from composite_index.phrases import printable
 from composite_index.reading.files import File
 from composite_index.reading.load import Source
+from composite_index.report.text import strict_json
 from composite_index.version import __version__
 
 FORMAT = 1

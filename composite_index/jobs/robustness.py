@@ -19,13 +19,13 @@ from composite_index.jobs import settings
 from composite_index.jobs.build import Contents, fit_contents, fitted, ranking_outcome
 from composite_index.jobs.catalogue import Given
 from composite_index.jobs.outcome import Outcome
-from composite_index.output.rows import floats, ordinals
-from composite_index.output.sections.changes import robustness_data, robustness_sections
 from composite_index.phrases import listing, quoted
 from composite_index.reading.load import Source
+from composite_index.report.rows import floats, ordinals
+from composite_index.report.topics.changes import robustness_data, robustness_sections
 
 if TYPE_CHECKING:
-    from composite_index.output.charts import Chart
+    from composite_index.report.charts import Chart
 
 MOST_DRAWS = 100_000
 
@@ -53,7 +53,7 @@ def robustness(source: Source, given: Given) -> tuple[Outcome, Fit, Robustness]:
         return other_methods(refitter), without_each(refitter)
 
     def charts() -> list["Chart"]:
-        from composite_index.output.charts import interval_chart
+        from composite_index.report.charts import interval_chart
 
         return [interval_chart(fit.scores, found), *main.charts()]
 

@@ -10,9 +10,9 @@ from composite_index.index.classes import BINS
 from composite_index.index.gate import Limits
 from composite_index.index.recipe import Recipe
 from composite_index.jobs.catalogue import GROUPS, Given
-from composite_index.multivariate.retention import RULES, Rule
 from composite_index.phrases import option, quoted
 from composite_index.reading.options import Dialect, Roles, RowChoice
+from composite_index.stats.retention import RULES, Rule
 
 _NEEDS = {
     "base": "time",

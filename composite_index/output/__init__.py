@@ -1,1 +1,1 @@
-"""Results, reports and charts. Each table is described once, and then rendered in every format."""
+"""Result files, and how they are published safely."""

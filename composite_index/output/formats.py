@@ -4,10 +4,11 @@ import os
 from typing import BinaryIO
 
 from composite_index.errors import UsageError
-from composite_index.output import results, text
-from composite_index.output.document import Report
+from composite_index.output import results
 from composite_index.output.files import is_stream
-from composite_index.output.rows import Rows
+from composite_index.report import text
+from composite_index.report.document import Report
+from composite_index.report.rows import Rows
 
 _RESULTS = {
     ".csv": "csv",
@@ -59,7 +60,7 @@ def write_result(rows: Rows, report: Report, kind: str, stream: BinaryIO) -> Non
 
 def write_report(report: Report, kind: str, stream: BinaryIO) -> None:
     if kind == "html":
-        from composite_index.output.page import page
+        from composite_index.report.page import page
 
         stream.write(page(report).encode(errors="replace"))
     elif kind == "json":

@@ -9,12 +9,12 @@ import pyarrow as pa
 
 from composite_index import arrow
 from composite_index.arrow import Text
-from composite_index.output.document import formatted
-from composite_index.output.rows import Column, Rows, format_of, is_text
-from composite_index.output.text import MARKDOWN_SPECIAL
-from composite_index.parallel import mapped, spans
+from composite_index.parallel import map_in_threads, spans
 from composite_index.phrases import printable
 from composite_index.progress import tracked
+from composite_index.report.document import formatted
+from composite_index.report.rows import Column, Rows, format_of, is_text
+from composite_index.report.text import MARKDOWN_SPECIAL
 
 FORMULA_START = "=+-@"
 _CONTROLS = bytes([*range(32), 0x7F, 0xC2, 0xE2])  # bytes that a character unfit for a terminal can start with
@@ -28,23 +28,23 @@ def _numbers(column: Column, empty: str = "") -> Text:
         spelled = orjson.dumps(arrow.to_numpy(column, np.float64), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1] + b","
         ends = np.flatnonzero(np.frombuffer(spelled, np.uint8) == ord(","))
         text = arrow.from_bytes(np.append(0, ends - np.arange(len(ends))), spelled.replace(b",", b""))
-    return arrow.choose(arrow.to_mask(arrow.call("is_null", column)), empty, text) if column.null_count else text
+    return arrow.if_else(arrow.to_mask(arrow.call("is_null", column)), empty, text) if column.null_count else text
 
 
 def _csv_cells(text: Text, delimiter: str) -> Text:
     if (risky := arrow.starts_with(text, FORMULA_START.encode())).any():
         risky &= ~arrow.matches(text, r"^(-|[-+]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?)$")
-        text = arrow.choose(risky, arrow.side_by_side(["'", text]), text)
+        text = arrow.if_else(risky, arrow.join_cells(["'", text]), text)
     if arrow.holds_any(text, f'{delimiter}"\r\n'.encode()):
         doubled = arrow.replaced(text, '"', '""') if arrow.holds_any(text, b'"') else text
-        text = arrow.choose(arrow.matches(text, f'[{delimiter}"\r\n]'), arrow.side_by_side(['"', doubled, '"']), text)
+        text = arrow.if_else(arrow.matches(text, f'[{delimiter}"\r\n]'), arrow.join_cells(['"', doubled, '"']), text)
     return text
 
 
 def _printable_cells(text: Text) -> Text:
     if not arrow.holds_any(text, _CONTROLS):
         return text
-    return arrow.mapped_cells(text, arrow.matches(text, r"[\p{Cc}\p{Cf}]"), printable)
+    return arrow.map_cells(text, arrow.matches(text, r"[\p{Cc}\p{Cf}]"), printable)
 
 
 def _markdown_cells(text: Text) -> Text:
@@ -53,10 +53,10 @@ def _markdown_cells(text: Text) -> Text:
 
 def _json_cells(text: Text) -> Text:
     if arrow.holds_any(text, b'"\\' + bytes(range(32))):
-        text = arrow.mapped_cells(
+        text = arrow.map_cells(
             text, arrow.matches(text, r'["\\\x00-\x1f]'), lambda cell: orjson.dumps(cell)[1:-1].decode()
         )
-    return arrow.side_by_side(['"', text, '"'])
+    return arrow.join_cells(['"', text, '"'])
 
 
 def _chunks(
@@ -71,7 +71,7 @@ def _chunks(
 
     arrow.release_memory(rows.count)
     chunks = spans(rows.count, max(1000, 100_000 // len(rows.names)))
-    return tracked(mapped(chunk, chunks), "Writing", len(chunks))
+    return tracked(map_in_threads(chunk, chunks), "Writing", len(chunks))
 
 
 def _between(joints: Sequence[str]) -> Callable[[list[Text]], Any]:
@@ -79,7 +79,7 @@ def _between(joints: Sequence[str]) -> Callable[[list[Text]], Any]:
 
     def line(columns: list[Text]) -> Any:
         parts = [part for pair in zip(joints, columns, strict=False) for part in pair]
-        return arrow.to_bytes(arrow.side_by_side([*parts, joints[-1]]))[1]
+        return arrow.to_bytes(arrow.join_cells([*parts, joints[-1]]))[1]
 
     return line
 
@@ -89,25 +89,25 @@ def write_delimited(rows: Rows, stream: BinaryIO, delimiter: str) -> None:
         return _csv_cells(_printable_cells(text) if on_screen else text, delimiter)
 
     def line(columns: list[Text]) -> Any:
-        offsets, data = arrow.to_bytes(arrow.side_by_side([*columns, ""], delimiter))
+        offsets, data = arrow.to_bytes(arrow.join_cells([*columns, ""], delimiter))
         data = data.copy()
         data[offsets[1:] - 1] = ord("\n")  # in place of the last delimiter
         return data
 
     on_screen = stream.isatty()
-    stream.write((delimiter.join(cells(arrow.texts(rows.names)).to_pylist()) + "\n").encode())
+    stream.write((delimiter.join(cells(arrow.from_strings(rows.names)).to_pylist()) + "\n").encode())
     stream.writelines(_chunks(rows, cells, line))
 
 
 def write_markdown(rows: Rows, stream: BinaryIO) -> None:
     rules = [":--" if is_text(column) else "--:" for column in rows.columns(slice(0, 0))]
-    for cells in (_markdown_cells(arrow.texts(rows.names)).to_pylist(), rules):
+    for cells in (_markdown_cells(arrow.from_strings(rows.names)).to_pylist(), rules):
         stream.write(f"| {' | '.join(cells)} |\n".encode())
     stream.writelines(_chunks(rows, _markdown_cells, _between(["| ", *[" | "] * (len(rules) - 1), " |\n"])))
 
 
 def write_json(rows: Rows, stream: BinaryIO) -> None:
-    first, *rest = _json_cells(arrow.texts(rows.names)).to_pylist()
+    first, *rest = _json_cells(arrow.from_strings(rows.names)).to_pylist()
     stream.write(b"[")
     joints = [f",\n{{{first}: ", *(f", {name}: " for name in rest), "}"]
     for at, chunk in enumerate(_chunks(rows, _json_cells, _between(joints), "null")):

@@ -11,12 +11,12 @@ from typing import Any, BinaryIO
 import xlsxwriter
 
 from composite_index.errors import DataError
-from composite_index.output.document import Cell, Grid, Report, Section, Verbatim
-from composite_index.output.rows import Rows, format_of
-from composite_index.output.text import wrapped
 from composite_index.parallel import spans
 from composite_index.phrases import cell_width
 from composite_index.progress import tracked
+from composite_index.report.document import Cell, Grid, Report, Section, Verbatim
+from composite_index.report.rows import Rows, format_of
+from composite_index.report.text import wrapped
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
 _MOST_COLUMNS = 200  # of a report's table

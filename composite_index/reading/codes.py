@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from composite_index.arrow import Floats
+from composite_index.arrays import Floats
 from composite_index.reading.numbers import Tally
 
 _PLACES = (

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from composite_index import arrow
-from composite_index.arrow import Floats
+from composite_index.arrays import Floats
 from composite_index.errors import DataError
 from composite_index.phrases import flag, listing, quoted
 from composite_index.reading import limits
@@ -139,7 +139,7 @@ class _Judge:
             return
         # A column with hardly a cell that starts like a number needs no closer look.
         if at in self.codes or arrow.starts_with(text, b"0123456789+-.").sum() >= min(3, len(text)):
-            missing = arrow.texts(self.dialect.na) if self.dialect.na else None
+            missing = arrow.from_strings(self.dialect.na) if self.dialect.na else None
             self.values[at], self.tallies[at] = parse(text, ".", found.records, missing)
             self.counts[at] = plain_numbers(self.tallies[at])
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from composite_index import arrow
-from composite_index.arrow import Ints
+from composite_index.arrays import Ints
 from composite_index.errors import DataError, UsageError
 from composite_index.names import find_one, same_name
 from composite_index.phrases import listing, quoted
@@ -55,9 +55,9 @@ def widen(
     rows = np.flatnonzero(named_rows)
     text = {at: arrow.take(cells, rows) for at, cells in found.text.items()} if not named_rows.all() else found.text
     records = found.records[rows]
-    indicator, distinct = arrow.encoded(text[name_at])
+    indicator, distinct = arrow.factorize(text[name_at])
     names = [" ".join(name.split()) for name in distinct.to_pylist()]
-    codes = {at: arrow.encoded(text[at])[0] for at in labels}
+    codes = {at: arrow.factorize(text[at])[0] for at in labels}
     varying = [at for at in labels if codes[at].any() and at not in said]
     describing = [at for at in varying if _follows(codes[at], indicator)]
     keys = [at for at in labels if at not in describing]

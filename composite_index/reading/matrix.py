@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from composite_index import arrow
-from composite_index.arrow import Floats
+from composite_index.arrays import Floats, Mask
 from composite_index.errors import DataError
 from composite_index.names import folded
 from composite_index.phrases import quoted
@@ -84,7 +84,7 @@ def read_matrix(source: Source, dialect: Dialect, title: str | None) -> Matrix:
     if not mark and (doubtful := next((cell for cell in cells if "," in cell and form_of(cell).plain), None)):
         raise DataError(f"{name}: {quoted(doubtful)} could hold a decimal mark or a thousands mark. Give --decimal.")
     mark = mark or "."
-    flat, tally = parse(arrow.texts(cells), mark, np.arange(len(cells), dtype=np.int64))
+    flat, tally = parse(arrow.from_strings(cells), mark, np.arange(len(cells), dtype=np.int64))
     for at in np.flatnonzero(~np.isfinite(flat)).tolist():
         if form_of(cells[at]).kind not in ("empty", "missing"):
             raise DataError(
@@ -100,7 +100,7 @@ def _completed(source: str, names: list[str], given: Floats, last_place: float) 
         np.fill_diagonal(given, 1.0)
     values = np.where(np.isnan(given), given.T, given)
 
-    def pair(wrong: arrow.Mask) -> tuple[int, int, str]:
+    def pair(wrong: Mask) -> tuple[int, int, str]:
         row, column = np.argwhere(wrong)[0]
         return row, column, f"row {quoted(names[row])}, column {quoted(names[column])}"
 

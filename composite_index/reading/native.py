@@ -76,7 +76,7 @@ class BlockParser:
     def parse(self, block: bytes) -> Chunk | None:
         """None if the rows need a closer look."""
         if not block:
-            return Chunk(0, {int(name): Cells(text=arrow.texts([])) for name in self.wanted})
+            return Chunk(0, {int(name): Cells(text=arrow.from_strings([])) for name in self.wanted})
         if (table := self.read(block)) is None:
             return None
         columns, numeric = {}, []
@@ -84,7 +84,7 @@ class BlockParser:
             if kind.id != arrow.TEXT.id:
                 numeric.append(name)
                 continue
-            cells = arrow.joined(table.column(name).chunks)
+            cells = arrow.concatenate(table.column(name).chunks)
             longest = limits.CELL_CHARACTERS if int(name) < self.width else 0
             if len(arrow.to_bytes(cells)[1]) > longest and arrow.lengths(cells).max() > longest:
                 return None

@@ -9,7 +9,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from composite_index import arrow
-from composite_index.arrow import Floats, Ints, Text
+from composite_index.arrays import Floats, Ints
+from composite_index.arrow import Text
 from composite_index.reading.cells import Form, form, shapes
 
 _NINE = ord("9")
@@ -80,9 +81,9 @@ def parse(text: Text, mark: str, records: Ints, missing: Text | None = None) -> 
         return whole
     text = arrow.trimmed(text)
     if missing is not None:
-        text = arrow.choose(arrow.positions(text, missing) >= 0, "", text)
+        text = arrow.if_else(arrow.index_in(text, missing) >= 0, "", text)
     offsets, data = arrow.to_bytes(text)
-    codes, distinct = arrow.encoded(_shapes(offsets, data))
+    codes, distinct = arrow.factorize(_shapes(offsets, data))
     order = np.argsort(codes.astype(np.min_scalar_type(len(distinct))), kind="stable")
     ends = np.cumsum(np.bincount(codes, minlength=len(distinct))).tolist()
     values, tally = np.full(len(text), np.nan), Tally()

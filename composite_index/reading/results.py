@@ -25,7 +25,7 @@ def _ruled_sheet(file: File, markdown: bool) -> Sheet:
         rows = [[cell.strip() for cell in _by_width(line, spans)] for line in (header, *body)]
     if len(set(map(len, rows))) > 1:
         raise DataError(f"{file.name} is not an earlier result: its rows differ in length. Check --previous.")
-    columns = [Cells(text=arrow.texts(cells[1:])) for cells in zip(*rows, strict=True)]
+    columns = [Cells(text=arrow.from_strings(cells[1:])) for cells in zip(*rows, strict=True)]
     return MemorySheet(file.name, rows[0], columns, len(body), lambda record, _: f"line {record + 3}")
 
 

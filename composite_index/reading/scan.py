@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from composite_index import arrow
-from composite_index.arrow import Floats, Ints, Text
-from composite_index.parallel import mapped
+from composite_index.arrays import Floats, Ints
+from composite_index.arrow import Text
+from composite_index.parallel import map_in_threads
 from composite_index.progress import tracked
 from composite_index.reading.numbers import Tally, parse
 from composite_index.reading.sheet import Cells, Chunk, Plain, Sheet
@@ -65,7 +66,7 @@ def scan(
     as_text = {*text, *where.columns}
     fractions, whole, mark = plain or Plain()
     plain = Plain([at for at in fractions if at not in as_text], [at for at in whole if at not in as_text], mark)
-    missing = arrow.texts(na) if na else None
+    missing = arrow.from_strings(na) if na else None
 
     def work(load: Callable[[], Chunk]) -> Scan:
         chunk = load()
@@ -87,7 +88,7 @@ def scan(
     parts: list[Scan] = []
     tallies, parsed = {at: Tally() for at in marks}, dict.fromkeys(marks, 0)
     store, rows, total = _Store(len(marks), sheet.expected_rows), 0, 0
-    for part in tracked(mapped(work, jobs), "Reading", sheet.expected_chunks):
+    for part in tracked(map_in_threads(work, jobs), "Reading", sheet.expected_chunks):
         for at, tally in part.tallies.items():
             tallies[at].add(tally, total)
             parsed[at] += len(part.records)
@@ -101,7 +102,7 @@ def scan(
     found = Scan(
         parts[0].records if len(parts) == 1 else np.concatenate([part.records for part in parts]),
         total,
-        {at: arrow.joined([part.text[at] for part in parts]) for at in text},
+        {at: arrow.concatenate([part.text[at] for part in parts]) for at in text},
         {at: column[:rows] for at, column in zip(marks, store.columns, strict=True)},
         tallies,
         [heading for part in parts for heading in part.headings],

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from composite_index import arrow
-from composite_index.arrow import Ints, Mask
+from composite_index.arrays import Ints, Mask
 from composite_index.names import folded
 from composite_index.phrases import counted, flag, listing, quoted
 from composite_index.reading.rows import YEARS, reads_as_note
@@ -62,7 +62,7 @@ def _aggregate_names(table: Table) -> dict[int, tuple[str, str]]:
         cells = arrow.take(text, rows)
         blank &= arrow.lengths(cells) == 0
         # A label that is its column's own name marks the header of a second table.
-        hits = rows[arrow.matches(cells, _AGGREGATE) | (arrow.positions(cells, arrow.texts([name])) == 0)]
+        hits = rows[arrow.matches(cells, _AGGREGATE) | (arrow.index_in(cells, arrow.from_strings([name])) == 0)]
         if len(hits) < len(rows):  # on every row it is a category, as in sex = Total
             found = {row: (name, text[row].as_py()) for row in hits[:1000].tolist()} | found
     if table.labels and blank[-1] and blank.sum() < 3 < table.rows:  # a last row of unlabelled averages
@@ -118,7 +118,7 @@ def _repeats_under(table: Table, columns: Sequence[str]) -> bool:
     if not columns or not others:
         return False
     rows = _searched(table)
-    stacked, *rest = (arrow.encoded(arrow.take(table.labels[name], rows))[0] for name in (columns[0], *others))
+    stacked, *rest = (arrow.factorize(arrow.take(table.labels[name], rows))[0] for name in (columns[0], *others))
     regions = max(rest, key=lambda codes: int(codes.max()))
     return bool(
         stacked.any() and (table.rows > len(rows) or group_codes([regions, stacked], len(rows)).max() > regions.max())
@@ -129,7 +129,7 @@ def _copied_row(table: Table) -> tuple[int, int] | None:
     """Two rows that are alike in every cell, in a table whose labels are meant to tell rows apart."""
     if not table.labels or table.rows > 2 * _SEARCHED_ROWS:
         return None
-    codes = group_codes([arrow.encoded(text)[0] for text in table.labels.values()], table.rows)
+    codes = group_codes([arrow.factorize(text)[0] for text in table.labels.values()], table.rows)
     repeat = first_repeat(codes) if 2 * (codes.max() + 1) >= table.rows else None
     pairs = np.array([values[list(repeat or (0, 0))] for values in table.numbers.values()]).reshape(-1, 2)
     alike = np.array_equal(pairs[:, 0], pairs[:, 1], equal_nan=True)
@@ -151,7 +151,7 @@ def shape_warnings(table: Table, reshaped: bool, timed: bool) -> list[str]:
             f"To give each its own, add {flag('long', series[0])} --value COL."
         )
     if not timed and _repeats_under(table, years):
-        latest = max(arrow.encoded(table.labels[years[0]])[1].to_pylist())
+        latest = max(arrow.factorize(table.labels[years[0]])[1].to_pylist())
         warnings.append(
             f"Regions repeat under {quoted(years[0])}, and all periods are pooled. Choose one with "
             f"{flag('where', f'{years[0]}={latest}')}, or rank within each with {flag('time', years[0])}."

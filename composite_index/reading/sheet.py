@@ -7,7 +7,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from composite_index import arrow
-from composite_index.arrow import Floats, Ints, Text
+from composite_index.arrays import Floats, Ints
+from composite_index.arrow import Text
 from composite_index.reading.layout import HEAD_ROWS
 
 
@@ -22,10 +23,10 @@ class Cells(NamedTuple):
             return self.text
         with np.errstate(invalid="ignore"):
             whole = (self.numbers == np.round(self.numbers)) & (np.abs(self.numbers) < 2**62)
-        spelled = arrow.spelled(np.where(whole, self.numbers, np.nan), whole=True)
+        spelled = arrow.format_floats(np.where(whole, self.numbers, np.nan), whole=True)
         if (fractions := ~whole & ~np.isnan(self.numbers)).any():
-            spelled = arrow.choose(fractions, arrow.spelled(self.numbers), spelled)
-        return spelled if self.text is None else arrow.choose(np.isnan(self.numbers), self.text, spelled)
+            spelled = arrow.if_else(fractions, arrow.format_floats(self.numbers), spelled)
+        return spelled if self.text is None else arrow.if_else(np.isnan(self.numbers), self.text, spelled)
 
     def at(self, rows: Ints) -> "Cells":
         """The cells at `rows`; empty where a row is -1."""

@@ -51,7 +51,7 @@ def _arrow_cells(column: Any) -> Cells:
     try:
         text = arrow.as_text(column)
     except pa.ArrowException:  # lists and structs
-        text = arrow.texts(["" if cell is None else str(cell) for cell in column.to_pylist()])
+        text = arrow.from_strings(["" if cell is None else str(cell) for cell in column.to_pylist()])
     return Cells(text=arrow.replaced(text, r" 00:00:00(\.0*)?$", "") if pa.types.is_timestamp(kind) else text)
 
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from composite_index import arrow
-from composite_index.arrow import Mask, Text
+from composite_index.arrays import Mask
+from composite_index.arrow import Text
 from composite_index.errors import DataError, UsageError
 from composite_index.names import find_one, split_at_column
 from composite_index.phrases import listing, quoted
@@ -44,10 +45,10 @@ class Where:
         keep = np.ones(rows, bool)
         for test in self.tests:
             cells = arrow.normalised(text[test.column])
-            found = arrow.positions(cells, arrow.texts(test.values))
+            found = arrow.index_in(cells, arrow.from_strings(test.values))
             test.seen.update(np.flatnonzero(np.bincount(found + 1)[1:]).tolist())
             if len(test.seen) < len(test.values) and not test.examples:
-                test.examples = arrow.encoded(cells)[1].slice(0, 10).to_pylist()
+                test.examples = arrow.factorize(cells)[1].slice(0, 10).to_pylist()
             test.counts.append((int(np.sum(arrow.lengths(cells) == 0)), int(np.sum(found >= 0))))
             keep &= (found >= 0) == test.equal
         return keep

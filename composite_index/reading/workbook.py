@@ -53,12 +53,12 @@ def column_cells(cells: Sequence[Any]) -> Cells:
     if kinds <= _NUMBERS:
         return Cells(np.fromiter(cells, float, len(cells)))
     if kinds.isdisjoint(_NUMBERS):
-        return Cells(text=arrow.texts(cells if kinds == {str} else list(map(_text, cells))))
+        return Cells(text=arrow.from_strings(cells if kinds == {str} else list(map(_text, cells))))
     numbers = np.array([cell if type(cell) in _NUMBERS else np.nan for cell in cells], float)
     rows = np.flatnonzero(np.isnan(numbers))
     places = np.full(len(cells), -1, np.int64)
     places[rows] = np.arange(len(rows))
-    return Cells(numbers, arrow.take(arrow.texts([_text(cells[row]) for row in rows.tolist()]), places))
+    return Cells(numbers, arrow.take(arrow.from_strings([_text(cells[row]) for row in rows.tolist()]), places))
 
 
 def _area(corners: Sequence[tuple[bytes, bytes]]) -> int:
@@ -172,7 +172,7 @@ class Workbook:
         return MemorySheet(
             source,
             layout.names,
-            columns or [Cells(text=arrow.texts([]))] * len(layout.names),
+            columns or [Cells(text=arrow.from_strings([]))] * len(layout.names),
             len(body),
             lambda record, _: f"row {layout.body + record + 1}",
             layout.unnamed,

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from composite_index.arrow import Floats, Ints
+from composite_index.arrays import Floats, Ints
 from composite_index.index.analysis import Analysis
 from composite_index.index.robustness import Robustness
 from composite_index.index.scoring import Scores
-from composite_index.multivariate.diagnostics import Undefined
-from composite_index.multivariate.eigen import Eigenanalysis
-from composite_index.output import drawing
-from composite_index.output.rows import telling_label
-from composite_index.output.sections.weights import trend
+from composite_index.report import drawing
+from composite_index.report.rows import telling_label
+from composite_index.report.topics.weights import trend
+from composite_index.stats.diagnostics import Undefined
+from composite_index.stats.eigen import Eigenanalysis
 from composite_index.table import Table
 
 if TYPE_CHECKING:

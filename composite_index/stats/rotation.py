@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from composite_index.arrow import Floats, Ints
-from composite_index.multivariate.eigen import Eigenanalysis, signs
+from composite_index.arrays import Floats, Ints
+from composite_index.stats.eigen import Eigenanalysis, signs
 
 _MOST_SWEEPS = 5000
 

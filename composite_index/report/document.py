@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from composite_index.arrow import Floats
+from composite_index.arrays import Floats
 from composite_index.phrases import printable
 
 if TYPE_CHECKING:
-    from composite_index.output.charts import Chart
-    from composite_index.output.rows import Rows
+    from composite_index.report.charts import Chart
+    from composite_index.report.rows import Rows
 
 Cell = float | int | str | None
 

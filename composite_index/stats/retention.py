@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from composite_index.arrow import Floats
+from composite_index.arrays import Floats
 from composite_index.errors import UsageError
-from composite_index.multivariate.eigen import ROUNDING, Eigenanalysis
+from composite_index.stats.eigen import ROUNDING, Eigenanalysis
 
 RULES = ("kaiser", "variance", "parallel", "all")
 PARALLEL_LEVEL = 0.95

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, StrictUndefined
 
-from composite_index.output.charts import Chart
-from composite_index.output.document import Bars, Grid, Report, Section, Verbatim
-from composite_index.output.drawing import rendered
-from composite_index.output.rows import Rows, ranking_grid, spare_labels
 from composite_index.phrases import printable, shortened
+from composite_index.report.charts import Chart
+from composite_index.report.document import Bars, Grid, Report, Section, Verbatim
+from composite_index.report.drawing import rendered
+from composite_index.report.rows import Rows, ranking_grid, spare_labels
 from composite_index.version import __version__
 
 _RANKING_BYTES = 2_200_000
@@ -79,7 +79,7 @@ def page(report: Report, most_rows: int = 6_000) -> str:
         }
         for topic, link in _TOPICS.items()
     ]
-    folder = files("composite_index.output")
+    folder = files("composite_index.report")
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     return environment.from_string(folder.joinpath("page.html").read_text("utf-8")).render(
         title=printable(report.title),

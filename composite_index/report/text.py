@@ -5,8 +5,8 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from composite_index.output.document import Bars, Grid, Report, Shown, Verbatim
 from composite_index.phrases import cell_width, printable
+from composite_index.report.document import Bars, Grid, Report, Shown, Verbatim
 
 WIDTH = 100
 GAP = 2

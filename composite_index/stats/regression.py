@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from composite_index.arrow import Floats
-from composite_index.multivariate.eigen import Eigenanalysis
-from composite_index.multivariate.moments import Moments
-from composite_index.multivariate.tails import beta_tail
+from composite_index.arrays import Floats
+from composite_index.stats.eigen import Eigenanalysis
+from composite_index.stats.moments import Moments
+from composite_index.stats.tails import beta_tail
 
 
 class Regression(NamedTuple):

@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 
 from composite_index import arrow
-from composite_index.arrow import Floats, Ints
+from composite_index.arrays import Floats, Ints
 from composite_index.index.ranking import by_rank
 from composite_index.index.scoring import Scores
 from composite_index.names import set_apart
-from composite_index.output.document import Grid
 from composite_index.reading.rows import YEARS
+from composite_index.report.document import Grid
 from composite_index.table import Table
 
 Column = Any  # an Arrow array of text, or of floats or integers with nulls for empty cells
@@ -88,7 +88,7 @@ def index_rows(scores: Scores, components: bool = False, more: Mapping[str, Colu
     model = scores.model
     added = {"index": floats(scores.index), "rank": ordinals(scores.ranks), **(more or {})}
     if model.class_names:
-        added["class"] = arrow.take(arrow.texts(model.class_names), scores.classes - 1)
+        added["class"] = arrow.take(arrow.from_strings(model.class_names), scores.classes - 1)
     elif model.cuts:
         added["class"] = ordinals(scores.classes)
     if scores.prepared.filled is not None:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from composite_index.arrow import Floats, Ints
+from composite_index.arrays import Floats, Ints
 
 ROUNDING = 1e-9  # differences smaller than this share of the mean eigenvalue are the solver's, not the data's
 

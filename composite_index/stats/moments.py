@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from composite_index.arrow import Floats, Ints, Mask
-from composite_index.parallel import mapped, one_blas_thread, spans
+from composite_index.arrays import Floats, Ints, Mask
+from composite_index.parallel import map_in_threads, one_blas_thread, spans
 
 Columns = Sequence[Floats] | Floats  # a matrix holds one column of the table in each of its rows
 
@@ -81,7 +81,7 @@ def moments_of(columns: Columns, used: Mask, weights: Floats | None = None, ddof
             total = products(parts[0])
         else:
             with one_blas_thread():
-                results = mapped(products, parts)
+                results = map_in_threads(products, parts)
                 total = next(results)
                 for result in results:
                     total += result
@@ -108,7 +108,7 @@ def combination(columns: Columns, centres: Floats, coefficients: Floats) -> Floa
                 term *= coefficient
                 part += term
 
-    list(mapped(add_up, spans(len(total), 50_000)))
+    list(map_in_threads(add_up, spans(len(total), 50_000)))
     return total
 
 
@@ -120,5 +120,5 @@ def projections(columns: Columns, centres: Floats, coefficients: Floats) -> Floa
         result[:, rows] = coefficients.T @ centred(columns, centres, rows)
 
     with one_blas_thread():
-        list(mapped(project, blocks(columns)))
+        list(map_in_threads(project, blocks(columns)))
     return result

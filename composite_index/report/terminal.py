@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, TextIO
 
 from composite_index import progress
 from composite_index.index.scoring import Scores
-from composite_index.output.document import Bars, Grid, Report, Verbatim
-from composite_index.output.rows import Rows, spare_labels, top_and_bottom
-from composite_index.output.text import GAP, column_blocks, wrapped
 from composite_index.phrases import printable
+from composite_index.report.document import Bars, Grid, Report, Verbatim
+from composite_index.report.rows import Rows, spare_labels, top_and_bottom
+from composite_index.report.text import GAP, column_blocks, wrapped
 
 if TYPE_CHECKING:
     from rich.console import Console

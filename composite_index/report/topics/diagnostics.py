@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from composite_index.arrow import Floats
+from composite_index.arrays import Floats
 from composite_index.index.advice import advice_on
 from composite_index.index.analysis import Analysis
-from composite_index.multivariate.diagnostics import Undefined
-from composite_index.multivariate.regression import Regression
-from composite_index.output.document import Cell, Grid, Item, Section
-from composite_index.output.sections.components import by_name, component_grid, component_names
 from composite_index.phrases import counted, listing
+from composite_index.report.document import Cell, Grid, Item, Section
+from composite_index.report.topics.components import by_name, component_grid, component_names
+from composite_index.stats.diagnostics import Undefined
+from composite_index.stats.regression import Regression
 
 _KAISERS_WORDS = ("unacceptable", "miserable", "mediocre", "middling", "meritorious", "marvellous")
 

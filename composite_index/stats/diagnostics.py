@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from composite_index.arrow import Floats
-from composite_index.multivariate.eigen import Eigenanalysis
-from composite_index.multivariate.moments import Columns, Moments, blocks, centred
-from composite_index.multivariate.tails import beta_tail, chi2_tail
-from composite_index.parallel import mapped, one_blas_thread
+from composite_index.arrays import Floats
+from composite_index.parallel import map_in_threads, one_blas_thread
+from composite_index.stats.eigen import Eigenanalysis
+from composite_index.stats.moments import Columns, Moments, blocks, centred
+from composite_index.stats.tails import beta_tail, chi2_tail
 
 
 class Undefined(NamedTuple):
@@ -96,7 +96,7 @@ def mahalanobis(columns: Columns, moments: Moments, eigen: Eigenanalysis) -> Flo
         return result
 
     with one_blas_thread():
-        return np.concatenate(list(mapped(distances, blocks(columns))))
+        return np.concatenate(list(map_in_threads(distances, blocks(columns))))
 
 
 def outlier_limit(rows: int, rank: int, level: float = 0.05) -> float | Undefined:

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from composite_index.arrow import Floats
+from composite_index.arrays import Floats
 from composite_index.index.analysis import Analysis
 from composite_index.index.model import Treatment
 from composite_index.index.sample import Sample
-from composite_index.multivariate.eigen import Eigenanalysis
-from composite_index.multivariate.retention import Retention, parallel_draws
-from composite_index.multivariate.rotation import Rotation
-from composite_index.output.document import Bars, Grid, Item, Section
 from composite_index.phrases import counted, listing
+from composite_index.report.document import Bars, Grid, Item, Section
+from composite_index.stats.eigen import Eigenanalysis
+from composite_index.stats.retention import Retention, parallel_draws
+from composite_index.stats.rotation import Rotation
 from composite_index.table import Table
 
 SALIENT = 0.4

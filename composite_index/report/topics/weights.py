@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from composite_index.arrow import Floats
+from composite_index.arrays import Floats
 from composite_index.index.fitting import Fit
 from composite_index.index.methods import FADE, METHODS, loading_terms
 from composite_index.index.model import Model, Scale
 from composite_index.index.scoring import Scores
 from composite_index.index.weighting import Part
-from composite_index.output.document import Cell, Grid, Item, Section
-from composite_index.output.sections import components
-from composite_index.output.sections.components import by_name, high_and_low
 from composite_index.phrases import listing
+from composite_index.report.document import Cell, Grid, Item, Section
+from composite_index.report.topics import components
+from composite_index.report.topics.components import by_name, high_and_low
 
 
 def meaning(model: Model) -> str:

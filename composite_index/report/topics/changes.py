@@ -9,9 +9,9 @@ from composite_index.index.fitting import Fit
 from composite_index.index.gate import Comparison
 from composite_index.index.ranking import largest
 from composite_index.index.robustness import Alternative, Robustness
-from composite_index.output.document import Cell, Grid, Item, Section
-from composite_index.output.sections.components import by_name, component_names
 from composite_index.phrases import counted, listing
+from composite_index.report.document import Cell, Grid, Item, Section
+from composite_index.report.topics.components import by_name, component_names
 
 
 def _movers(comparison: Comparison) -> list[dict[str, Any]]:

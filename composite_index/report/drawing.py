@@ -18,7 +18,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from composite_index.arrow import Floats, Ints
+from composite_index.arrays import Floats, Ints
 from composite_index.phrases import cell_width, printable, shortened
 
 BLUE, ORANGE, GREY, INK = "#0072B2", "#B84A00", "#9AA3AB", "#1F2933"
