@@ -1,0 +1,334 @@
+"""Every option, declared once. The command line, config files, the Python API and the manual all read this file.
+
+It imports nothing heavy, so that `--help` is instant.
+"""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+from composite_index.spec import kinds, paired_kinds
+from composite_index.spec.declaration import Option, OptionSet
+
+ALL = ("build", "pca", "regress", "apply", "explain", "robustness")
+FITTING = ("build", "pca", "regress", "robustness")
+INDEXING = ("build", "robustness")
+ANALYSING = ("pca", "regress")
+APPLYING = ("apply", "explain")
+PUBLISHING = ("build", "apply")
+RANKING = ("build", "apply", "robustness")
+CHARTING = ("build", "pca", "regress", "apply", "robustness")
+
+MOST_CLASSES = 1000  # enough for thousandths; more would be ranks
+MOST_DRAWS = 100_000  # the ends of the intervals settle long before this
+RESAMPLED = ("rows", "method", "indicators")
+
+
+class ColumnsAndRows(OptionSet):
+    """Which part of the table is used, and as what."""
+
+    HEADING = "Columns and rows"
+
+    columns = Option(
+        kinds.Columns(may_be_empty=False),
+        (),
+        FITTING,
+        "The indicators. Default: every number column that is not a code.",
+        needs_rows=True,
+    )
+    id = Option(kinds.Columns(), (), ALL, "Treat these as labels.", needs_rows=True)
+    exclude = Option(kinds.Columns(), (), ALL, "Leave these out altogether.", needs_rows=True)
+    where = Option(
+        paired_kinds.Conditions(),
+        (),
+        ALL,
+        "Keep only these rows; COL!=VALUE drops them.",
+        needs_rows=True,
+        chooses_rows=True,
+    )
+    all_rows = Option(
+        kinds.Switch(),
+        False,
+        APPLYING,
+        "Score every row, though the model was built with --where.",
+        contradicts="where",
+    )
+    target = Option(kinds.Column(), None, ("regress",), "The column to predict. Required.")
+
+
+class Reading(OptionSet):
+    """How the file is written."""
+
+    HEADING = "Reading the file"
+
+    sheet = Option(
+        kinds.Cell("NAME"), None, ALL, "A workbook's sheet. Default: the first that holds a table.", chooses_rows=True
+    )
+    header_row = Option(kinds.RowRange(), None, ALL, "The row or rows of column names, counted from 1.", inherited=True)
+    delimiter = Option(kinds.Delimiter(), None, ALL, "The separator; write tab for a tab.", short="-d", inherited=True)
+    decimal = Option(kinds.Choice(".", ","), None, ALL, "The decimal mark.", inherited=True)
+    encoding = Option(kinds.Encoding(), None, ALL, "The text encoding, such as cp1252. Default: UTF-8.", inherited=True)
+    na = Option(kinds.Cells("TOKEN"), (), ALL, "Another mark for a missing value, such as x or -999.", inherited=True)
+    real = Option(
+        kinds.Numbers(),
+        (),
+        ALL,
+        "A number such as -999 that is data, not a missing-value code.",
+        needs_rows=True,
+        inherited=True,
+    )
+    long = Option(
+        kinds.Column("NAME_COL"),
+        None,
+        ALL,
+        "Reshape a table with a row for each region and indicator.",
+        needs_rows=True,
+        inherited=True,
+    )
+    value = Option(kinds.Column(), None, ALL, "With --long: the column of values.", needs_rows=True, chooses_rows=True)
+    from_matrix = Option(
+        kinds.Switch(), False, ("pca",), "DATA is a correlation or covariance matrix, or one triangle of it."
+    )
+    observations = Option(
+        kinds.Whole(least=3), None, ("pca",), "With --from-matrix: the sample size.", needs=("from_matrix",)
+    )
+
+
+class Preparation(OptionSet):
+    """What is done to the indicators before they are standardised."""
+
+    HEADING = "Preparation"
+
+    per = Option(
+        paired_kinds.Denominators(), (), FITTING, "Divide all indicators, or these, by a population.", needs_rows=True
+    )
+    log = Option(kinds.Columns(), (), FITTING, "Take natural logs.", needs_rows=True)
+    winsorize = Option(
+        kinds.Share(below=0.5, metavar="P"),
+        None,
+        FITTING,
+        "Cap both tails at this quantile, such as 0.05 or 5%.",
+        needs_rows=True,
+    )
+    missing = Option(
+        kinds.Choice("drop", "mean", "median", "previous", "error"),
+        "drop",
+        FITTING,
+        "Default {default}: incomplete rows stay, unscored.",
+        needs_rows=True,
+    )
+    row_weight = Option(kinds.Column(), None, FITTING, "Population or survey weights.", needs_rows=True)
+
+
+class Components(OptionSet):
+    """The component analysis."""
+
+    HEADING = "Components"
+
+    retain = Option(
+        kinds.RetentionRule(), "kaiser", FITTING, "kaiser, variance, parallel, all, or a count. Default: {default}."
+    )
+    variance = Option(kinds.Share(), 0.8, FITTING, "The share of variance to reach, as {default} (default), 80 or 80%.")
+    seed = Option(kinds.Whole(), 0, FITTING, "Seeds parallel analysis and the draws. Default: {default}.")
+    matrix = Option(
+        kinds.Choice("correlation", "covariance"),
+        "correlation",
+        ANALYSING,
+        "The matrix to analyse. Default: {default}.",
+    )
+    ddof = Option(
+        kinds.Whole(most=1, metavar="0|1"),
+        1,
+        ANALYSING,
+        "Divide variances by n - 1 (1) or by n (0). Default: {default}.",
+        needs_rows=True,
+    )
+    rotate = Option(kinds.Choice("varimax", "none"), "none", ("pca",), "Rotate the retained components.")
+    reproduced = Option(kinds.Switch(), False, ("pca",), "Report the reproduced matrix and its residuals.")
+
+
+class Weighting(OptionSet):
+    """How the indicators become one index."""
+
+    HEADING = "Directions and weights"
+
+    negative = Option(
+        kinds.Columns(), (), (*INDEXING, "pca"), "Indicators where higher is worse. All others are positive."
+    )
+    all_positive = Option(
+        kinds.Switch(), False, (*INDEXING, "pca"), "Higher is better on every indicator.", contradicts="negative"
+    )
+    method = Option(
+        kinds.Choice("loadings", "scores", "first", "rotated", "oecd", "equal"),
+        "loadings",
+        INDEXING,
+        "How to weight. Default: {default}.",
+    )
+    weights = Option(paired_kinds.Weights(), (), INDEXING, "Your own weights, one for every indicator.")
+    dimension = Option(paired_kinds.Groups(), None, INDEXING, "A sub-index. Repeat until every indicator has one.")
+    dimension_weights = Option(
+        paired_kinds.Weights(), (), INDEXING, "The dimensions' weights. Default: equal.", needs=("dimension",)
+    )
+
+
+class ScaleAndClasses(OptionSet):
+    """How the index is presented."""
+
+    HEADING = "Scale and classes"
+
+    scale = Option(kinds.Scale(), "raw", INDEXING, "raw, z, 0-100, or MEAN/SD such as 1000/100. Default: {default}.")
+    classes = Option(
+        kinds.Whole(least=2, most=MOST_CLASSES), None, INDEXING, "Cut the index into classes; class 1 is the lowest."
+    )
+    class_rule = Option(
+        kinds.Choice("quantile", "dalenius-hodges"),
+        "quantile",
+        INDEXING,
+        "Where to cut. Default: {default}.",
+        needs=("classes", "class_names"),
+    )
+    class_names = Option(kinds.Names(), (), INDEXING, "A comma list, from the lowest class up.")
+
+
+class OverTime(OptionSet):
+    """Panels, saved models and the guards on a repeated run."""
+
+    HEADING = "Over time"
+
+    time = Option(kinds.Column(), None, INDEXING, "The period. One scale for all, and ranks within each.")
+    base = Option(kinds.Cell("PERIOD"), None, INDEXING, "Fit on this period alone.", needs=("time",))
+    key = Option(
+        kinds.Columns(), (), (*RANKING, "explain"), "The labels that identify a region. Default: the first unique one."
+    )
+    save_model = Option(
+        kinds.Path(), None, ("build",), "Freeze the fit as JSON, for apply and explain.", shell_only=True
+    )
+    accept_drift = Option(
+        kinds.Columns(), (), APPLYING, "Accept what looks like a new unit, or outgrown caps, in these."
+    )
+    previous = Option(
+        kinds.SecondTable(), None, PUBLISHING, "An earlier result to check against. It may be the -o file, or absent."
+    )
+    max_lost = Option(
+        kinds.Whole(),
+        0,
+        PUBLISHING,
+        "Regions that may vanish or lose their score. Default: {default}.",
+        needs=("previous",),
+    )
+    max_rank_shift = Option(kinds.Whole(), None, PUBLISHING, "Places that a region may move.", needs=("previous",))
+    max_score_shift = Option(
+        kinds.Distance(), None, PUBLISHING, "Index points that a region may move.", needs=("previous",)
+    )
+
+
+class Explaining(OptionSet):
+    """What `explain` splits."""
+
+    HEADING = "Explaining"
+
+    since = Option(
+        kinds.SecondTable("OLD_DATA"), None, ("explain",), "Split the change since this table, not the score."
+    )
+    since_where = Option(
+        paired_kinds.Conditions(), (), ("explain",), "--where for OLD_DATA, if it differs.", needs=("since",)
+    )
+    since_sheet = Option(
+        kinds.Cell("NAME"), None, ("explain",), "--sheet for OLD_DATA, if it differs.", needs=("since",)
+    )
+    since_value = Option(kinds.Column(), None, ("explain",), "--value for OLD_DATA, if it differs.", needs=("since",))
+    region = Option(kinds.Cell("NAME"), None, ("explain",), "Show this region alone, as signed bars.")
+
+
+class Draws(OptionSet):
+    """What `robustness` varies."""
+
+    HEADING = "Draws"
+
+    draws = Option(kinds.Whole(least=10, most=MOST_DRAWS), 1000, ("robustness",), "Refits. Default: {default}.")
+    level = Option(
+        kinds.Share(below=1), 0.9, ("robustness",), "The share of draws that an interval holds. Default: {default}."
+    )
+    vary = Option(
+        kinds.Choices("WHAT", RESAMPLED),
+        RESAMPLED,
+        ("robustness",),
+        "A comma list of rows, method and indicators. Default: all three.",
+    )
+
+
+class Output(OptionSet):
+    """What is written, and where."""
+
+    HEADING = "Output"
+
+    output = Option(
+        kinds.Path(),
+        None,
+        ALL,
+        "Write the result here, in the format of its extension.",
+        short="-o",
+        needs_rows=True,
+        shell_only=True,
+    )
+    format = Option(
+        kinds.Choice("csv", "tsv", "json", "table", "markdown", "xlsx", "parquet"),
+        None,
+        ALL,
+        "The result's format.",
+        needs_rows=True,
+        shell_only=True,
+    )
+    sort = Option(kinds.Switch(), False, (*RANKING, "explain"), "Order the rows by rank.")
+    scores = Option(kinds.Switch(), False, RANKING, "Add the retained components' scores: PC1, PC2, ...")
+    unit_variance = Option(
+        kinds.Switch(), False, ("pca",), "Scale the scores to a variance of 1, as SPSS does.", needs_rows=True
+    )
+    reconstruct = Option(
+        kinds.Path(),
+        None,
+        ("pca",),
+        "Write the data as rebuilt from the retained components.",
+        needs_rows=True,
+        shell_only=True,
+    )
+    report = Option(kinds.Paths(), (), ALL, "Write the report here: .txt, .md, .json or .html.", shell_only=True)
+    plots = Option(kinds.Path("DIR"), None, CHARTING, "Save the charts in this folder.", shell_only=True)
+    plot_format = Option(
+        kinds.Choice("svg", "png"), "svg", CHARTING, "Default: {default}.", needs=("plots",), shell_only=True
+    )
+    quiet = Option(
+        kinds.Switch(), False, ALL, "Print no report; warnings and errors still show.", short="-q", shell_only=True
+    )
+    config = Option(kinds.Path(), None, ALL, "A TOML file of options. Flags win over it.")
+
+
+class Options(
+    ColumnsAndRows, Reading, Preparation, Components, Weighting, ScaleAndClasses, OverTime, Explaining, Draws, Output
+):
+    """The options of one run. Each is an attribute, under its flag's name with underscores."""
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any]) -> Self:
+        """Return the options that flag text, or Python or TOML values, stand for.
+
+        None, a switch that is off and an empty list count as not given.
+        """
+        parsed = {name: OPTIONS[name].parse(value) for name, value in values.items() if value is not None}
+        if parsed.get("negative") == ():  # an empty list says that no indicator is negative
+            parsed["all_positive"] = True
+        return cls({name: value for name, value in parsed.items() if not _says_nothing(value)})
+
+
+def _says_nothing(value: Any) -> bool:
+    return value is False or (isinstance(value, tuple | dict) and not value)
+
+
+OPTIONS: dict[str, Option[Any, Any]] = {
+    name: member for group in Options.__bases__ for name, member in vars(group).items() if isinstance(member, Option)
+}
+
+
+def options_of(command: str, in_python: bool = False) -> list[Option[Any, Any]]:
+    """Return the options that a command takes, in the order of `--help`."""
+    options = [option for option in OPTIONS.values() if command in option.commands]
+    return [option for option in options if not (in_python and option.shell_only)]

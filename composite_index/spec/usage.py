@@ -1,0 +1,56 @@
+"""Refuses options that can't take effect. Passing over one in silence would publish another index than was meant."""
+
+from composite_index.errors import UsageError
+from composite_index.spec.options import OPTIONS, Options
+
+
+def idle_options(command: str, options: Options, in_python: bool = False) -> dict[str, str]:
+    """Return the options that were given but can't take effect, each with the reason."""
+    idle = {}
+    for name in options:
+        reason = _declared_reason(name, options) or _special_reason(name, command, options, in_python)
+        if reason:
+            idle[name] = reason
+    return idle
+
+
+def check_usage(command: str, options: Options, in_python: bool = False) -> None:
+    """Raise UsageError for the first option that can't take effect."""
+    for name, reason in idle_options(command, options, in_python).items():
+        raise UsageError(f"{OPTIONS[name].flag} {reason}. Add or remove one of them.")
+
+
+def _declared_reason(name: str, options: Options) -> str | None:
+    option = OPTIONS[name]
+    if option.needs_rows and options.from_matrix:
+        return "needs rows of data, and --from-matrix has none"
+    if option.needs and not any(needed in options for needed in option.needs):
+        return f"needs {OPTIONS[option.needs[0]].flag}"
+    if option.contradicts and option.contradicts in options:
+        return f"contradicts {OPTIONS[option.contradicts].flag}"
+    return None
+
+
+def _special_reason(name: str, command: str, options: Options, in_python: bool) -> str | None:
+    """The rules that depend on the command, or on another option's value."""
+    if name == "variance" and "retain" in options and options.retain != "variance":
+        return "needs --retain variance"
+    if name == "seed" and command in ("build", "regress") and options.retain != "parallel":
+        return "needs --retain parallel"
+    if name == "weights" and "method" in options and options.method != "equal":
+        return f"replaces the weights of --method {options.method}"
+    if name == "missing" and options.missing == "previous" and "time" not in options:
+        return "previous needs --time"
+    if name == "key":
+        return _why_key_is_idle(command, options, in_python)
+    return None
+
+
+def _why_key_is_idle(command: str, options: Options, in_python: bool) -> str | None:
+    if command == "apply":  # that depends on the model, so the workflow judges it
+        return None
+    if command == "build" and in_python:  # the result always has a model, which keeps the key
+        return None
+    if any(name in options for name in ("time", "previous", "save_model", "since")):
+        return None
+    return "needs --since" if command == "explain" else "needs --time, --previous or --save-model"
