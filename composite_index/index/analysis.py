@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from composite_index.arrays import Floats, Ints
-from composite_index.errors import DataError
+from composite_index.errors import DataError, UsageError
 from composite_index.index.directions import directions_of
 from composite_index.index.sample import Sample
 from composite_index.index.scoring import unless_unscored
@@ -14,7 +14,7 @@ from composite_index.stats import diagnostics
 from composite_index.stats.diagnostics import Bartlett, Kmo, Undefined
 from composite_index.stats.eigen import Eigenanalysis, eigenanalysis
 from composite_index.stats.moments import Moments, moments_of, projections
-from composite_index.stats.retention import Retention, Rule, check_count, retain
+from composite_index.stats.retention import Retention, Rule, retain
 
 _PARALLEL_UNASKED = 60  # indicators; past this, Horn's draws would cost more than the analysis
 
@@ -125,6 +125,11 @@ class Analysis:
         return dict(zip(self.names, rebuilt, strict=True))
 
 
+def check_count(rule: Rule, variables: int) -> None:
+    if isinstance(rule.name, int) and rule.name > variables:
+        raise UsageError(f"--retain {rule.name}: there are only {variables} components. Ask for that many or fewer.")
+
+
 def analyse(
     moments: Moments,
     names: list[str],
@@ -146,6 +151,8 @@ def analyse(
                 "are too far apart to analyse their covariances accurately. Rescale one, or use --matrix correlation."
             )
     directions = directions_of(standardised, negative, rows)
+    if rule.name == "parallel" and rows is None:
+        raise UsageError("--retain parallel needs the sample size. Add --observations N.")
     return Analysis(moments, rows, matrix, eigen, standardised, retain(eigen, rule, rows), directions, sample)
 
 

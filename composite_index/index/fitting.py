@@ -110,7 +110,7 @@ def fit(table: Table, recipe: Recipe) -> Fit:
     eigen, directions = analysis.eigen, analysis.directions
     if recipe.dimensions:
         _require_directions(sample, directions, "--dimension")
-    weigher = Weigher(names, recipe, directions, sample.effective_rows, {len(names): analysis.retention.cuts})
+    weigher = Weigher(names, recipe, directions, sample.effective_rows)
     parts = weigher.parts(moments.correlation, recipe.method, whole=eigen)
     model = Model(
         treatments=sample.prepared.treatments,

@@ -1,7 +1,7 @@
 """Applies a method to the whole table or to each dimension, and ends with one weight per indicator."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +33,6 @@ class Weigher:
     recipe: Recipe
     directions: Floats
     rows: int
-    noise: dict[int, Floats | None] = field(default_factory=dict)  # Horn's cuts, by number of indicators
 
     def __post_init__(self) -> None:
         places = {name: at for at, name in enumerate(self.names)}
@@ -45,8 +44,7 @@ class Weigher:
         ] or [(None, np.arange(len(self.names)), 1.0)]
 
     def ingredients(self, eigen: Eigenanalysis, members: Ints, guide: Floats | None) -> Ingredients:
-        retention = retain(eigen, self.recipe.rule, self.rows, self.noise.get(len(members)))
-        self.noise[len(members)] = retention.cuts
+        retention = retain(eigen, self.recipe.rule, self.rows)
         declared = self.recipe.negative is not None
         return Ingredients(eigen, retention, self.directions[members], declared, self.given[members], guide)
 

@@ -1,6 +1,6 @@
 """Means and covariances of columns, and linear combinations of them, taken block by block."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,21 +9,32 @@ import numpy as np
 from composite_index.arrays import Floats, Ints, Mask
 from composite_index.parallel import map_in_threads, one_blas_thread, spans
 
-Columns = Sequence[Floats] | Floats  # a matrix holds one column of the table in each of its rows
+# A list of the table's columns, or a (variables, rows) matrix, which holds one column in each of its rows.
+Columns = Sequence[Floats] | Floats
+
+_CONSTANT_SD = 1e-14  # as a share of the mean: some fifty rounding errors, as adding up a few columns can leave
+_BLOCK_CELLS = 500_000  # 4 MB, which stays in the processor's cache
+_MIN_BLOCK_ROWS = 1280  # on wide tables, shorter blocks spend their time adding up the products
+_COMBINATION_ROWS = 50_000  # a running sum and one term of this length stay in the cache together
+_PIVOT_SAMPLE = 16  # rows; a pivot need only lie near the middle of its column
 
 
 @dataclass(frozen=True)
 class Moments:
-    rows: int
-    means: Floats
-    covariance: Floats
+    """The means and covariances of some variables, in their own units."""
+
+    rows: int  # how many they were taken over
+    means: Floats  # (variables,)
+    covariance: Floats  # (variables, variables)
 
     @cached_property
     def sds(self) -> Floats:
+        """The standard deviations, (variables,)."""
         return np.sqrt(self.covariance.diagonal())
 
     @cached_property
     def correlation(self) -> Floats:
+        """Pearson's correlations, (variables, variables), with exactly 1 on the diagonal."""
         matrix: Floats = self.covariance / self.sds / self.sds[:, None]
         np.fill_diagonal(matrix, 1.0)
         return matrix
@@ -31,9 +42,10 @@ class Moments:
     @property
     def constant(self) -> Mask:
         """Columns that vary by no more than rounding, as a sum of shares does."""
-        return self.sds <= 1e-14 * np.abs(self.means)
+        return self.sds <= _CONSTANT_SD * np.abs(self.means)
 
     def of(self, columns: Ints) -> "Moments":
+        """The moments of the variables at these positions. Asking for all of them keeps their present order."""
         if len(columns) == len(self.means):
             return self
         return Moments(self.rows, self.means[columns], self.covariance[columns[:, None], columns])
@@ -41,59 +53,79 @@ class Moments:
 
 def blocks(columns: Columns) -> list[slice]:
     """Row ranges whose cells fit in the processor's cache."""
-    return spans(len(columns[0]), max(1280, 500_000 // len(columns)))
+    rows_per_block = max(_MIN_BLOCK_ROWS, _BLOCK_CELLS // len(columns))
+    return spans(len(columns[0]), rows_per_block)
 
 
 def centred(columns: Columns, centres: Floats, rows: slice, spare: int = 0) -> Floats:
-    """A block of the columns less their centres, with `spare` unset rows after them."""
-    block = np.empty((len(columns) + spare, rows.stop - rows.start))
+    """A block of the columns less their centres, as (variables + spare, rows). The spare part is left unset."""
+    variables = len(columns)
+    block = np.empty((variables + spare, rows.stop - rows.start))
     if isinstance(columns, np.ndarray):
-        np.subtract(columns[:, rows], centres[:, None], out=block[: len(columns)])
+        np.subtract(columns[:, rows], centres[:, None], out=block[:variables])
     else:
-        for column, centre, out in zip(columns, centres, block, strict=False):
-            np.subtract(column[rows], centre, out=out)
+        for column, centre, destination in zip(columns, centres, block, strict=False):
+            np.subtract(column[rows], centre, out=destination)
     return block
 
 
+def _pivots(columns: Columns, used_rows: Ints) -> Floats:
+    """A value from the middle of each column: the median of a few evenly spaced rows."""
+    sampled_rows = used_rows[:: len(used_rows) // _PIVOT_SAMPLE + 1]
+    if isinstance(columns, np.ndarray):
+        sample = columns[:, sampled_rows]
+    else:
+        sample = np.array([column[sampled_rows] for column in columns])
+    return np.sort(sample)[:, len(sampled_rows) // 2]
+
+
+def _sum_over_blocks(term: Callable[[slice], Floats], row_blocks: list[slice]) -> Floats:
+    """Adds the blocks' terms in order, so that the number of threads can't change the rounding."""
+    if len(row_blocks) == 1:
+        return term(row_blocks[0])
+    with one_blas_thread():
+        terms = map_in_threads(term, row_blocks)
+        total = next(terms)
+        for next_term in terms:
+            total += next_term
+    return total
+
+
 def moments_of(columns: Columns, used: Mask, weights: Floats | None = None, ddof: int = 1) -> Moments:
-    """Moments of the `used` rows. Weights are relative, so equal weights give the unweighted result."""
-    rows = np.flatnonzero(used)
+    """The moments of the `used` rows. The other rows may hold anything, including NaN.
+
+    `used` and `weights` are (rows,). Weights are relative, so equal weights give the unweighted result. Without
+    them, the divisor of the covariances is the number of used rows less `ddof`.
+    """
+    used_rows = np.flatnonzero(used)
+    count = len(used_rows)
     # Products are taken about a value from the middle of each column. That avoids cancellation under a large
     # offset, and gives a constant column a variance of exactly zero.
-    probe = rows[:: len(rows) // 16 + 1]
-    sample = columns[:, probe] if isinstance(columns, np.ndarray) else np.array([column[probe] for column in columns])
-    pivots = np.sort(sample)[:, len(probe) // 2]
+    pivots = _pivots(columns, used_rows)
     heaviest = 1.0 if weights is None else weights.max(where=used, initial=0.0)
 
-    def products(span: slice) -> Floats:
-        with np.errstate(all="ignore"):
-            block = centred(columns, pivots, span, spare=1)
+    def cross_products(rows: slice) -> Floats:
+        with np.errstate(all="ignore"):  # each thread has its own setting
+            block = centred(columns, pivots, rows, spare=1)
             block[-1] = 1.0  # so the same product also holds the sums and the total weight
             if weights is not None:
-                block *= np.sqrt(weights[span] / heaviest)
-            if not used[span].all():
-                block = block.compress(used[span], axis=1)
+                block *= np.sqrt(weights[rows] / heaviest)
+            if not used[rows].all():
+                block = block.compress(used[rows], axis=1)
             return block @ block.T
 
-    parts = blocks(columns)
     with np.errstate(all="ignore"):
-        if len(parts) == 1:
-            total = products(parts[0])
-        else:
-            with one_blas_thread():
-                results = map_in_threads(products, parts)
-                total = next(results)
-                for result in results:
-                    total += result
-        total /= total[-1, -1]
-        shifts = total[-1, :-1]
-        covariance = (total[:-1, :-1] - shifts * shifts[:, None]) * (len(rows) / (len(rows) - ddof))
+        products = _sum_over_blocks(cross_products, blocks(columns))
+        total_weight = products[-1, -1]
+        products /= total_weight
+        shifts = products[-1, :-1]  # from the pivots to the means
+        covariance = (products[:-1, :-1] - shifts * shifts[:, None]) * (count / (count - ddof))
     np.fill_diagonal(covariance, np.maximum(covariance.diagonal(), 0.0))
-    return Moments(len(rows), pivots + shifts, covariance)
+    return Moments(count, pivots + shifts, covariance)
 
 
 def combination(columns: Columns, centres: Floats, coefficients: Floats) -> Floats:
-    """The sum of coefficient * (value - centre) for each row.
+    """The sum of coefficient * (value - centre), as (rows,). `centres` and `coefficients` are (variables,).
 
     It is added up column by column, because a BLAS product can round two equal rows differently.
     """
@@ -101,19 +133,20 @@ def combination(columns: Columns, centres: Floats, coefficients: Floats) -> Floa
     terms = list(zip(columns, centres.tolist(), coefficients.tolist(), strict=True))
 
     def add_up(rows: slice) -> None:
-        part, term = total[rows], np.empty(rows.stop - rows.start)
+        running_sum = total[rows]
+        term = np.empty(rows.stop - rows.start)
         with np.errstate(all="ignore"):
             for column, centre, coefficient in terms:
                 np.subtract(column[rows], centre, out=term)
                 term *= coefficient
-                part += term
+                running_sum += term
 
-    list(map_in_threads(add_up, spans(len(total), 50_000)))
+    list(map_in_threads(add_up, spans(len(total), _COMBINATION_ROWS)))
     return total
 
 
 def projections(columns: Columns, centres: Floats, coefficients: Floats) -> Floats:
-    """Many combinations at once: one row of the result for each column of `coefficients`."""
+    """Many combinations at once: `coefficients` is (variables, count), and the result is (count, rows)."""
     result = np.empty((coefficients.shape[1], len(columns[0])))
 
     def project(rows: slice) -> None:

@@ -1,75 +1,93 @@
 """How many components to keep."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from composite_index.arrays import Floats
-from composite_index.errors import UsageError
 from composite_index.stats.eigen import ROUNDING, Eigenanalysis
 
 RULES = ("kaiser", "variance", "parallel", "all")
-PARALLEL_LEVEL = 0.95
+PARALLEL_LEVEL = 0.95  # the usual percentile; the mean, which Horn used, keeps too many components
+
+_MIN_DRAWS = 20  # the fewest that have a 95th percentile below their maximum
+_MAX_DRAWS = 200  # more would hardly move the percentile
+_NOISE_CELLS = 1e6  # in all the draws together, which bounds the time between those two limits
+_CACHED_CUTS = 128  # resampling needs a set for each size of dimension, with and without an indicator
 
 
 @dataclass(frozen=True)
 class Rule:
+    """A way to choose the number of components."""
+
     name: str | int = "kaiser"  # one of RULES, or a count
-    variance: float = 0.8
-    seed: int = 0
+    variance: float = 0.8  # the share that the variance rule has to reach
+    seed: int = 0  # for the parallel rule's draws
 
 
 @dataclass(frozen=True)
 class Retention:
+    """How many components a rule kept."""
+
     rule: Rule
     count: int
-    cuts: Floats | None = None  # the value that each eigenvalue had to pass, under kaiser and parallel
+    cuts: Floats | None = None  # (components,): what each eigenvalue had to pass, under kaiser and parallel
 
 
 def parallel_draws(variables: int) -> int:
     """Wide noise matrices cost more and their eigenvalues vary less, so they get fewer draws."""
-    return int(np.clip(1e6 // variables**2, 20, 200))
+    return int(np.clip(_NOISE_CELLS // variables**2, _MIN_DRAWS, _MAX_DRAWS))
 
 
 def noise_eigenvalues(rows: int, spreads: Floats, correlation: bool, seed: int) -> Floats:
-    """Horn's cuts: the 95th percentile of each eigenvalue among independent normal columns.
+    """Horn's cuts, (variables,): the 95th percentile of each eigenvalue among independent normal columns.
 
+    `spreads` holds the columns' sds, and `correlation` says whether their correlations or covariances are analysed.
     Bartlett's decomposition draws the Wishart matrix directly, so the cost does not depend on the rows.
     """
-    random, variables = np.random.default_rng(seed), len(spreads)
-    width = min(variables, rows - 1)
+    random = np.random.default_rng(seed)
+    variables = len(spreads)
+    rank = min(variables, rows - 1)
     spreads = np.sort(spreads)[::-1]  # the same draws for any column order
-    values = np.zeros((parallel_draws(variables), variables))
-    for draw in values:
-        factor = np.tril(random.normal(size=(variables, width)), -1)
-        np.fill_diagonal(factor, np.sqrt(random.chisquare(rows - 1 - np.arange(width))))
-        factor *= (1 / np.linalg.norm(factor, axis=1) if correlation else spreads / np.sqrt(rows - 1))[:, None]
-        draw[:width] = np.linalg.eigvalsh(factor.T @ factor)[::-1]
-    cuts: Floats = np.sort(values, axis=0)[int(np.ceil(PARALLEL_LEVEL * len(values))) - 1]
+    draws = np.zeros((parallel_draws(variables), variables))
+    for eigenvalues in draws:
+        factor = np.tril(random.normal(size=(variables, rank)), -1)
+        np.fill_diagonal(factor, np.sqrt(random.chisquare(rows - 1 - np.arange(rank))))
+        scales = 1 / np.linalg.norm(factor, axis=1) if correlation else spreads / np.sqrt(rows - 1)
+        factor *= scales[:, None]
+        eigenvalues[:rank] = np.linalg.eigvalsh(factor.T @ factor)[::-1]
+    percentile_position = int(np.ceil(PARALLEL_LEVEL * len(draws))) - 1
+    cuts: Floats = np.sort(draws, axis=0)[percentile_position]
     return cuts
 
 
-def retain(eigen: Eigenanalysis, rule: Rule, rows: int | None, noise: Floats | None = None) -> Retention:
-    """Applies the rule. `noise` gives Horn's cuts where they have already been drawn."""
+@lru_cache(maxsize=_CACHED_CUTS)
+def _parallel_cuts(rows: int, spreads: tuple[float, ...], seed: int) -> Floats:
+    """Horn's cuts, drawn once for all the resamples of a table. They are shared, and so read-only."""
+    is_correlation = all(spread == 1 for spread in spreads)
+    cuts = noise_eigenvalues(rows, np.array(spreads), is_correlation, seed).copy()  # a view would hold every draw
+    cuts.flags.writeable = False
+    return cuts
+
+
+def retain(eigen: Eigenanalysis, rule: Rule, rows: int | None) -> Retention:
+    """Applies the rule, keeping at least one component. Only the parallel rule needs `rows`, the sample size."""
     variables = len(eigen.values)
     if isinstance(rule.name, int):
         return Retention(rule, min(rule.name, variables))
     if rule.name == "all":
         return Retention(rule, variables)
     if rule.name == "variance":
-        return Retention(rule, min(variables, 1 + int(np.sum(eigen.cumulative < rule.variance - ROUNDING))))
+        falling_short = int(np.sum(eigen.cumulative < rule.variance - ROUNDING))
+        return Retention(rule, min(variables, falling_short + 1))
     if rule.name == "kaiser":
-        cuts = np.full(variables, np.mean(eigen.spreads**2))
+        mean_eigenvalue = np.mean(eigen.spreads**2)
+        cuts = np.full(variables, mean_eigenvalue)
     elif rows is None:
-        raise UsageError("--retain parallel needs the sample size. Add --observations N.")
-    elif noise is None:
-        cuts = noise_eigenvalues(rows, eigen.spreads, bool(np.all(eigen.spreads == 1)), rule.seed)
+        raise ValueError("Parallel analysis needs the sample size.")
     else:
-        cuts = noise
-    passing = np.append(eigen.values > cuts * (1 + ROUNDING), False)
-    return Retention(rule, max(1, int(passing.argmin())), cuts)
-
-
-def check_count(rule: Rule, variables: int) -> None:
-    if isinstance(rule.name, int) and rule.name > variables:
-        raise UsageError(f"--retain {rule.name}: there are only {variables} components. Ask for that many or fewer.")
+        cuts = _parallel_cuts(rows, tuple(eigen.spreads.tolist()), rule.seed)
+    passes = eigen.values > cuts * (1 + ROUNDING)
+    first_failure = int(np.append(passes, False).argmin())
+    return Retention(rule, max(1, first_failure), cuts)
