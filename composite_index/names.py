@@ -1,4 +1,7 @@
-"""Finds the columns that a user means: by header, glob, comma list or `first:last` range."""
+"""Finds the columns that a user means: by header, glob, comma list or `first:last` range.
+
+Throughout, `option` is the flag that the user gave the name to, which starts any error message.
+"""
 
 import re
 import unicodedata
@@ -8,61 +11,108 @@ from functools import lru_cache
 from composite_index.errors import UsageError
 from composite_index.phrases import listing, quoted
 
+_CACHED_NAMES = 1 << 16  # every look-up folds every header, so the cache has to hold all those of a wide table
+_MAX_SUGGESTIONS = 3  # more would hide the likeliest
+_MAX_HEADERS_LISTED = 20  # a few lines of a terminal
 
-@lru_cache(maxsize=1 << 16)
+
+@lru_cache(maxsize=_CACHED_NAMES)
 def folded(name: str) -> str:
     """A name without its case, spacing or Unicode form. An underscore counts as a space."""
-    return "".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
+    caseless = unicodedata.normalize("NFKC", name).casefold()
+    return "".join(caseless.replace("_", " ").split())
 
 
 def same_name(wanted: str, headers: Sequence[str]) -> list[str]:
+    """The header that is exactly `wanted`, or else all that are the same once folded."""
     if wanted in headers:
         return [wanted]
     key = folded(wanted)
     return [header for header in headers if folded(header) == key]
 
 
-def _matching(wanted: str, headers: Sequence[str], option: str) -> list[str]:
-    found = same_name(wanted, headers)
-    if len(found) > 1:
-        raise UsageError(f"{option}: {quoted(wanted)} could be {listing(map(quoted, found))}. Type one exactly.")
-    if found or not set("*?") & set(wanted):
-        return found
-    # Only * and ? are wild, since headers often hold brackets. An underscore in a glob is meant: `E_*`.
-    pattern = re.escape(_glob_key(wanted)).replace(r"\*", ".*").replace(r"\?", ".")
-    return [header for header in headers if re.fullmatch(re.sub(r"(\.\*)+", ".*", pattern), _glob_key(header))]
-
-
 def _glob_key(name: str) -> str:
+    """Like `folded`, but it keeps underscores, because one in a glob is meant: `E_*`."""
     return "_".join(map(folded, name.split("_")))
 
 
-def _unknown(wanted: str, headers: Sequence[str], option: str, noun: str) -> UsageError:
+def _glob_matches(glob: str, headers: Sequence[str]) -> list[str]:
+    """Only * and ? are wild, since headers often hold brackets."""
+    pattern = re.escape(_glob_key(glob)).replace(r"\*", ".*").replace(r"\?", ".")
+    pattern = re.sub(r"(\.\*)+", ".*", pattern)  # a run of stars would take exponential time to fail
+    return [header for header in headers if re.fullmatch(pattern, _glob_key(header))]
+
+
+def _matching(wanted: str, headers: Sequence[str], option: str) -> list[str]:
+    """The one header of this name, or else those that it matches as a glob."""
+    namesakes = same_name(wanted, headers)
+    if len(namesakes) > 1:
+        raise UsageError(f"{option}: {quoted(wanted)} could be {listing(map(quoted, namesakes))}. Type one exactly.")
+    if namesakes:
+        return namesakes
+    if "*" in wanted or "?" in wanted:
+        return _glob_matches(wanted, headers)
+    return []
+
+
+def _similar_headers(wanted: str, headers: Sequence[str]) -> list[str]:
+    """Headers that are spelled much like `wanted`, or failing that, which contain it."""
     from difflib import get_close_matches
 
-    by_key = {folded(header): header for header in headers}
-    key = folded(wanted)
-    near = get_close_matches(key, by_key, n=3) or [other for other in by_key if key and key in other][:3]
-    hint = f" Did you mean {' or '.join(quoted(by_key[other]) for other in near)}?" if near else ""
-    return UsageError(f"{option}: no {noun} is named {quoted(wanted)}.{hint} The {noun}s are: {listing(headers, 20)}.")
+    header_by_key = {folded(header): header for header in headers}
+    wanted_key = folded(wanted)
+    keys = get_close_matches(wanted_key, header_by_key, n=_MAX_SUGGESTIONS)
+    if wanted_key and not keys:
+        keys = [key for key in header_by_key if wanted_key in key]
+    return [header_by_key[key] for key in keys[:_MAX_SUGGESTIONS]]
+
+
+def _unknown_name(wanted: str, headers: Sequence[str], option: str, noun: str) -> UsageError:
+    similar = _similar_headers(wanted, headers)
+    hint = f" Did you mean {' or '.join(map(quoted, similar))}?" if similar else ""
+    choices = listing(headers, _MAX_HEADERS_LISTED)
+    return UsageError(f"{option}: no {noun} is named {quoted(wanted)}.{hint} The {noun}s are: {choices}.")
 
 
 def find_one(wanted: str, headers: Sequence[str], option: str, noun: str = "column") -> str:
-    found = _matching(wanted, headers, option)
-    if not found:
-        raise _unknown(wanted, headers, option, noun)
-    if len(found) > 1:
-        raise UsageError(f"{option}: {quoted(wanted)} matches {listing(map(quoted, found))}. Name just one.")
-    return found[0]
+    """The only header that a name or glob matches. `noun` is what an error calls the headers."""
+    matches = _matching(wanted, headers, option)
+    if not matches:
+        raise _unknown_name(wanted, headers, option, noun)
+    if len(matches) > 1:
+        raise UsageError(f"{option}: {quoted(wanted)} matches {listing(map(quoted, matches))}. Name just one.")
+    return matches[0]
 
 
-def _range(wanted: str, headers: Sequence[str], option: str, noun: str) -> list[str]:
-    splits = [(wanted[:at], wanted[at + 1 :]) for at, character in enumerate(wanted) if character == ":"]
+def _splits(text: str, separator: str) -> list[tuple[str, str]]:
+    """Every way to cut the text in two at the character `separator`, from the left."""
+    positions = [position for position, character in enumerate(text) if character == separator]
+    return [(text[:position], text[position + 1 :]) for position in positions]
+
+
+def _range_ends(wanted: str, headers: Sequence[str], option: str) -> tuple[str, str]:
+    """The two sides of `first:last`, where a header may itself hold a colon."""
+    splits = _splits(wanted, ":")
     if not splits:
-        raise _unknown(wanted, headers, option, noun)
-    ends = next((pair for pair in splits if all(_matching(end, headers, option) for end in pair)), splits[0])
-    first, last = sorted(headers.index(find_one(end, headers, option, noun)) for end in ends)
+        raise _unknown_name(wanted, headers, option, "column")
+    for first, last in splits:
+        if _matching(first, headers, option) and _matching(last, headers, option):
+            return first, last
+    return splits[0]
+
+
+def _range(wanted: str, headers: Sequence[str], option: str) -> list[str]:
+    """The headers from one end of a range to the other, whichever end is named first."""
+    ends = [find_one(end, headers, option) for end in _range_ends(wanted, headers, option)]
+    first, last = sorted(map(headers.index, ends))
     return list(headers[first : last + 1])
+
+
+def _list_items(value: str, headers: Sequence[str]) -> list[str]:
+    """The items of a comma list, unless the whole is a header. An empty value stays, so that it is refused."""
+    if not value or same_name(value, headers):
+        return [value]
+    return [item for item in value.split(",") if item.strip()]
 
 
 def find_many(
@@ -75,35 +125,39 @@ def find_many(
     chosen: set[str] = set()
     allowed = set(headers if among is None else among)
     for value in values:
-        for item in [value] if same_name(value, headers) else filter(str.strip, value.split(",")) if value else [""]:
-            found = _matching(item, headers, option) or _range(item, headers, option, "column")
-            if allowed.isdisjoint(found):
-                raise UsageError(
-                    f"{option}: {quoted(item)} is not one of the indicators, which are: {listing(among or (), 20)}."
-                )
-            chosen.update(found)
+        for item in _list_items(value, headers):
+            matches = _matching(item, headers, option) or _range(item, headers, option)
+            if allowed.isdisjoint(matches):
+                indicators = listing(among or (), _MAX_HEADERS_LISTED)
+                raise UsageError(f"{option}: {quoted(item)} is not one of the indicators, which are: {indicators}.")
+            chosen.update(matches)
     return [header for header in headers if header in chosen and header in allowed]
 
 
 def split_at_column(text: str, headers: Sequence[str]) -> tuple[str, str | None]:
-    """`COL=REST` as its two parts, where the header itself may hold `=`. A `!` before the `=` stays on the left."""
+    """`COL=REST` as its two parts, where the header itself may hold `=`. A `!` before the `=` stays on the left.
+
+    The second part is None if the text is only a column's name.
+    """
     if same_name(text, headers) or "=" not in text:
         return text, None
-    cuts = [at for at, character in enumerate(text) if character == "="]
-    at = next((at for at in cuts if same_name(text[:at].removesuffix("!"), headers)), cuts[0])
-    return text[:at], text[at + 1 :]
+    splits = _splits(text, "=")
+    for column, rest in splits:
+        if same_name(column.removesuffix("!"), headers):
+            return column, rest
+    return splits[0]
 
 
 def set_apart(names: Iterable[str], taken: Iterable[str]) -> list[str]:
-    """`names`, with `_input` added to any that a result column already uses."""
+    """`names`, with `_input` added to any that a result column already uses, whatever its case."""
     names = list(names)
     reserved = {name.casefold() for name in taken}
-    used = reserved | {name.casefold() for name in names}
-    result = []
+    in_use = reserved | {name.casefold() for name in names}
+    distinct = []
     for name in names:
         if name.casefold() in reserved:
-            while name.casefold() in used:
+            while name.casefold() in in_use:
                 name += "_input"
-            used.add(name.casefold())
-        result.append(name)
-    return result
+            in_use.add(name.casefold())
+        distinct.append(name)
+    return distinct

@@ -10,55 +10,74 @@ from typing import Any, TypeVar
 
 from numpy.typing import NDArray
 
-T = TypeVar("T")
-R = TypeVar("R")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 Array = TypeVar("Array", bound=NDArray[Any])
 
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-_WORKERS = min(_CORES, 8)  # past this, memory bandwidth is the limit
+
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):  # a container may allow fewer than the machine has
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+_MAX_WORKERS = 8  # past this, memory bandwidth is the limit
+_WORKERS = min(_usable_cores(), _MAX_WORKERS)
+_MAX_PENDING = 2 * _WORKERS  # keeps every thread busy, without holding the whole job in memory
+_MIN_ITEMS = 2  # one item leaves nothing to do side by side
 _SMALL_JOB = 200_000  # cells; below this, starting threads costs more than it saves
+_MIN_SORT_PIECE = 50_000  # values; a shorter piece saves less than its thread and the merge cost
 
 
-def map_in_threads(work: Callable[[T], R], items: Iterable[T], cells: float = float("inf")) -> Iterator[R]:
-    """`map` in a thread pool, holding only a few items at a time. `cells` is the size of the whole job."""
-    rest = iter(items)
-    first = list(islice(rest, 2))
-    if len(first) < 2 or cells < _SMALL_JOB:
-        yield from map(work, chain(first, rest))
+def map_in_threads(
+    work: Callable[[Item], Result], items: Iterable[Item], cells: float = float("inf")
+) -> Iterator[Result]:
+    """`map` in a thread pool: lazy, in order, and holding only a few items at a time.
+
+    `cells` is the size of the whole job. A small one runs in the calling thread.
+    """
+    remaining = iter(items)
+    first_items = list(islice(remaining, _MIN_ITEMS))
+    all_items = chain(first_items, remaining)
+    if len(first_items) < _MIN_ITEMS or cells < _SMALL_JOB:
+        yield from map(work, all_items)
         return
     from concurrent.futures import Future, ThreadPoolExecutor
 
     with ThreadPoolExecutor(_WORKERS) as pool:
-        pending: deque[Future[R]] = deque()
-        for item in chain(first, rest):
+        pending: deque[Future[Result]] = deque()
+        for item in all_items:
             pending.append(pool.submit(work, item))
-            if len(pending) > 2 * _WORKERS:
+            if len(pending) > _MAX_PENDING:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
 
 
 def spans(count: int, size: int) -> list[slice]:
+    """Cuts `range(count)` into slices of `size`. The last may be shorter."""
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
 def sort_in_place(values: Array) -> Array:
-    """Sorts a numpy array in place: its pieces side by side, and then one merge of those runs."""
-    pieces = spans(len(values), max(_SMALL_JOB // 4, len(values) // _WORKERS + 1))
+    """Sorts a numpy array and returns it: its pieces side by side, and then one merge of those runs."""
+    piece_size = max(_MIN_SORT_PIECE, len(values) // _WORKERS + 1)
+    pieces = spans(len(values), piece_size)
     list(map_in_threads(lambda piece: values[piece].sort(), pieces))
     if len(pieces) > 1:
-        values.sort(kind="stable")
+        values.sort(kind="stable")  # the stable sort finds sorted runs and merges them
     return values
 
 
 @cache
 def _thread_pools() -> Any:
+    """The native libraries' pools. Finding them means a search of all loaded libraries, so it is done once."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
 
 
 def one_blas_thread() -> AbstractContextManager[Any]:
-    """BLAS threads inside our own would fight them for the cores."""
+    """Holds BLAS to one thread for a `with` block. Its threads inside our own would fight them for the cores."""
     limit: AbstractContextManager[Any] = _thread_pools().limit(limits=1, user_api="blas")
     return limit

@@ -11,11 +11,19 @@ Watcher = Callable[[str, int | None, int | None], None]
 watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 
+def _ignore(task: str, done: int | None, total: int | None) -> None:
+    """The watcher when nobody is watching."""
+
+
 def tracked(steps: Iterable[T], task: str, total: int | None) -> Iterator[T]:
-    tell = watcher.get() or (lambda *_: None)
+    """Yields the steps, and tells the watcher, if there is one, after each and at the end.
+
+    `total` is the number of steps expected, or None if that is unknown.
+    """
+    notify = watcher.get() or _ignore
     try:
         for done, step in enumerate(steps, 1):
             yield step
-            tell(task, done, total)
+            notify(task, done, total)
     finally:
-        tell(task, None, total)
+        notify(task, None, total)

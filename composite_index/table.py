@@ -13,6 +13,8 @@ from composite_index.arrow import Text
 from composite_index.parallel import map_in_threads, sort_in_place
 from composite_index.phrases import listing, quoted, shortened
 
+_LABELS_IN_ROW_NAME = 4  # enough for a code, a name, a larger area and a period
+
 
 class Summary(NamedTuple):
     """A column's extremes and sum, gaps aside. The extremes are NaN if it has no value."""
@@ -24,34 +26,45 @@ class Summary(NamedTuple):
 
 
 def summarise(values: Floats) -> Summary:
+    """Summarises one column. Gaps are only looked for if its sum shows that there are some."""
+    rows = len(values)
     with np.errstate(all="ignore"):
-        total, gaps = float(np.einsum("i->", values)), 0
+        total = float(np.einsum("i->", values))  # quicker than `sum`
         if np.isnan(total):
-            values, count = values[~np.isnan(values)], len(values)
-            total, gaps = float(values.sum()), count - len(values)
+            values = values[~np.isnan(values)]
+            total = float(values.sum())
+    gaps = rows - len(values)
     if not len(values):
         return Summary(np.nan, np.nan, 0.0, gaps)
     return Summary(float(values.min()), float(values.max()), total, gaps)
 
 
 def summarise_all(columns: Mapping[str, Floats]) -> dict[str, Summary]:
+    """Each column's summary by name, in threads if the columns are long."""
     rows = max(map(len, columns.values()), default=0)
-    return dict(zip(columns, map_in_threads(summarise, columns.values(), rows), strict=True))
+    summaries = map_in_threads(summarise, columns.values(), cells=rows)
+    return dict(zip(columns, summaries, strict=True))
 
 
 def spread_sample(values: NDArray[Any], size: int = 20_000) -> NDArray[Any]:
     """All the values, or about `size` of them from end to end. For advice and checks, never for scores."""
     step = len(values) // size
-    return values if step < 2 else values[:: step | 1]
+    if step <= 1:
+        return values
+    if step % 2 == 0:  # an even step would see only one side of rows that alternate
+        step += 1
+    return values[::step]
 
 
 @dataclass(frozen=True)
 class Table:
-    source: str
+    """The columns that were read from one source, all of one length, and where each row came from."""
+
+    source: str  # as messages name it
     headers: tuple[str, ...]  # every column of the source, in order
     labels: Mapping[str, Text]
     numbers: Mapping[str, Floats]  # the indicators, and the columns that options name
-    summaries: Mapping[str, Summary]
+    summaries: Mapping[str, Summary]  # of `numbers`
     indicators: tuple[str, ...]
     records: Ints  # each row's position in the source
     locate: Callable[[int, str | None], str]  # a record and a column, as "line 12"
@@ -60,31 +73,43 @@ class Table:
 
     @property
     def rows(self) -> int:
+        """The number of rows."""
         return len(self.records)
 
     @property
     def unused(self) -> list[str]:
+        """The headers of the source's columns that are held neither as labels nor as numbers."""
         return [name for name in self.headers if name not in self.labels and name not in self.numbers]
 
     def place(self, row: int, column: str | None = None) -> str:
-        """The start of a message about one row or cell."""
-        name = f" ({self.row_name(row)})" if self.labels else ""
-        cell = "" if column is None else f", column {quoted(column)}"
-        return f"{self.source}, {self.locate(int(self.records[row]), column)}{name}{cell}"
+        """The start of a message about one row or cell, such as `a.csv, line 12 (Ohio), column "income"`."""
+        place = f"{self.source}, {self.locate(int(self.records[row]), column)}"
+        if self.labels:
+            place += f" ({self.row_name(row)})"
+        if column is not None:
+            place += f", column {quoted(column)}"
+        return place
 
     def row_name(self, row: int | np.integer[Any]) -> str:
-        cells = [cell for text in self.labels.values() if (cell := text[int(row)].as_py())]
-        return shortened(" ".join(cells[:4])) or f"row {row + 1}"
+        """A row's first few labels, or its number if they are all empty."""
+        cells = [text[int(row)].as_py() for text in self.labels.values()]
+        filled = [cell for cell in cells if cell]
+        if not filled:
+            return f"row {row + 1}"
+        return shortened(" ".join(filled[:_LABELS_IN_ROW_NAME]))
 
     def row_names(self, rows: Ints | Sequence[int], most: int = 6) -> str:
-        return listing([self.row_name(row) for row in rows[:most]], most, len(rows))
+        """The names of the first `most` of these rows, and a count of the rest."""
+        names = [self.row_name(row) for row in rows[:most]]
+        return listing(names, most, total=len(rows))
 
     def only(self, keep: Mask) -> "Table":
+        """The table with just these rows, which still know their place in the source."""
         rows = np.flatnonzero(keep)
         # Rows lost at the ends, as totals and notes are, cost no copy.
-        unbroken = len(rows) and rows[-1] - rows[0] + 1 == len(rows)
-        chosen = slice(rows[0], rows[-1] + 1) if unbroken else rows
-        numbers = {name: values[chosen] for name, values in self.numbers.items()}
+        is_unbroken = len(rows) > 0 and rows[-1] - rows[0] + 1 == len(rows)
+        selection = slice(rows[0], rows[-1] + 1) if is_unbroken else rows
+        numbers = {name: values[selection] for name, values in self.numbers.items()}
         return replace(
             self,
             labels={name: arrow.take(text, rows) for name, text in self.labels.items()},
@@ -94,22 +119,32 @@ class Table:
         )
 
     def warned(self, *warnings: str) -> "Table":
+        """The table with these warnings after its own."""
         return replace(self, warnings=(*self.warnings, *warnings))
 
 
+def _codes_by_appearance(keys: Ints) -> Ints:
+    codes, _ = arrow.factorize(arrow.from_numpy(keys))
+    return codes
+
+
 def group_codes(codes: Sequence[Ints], rows: int) -> Ints:
-    """One code for each combination of `codes`, numbered in order of appearance."""
-    groups = codes[0] if codes else np.zeros(rows, np.int64)
-    for more in codes[1:]:
-        groups = arrow.factorize(arrow.from_numpy(groups * (more.max(initial=0) + 1) + more))[0]
+    """One code for each combination of `codes`, numbered in order of appearance. With none, all rows are group 0."""
+    if not codes:
+        return np.zeros(rows, np.int64)
+    groups = codes[0]
+    for column in codes[1:]:
+        levels = column.max(initial=0) + 1
+        groups = _codes_by_appearance(groups * levels + column)
     return groups
 
 
 def first_repeat(keys: Ints) -> tuple[int, int] | None:
     """The first two rows that share a key, if any do."""
-    ordered = sort_in_place(keys.copy())
-    if not (ordered[1:] == ordered[:-1]).any():
+    sorted_keys = sort_in_place(keys.copy())  # quicker than hashing, and there is usually no repeat
+    if not (sorted_keys[1:] == sorted_keys[:-1]).any():
         return None
-    codes = arrow.factorize(arrow.from_numpy(keys))[0]
-    second = int(np.argmax(codes != np.arange(len(codes))))
-    return int(codes[second]), second
+    # Until the first repeat, each row's code is its own position.
+    codes = _codes_by_appearance(keys)
+    second_row = int(np.argmax(codes != np.arange(len(codes))))
+    return int(codes[second_row]), second_row
