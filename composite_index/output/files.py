@@ -7,23 +7,42 @@ import stat
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from composite_index.errors import DataError, UsageError
 
-Writer = Callable[[BinaryIO], object]
+Writer = Callable[[BinaryIO], object]  # writes one output's bytes to an open stream
+
+_STDIN, _STDOUT = 0, 1  # file descriptors
+_DRAFT_NAME_CHARACTERS = 40  # of the target's name; at four bytes each, a draft's name still fits in 255
+_DRAFT_RANDOM_BYTES = 6  # so that runs at the same time can't choose one name
+_OWNER_ONLY = 0o600
+_AS_UMASK_ALLOWS = 0o666
+_UNCHANGED = -1  # for chown
+
+
+class _Draft(NamedTuple):
+    """A finished file that waits to be renamed."""
+
+    name: str  # of the output, as the user gave it
+    path: str
+    target: str  # with links followed, so that a link stays a link
 
 
 def _same_file(path: str, other: str | int) -> bool:
+    """Whether `other`, a path or a file descriptor, is this file. Paths that don't exist yet are compared as paths."""
     with suppress(OSError, ValueError):
         return os.path.samestat(os.stat(path), os.stat(other))
     return isinstance(other, str) and os.path.realpath(path) == os.path.realpath(other)
 
 
 def is_stdout(path: str) -> bool:
-    return path in ("-", "/dev/stdout", "/dev/fd/1") or (
-        path not in (os.devnull, "/dev/stderr") and _same_file(path, 1)
-    )
+    """Whether the path names standard output, or the file that it is redirected to."""
+    if path in ("-", "/dev/stdout", "/dev/fd/1"):
+        return True
+    if path in (os.devnull, "/dev/stderr"):  # these keep their meaning, even if standard output goes there too
+        return False
+    return _same_file(path, _STDOUT)
 
 
 def is_stream(path: str) -> bool:
@@ -42,6 +61,7 @@ def _unwritable(path: str, reason: object) -> DataError:
 
 @contextmanager
 def _writing(path: str) -> Iterator[None]:
+    """Turns the system's errors into one that names `path`. A closed pipe is left for the caller."""
     try:
         yield
     except BrokenPipeError:
@@ -50,47 +70,96 @@ def _writing(path: str) -> Iterator[None]:
         raise _unwritable(path, error.strerror or error) from None
 
 
+def _is_input(path: str, inputs: Sequence[str]) -> bool:
+    if not os.path.isfile(path):
+        return False
+    return any(_same_file(path, _STDIN if source == "-" else source) for source in inputs)
+
+
+def _check_writable(path: str) -> None:
+    if os.path.isdir(path) or path.endswith(("/", os.sep)):
+        raise _unwritable(path, os.strerror(errno.EISDIR))
+    if not os.path.isdir(os.path.dirname(os.path.realpath(path))):
+        raise _unwritable(path, os.strerror(errno.ENOENT))
+    if os.path.exists(path) and not os.access(path, os.W_OK):
+        raise _unwritable(path, os.strerror(errno.EACCES))
+
+
 def check_targets(targets: Sequence[str], inputs: Sequence[str]) -> None:
     """Refuses, before any work is done, a target that is an input, is named twice or can't be written."""
-    files = [path for path in targets if not is_stream(path)]
     for path in targets:
-        if os.path.isfile(path) and any(_same_file(path, 0 if source == "-" else source) for source in inputs):
+        if _is_input(path, inputs):
             raise UsageError(f"{path} is an input of this run, so it can't be an output too. Choose another name.")
-    for at, path in enumerate(files):
-        if any(_same_file(path, other) for other in files[:at]):
+    files = [path for path in targets if not is_stream(path)]
+    for position, path in enumerate(files):
+        if any(_same_file(path, earlier) for earlier in files[:position]):
             raise UsageError(f"{path} is named for two outputs. Give each its own file.")
     if sum(map(is_stdout, targets)) > 1:
         raise UsageError("Two outputs would go to standard output. Send the result to a file with -o.")
     for path in files:
-        if os.path.isdir(path) or path.endswith(("/", os.sep)):
-            raise _unwritable(path, os.strerror(errno.EISDIR))
-        if not os.path.isdir(os.path.dirname(os.path.realpath(path))):
-            raise _unwritable(path, os.strerror(errno.ENOENT))
-        if os.path.exists(path) and not os.access(path, os.W_OK):
-            raise _unwritable(path, os.strerror(errno.EACCES))
-
-
-def _stage(target: str, write: Writer, cleanup: ExitStack) -> str:
-    folder, name = os.path.split(target)
-    draft = os.path.join(folder, f".{name[:40]}.{os.urandom(6).hex()}.tmp")
-    cleanup.callback(_remove, draft)
-    old = os.stat(target) if os.path.exists(target) else None
-    with open(draft, "xb", opener=lambda path, flags: os.open(path, flags, 0o600 if old else 0o666)) as stream:
-        write(stream)
-        stream.flush()
-        os.fsync(stream.fileno())  # or a power cut after the rename could leave an empty file
-    if old:
-        if hasattr(os, "chown"):
-            for owner in ((-1, old.st_gid), (old.st_uid, -1)):
-                with suppress(PermissionError):
-                    os.chown(draft, *owner)
-        os.chmod(draft, stat.S_IMODE(old.st_mode))
-    return draft
+        _check_writable(path)
 
 
 def _remove(path: str) -> None:
     with suppress(OSError):
         os.unlink(path)
+
+
+def _remove_if_empty(folder: str) -> None:
+    with suppress(OSError):
+        os.rmdir(folder)
+
+
+def _make_folder(folder: str, cleanup: ExitStack) -> None:
+    """Makes the folder if it is missing. `cleanup` removes it again if nothing ends up there."""
+    if not os.path.isdir(folder):
+        with _writing(folder):
+            os.makedirs(folder)
+        cleanup.callback(_remove_if_empty, folder)
+
+
+def _copy_permissions(old_file: os.stat_result, path: str) -> None:
+    if hasattr(os, "chown"):
+        # Group and owner are set apart, since a user may be allowed to change only the group.
+        with suppress(PermissionError):
+            os.chown(path, _UNCHANGED, old_file.st_gid)
+        with suppress(PermissionError):
+            os.chown(path, old_file.st_uid, _UNCHANGED)
+    os.chmod(path, stat.S_IMODE(old_file.st_mode))
+
+
+def _write_draft(name: str, write: Writer, cleanup: ExitStack) -> _Draft:
+    """Writes an output to a hidden file beside its target. `cleanup` removes that file unless it has been renamed."""
+    target = os.path.realpath(name)
+    if os.path.isdir(target):
+        raise _unwritable(name, os.strerror(errno.EISDIR))
+    folder, filename = os.path.split(target)
+    token = os.urandom(_DRAFT_RANDOM_BYTES).hex()
+    draft_path = os.path.join(folder, f".{filename[:_DRAFT_NAME_CHARACTERS]}.{token}.tmp")
+    cleanup.callback(_remove, draft_path)
+
+    old_file = os.stat(target) if os.path.exists(target) else None
+    mode = _OWNER_ONLY if old_file else _AS_UMASK_ALLOWS  # the old file may be private, so its successor starts so
+    with open(draft_path, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as stream:
+        write(stream)
+        stream.flush()
+        os.fsync(stream.fileno())  # or a power cut after the rename could leave an empty file
+    if old_file:
+        _copy_permissions(old_file, draft_path)
+    return _Draft(name, draft_path, target)
+
+
+def _open_stream(path: str) -> BinaryIO:
+    if is_stdout(path):
+        # Standard output gets its own handle, so that nothing is left in sys.stdout to fail again at exit.
+        return open(_STDOUT, "wb", closefd=False)
+    return open(path, "ab")
+
+
+def _write_stream(path: str, write: Writer) -> None:
+    name = "standard output" if path == "-" else path
+    with _writing(name), _open_stream(path) as stream:
+        write(stream)
 
 
 @contextmanager
@@ -100,49 +169,37 @@ def _undisturbed(folders: set[str]) -> Iterator[None]:
         if sys.platform != "win32":
             import fcntl
 
-            for folder in sorted(folders):
+            for folder in sorted(folders):  # in one order, so that two runs can't wait for each other
                 with suppress(OSError):  # some network file systems have no locks
                     handle = os.open(folder, os.O_RDONLY)
                     stack.callback(os.close, handle)
                     fcntl.flock(handle, fcntl.LOCK_EX)
-            before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP})
-            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+            old_mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP})
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, old_mask)
         yield
 
 
-def _write_stream(path: str, write: Writer) -> None:
-    # Standard output gets its own handle, so that nothing is left in sys.stdout to fail again at exit.
-    name = "standard output" if path == "-" else path
-    with _writing(name), open(1, "wb", closefd=False) if is_stdout(path) else open(path, "ab") as stream:
-        write(stream)
+def _rename_into_place(drafts: Sequence[_Draft]) -> None:
+    folders = {os.path.dirname(draft.target) for draft in drafts}
+    with _undisturbed(folders):
+        for draft in drafts:
+            with _writing(draft.name):
+                os.replace(draft.path, draft.target)
 
 
 def publish(outputs: Sequence[tuple[str, Writer]], folders: Sequence[str] = ()) -> None:
-    """Writes the outputs, making `folders` if need be. On any failure, the old files stay as they were."""
+    """Writes each (path, writer), making `folders` if need be. If any can't be written, the old files all stay."""
     with ExitStack() as cleanup:
         for folder in folders:
-            if not os.path.isdir(folder):
-                with _writing(folder):
-                    os.makedirs(folder)
-                cleanup.callback(_remove_if_empty, folder)
+            _make_folder(folder, cleanup)
         drafts = []
         for path, write in outputs:
             if not is_stream(path):
                 with _writing(path):
-                    target = os.path.realpath(path)
-                    if os.path.isdir(target):
-                        raise _unwritable(path, os.strerror(errno.EISDIR))
-                    drafts.append((path, _stage(target, write, cleanup), target))
+                    drafts.append(_write_draft(path, write, cleanup))
+        # What goes to a stream can't be taken back, so it waits until every draft is complete.
         for path, write in outputs:
             if is_stream(path):
                 with suppress(BrokenPipeError):  # a reader that has seen enough does not cancel the files
                     _write_stream(path, write)
-        with _undisturbed({os.path.dirname(target) for _, _, target in drafts}):
-            for path, draft, target in drafts:
-                with _writing(path):
-                    os.replace(draft, target)
-
-
-def _remove_if_empty(folder: str) -> None:
-    with suppress(OSError):
-        os.rmdir(folder)
+        _rename_into_place(drafts)

@@ -1,6 +1,8 @@
 """Which format a file's name asks for, and the writer of each."""
 
 import os
+from collections.abc import Callable
+from functools import partial
 from typing import BinaryIO
 
 from composite_index.errors import UsageError
@@ -10,7 +12,7 @@ from composite_index.report import text
 from composite_index.report.document import Report
 from composite_index.report.rows import Rows
 
-_RESULTS = {
+_RESULT_FORMATS = {
     ".csv": "csv",
     ".tsv": "tsv",
     ".json": "json",
@@ -19,51 +21,64 @@ _RESULTS = {
     ".xlsx": "xlsx",
     ".parquet": "parquet",
 }
-_REPORTS = {".txt": "text", ".md": "markdown", ".json": "json", ".html": "html", ".htm": "html"}
+_REPORT_FORMATS = {".txt": "text", ".md": "markdown", ".json": "json", ".html": "html", ".htm": "html"}
+_NEED_A_FILE = ("xlsx", "parquet")
+
+# The formats that hold the rows alone. A workbook holds the report too.
+_ROW_WRITERS: dict[str, Callable[[Rows, BinaryIO], None]] = {
+    "csv": partial(results.write_delimited, delimiter=","),
+    "tsv": partial(results.write_delimited, delimiter="\t"),
+    "json": results.write_json,
+    "table": results.write_table,
+    "markdown": results.write_markdown,
+    "parquet": results.write_parquet,
+}
 
 
-def _by_extension(path: str, known: dict[str, str], option: str, cure: str = "") -> str:
+def _by_extension(path: str, formats: dict[str, str], stream_format: str, option: str, other_cure: str = "") -> str:
+    """The format that the extension names. A pipe or a device without one gets `stream_format`."""
     extension = os.path.splitext(path)[1].lower()
-    if extension in known:
-        return known[extension]
+    if extension in formats:
+        return formats[extension]
     if is_stream(path):
-        return next(iter(known.values()))
-    raise UsageError(f"{option} {path}: the extension names no format. Use one of {' '.join(known)}{cure}.")
+        return stream_format
+    raise UsageError(f"{option} {path}: the extension names no format. Use one of {' '.join(formats)}{other_cure}.")
 
 
 def result_format(path: str, chosen: str | None = None, option: str = "--output") -> str:
-    if chosen in ("xlsx", "parquet") and is_stream(path):
+    """The format that the user chose, or else the one that the path asks for. `option` is the flag that gave it."""
+    if chosen in _NEED_A_FILE and is_stream(path):
         raise UsageError(f"--format {chosen} needs a file. Add -o FILE.{chosen}.")
-    return chosen or _by_extension(path, _RESULTS, option, ", or give --format" * (option == "--output"))
+    if chosen:
+        return chosen
+    other_cure = ", or give --format" if option == "--output" else ""
+    return _by_extension(path, _RESULT_FORMATS, "csv", option, other_cure)
 
 
 def report_format(path: str) -> str:
-    return _by_extension(path, _REPORTS, "--report")
+    """The format that a report's path asks for: text, markdown, json or html."""
+    return _by_extension(path, _REPORT_FORMATS, "text", "--report")
 
 
 def write_result(rows: Rows, report: Report, kind: str, stream: BinaryIO) -> None:
+    """Writes the rows in a format that `result_format` gave. Only a workbook uses the report."""
     if kind == "xlsx":
         from composite_index.output.workbook import write_workbook
 
         write_workbook(rows, report, stream)
-    elif kind in ("csv", "tsv"):
-        results.write_delimited(rows, stream, "," if kind == "csv" else "\t")
     else:
-        writers = {
-            "json": results.write_json,
-            "table": results.write_table,
-            "markdown": results.write_markdown,
-            "parquet": results.write_parquet,
-        }
-        writers[kind](rows, stream)
+        _ROW_WRITERS[kind](rows, stream)
 
 
 def write_report(report: Report, kind: str, stream: BinaryIO) -> None:
+    """Writes the report as UTF-8, in a format that `report_format` gave."""
     if kind == "html":
         from composite_index.report.page import page
 
         stream.write(page(report).encode(errors="replace"))
     elif kind == "json":
         stream.write(text.json_report(report))
+    elif kind == "markdown":
+        stream.write(text.markdown(report).encode())
     else:
-        stream.write((text.markdown(report) if kind == "markdown" else text.plain(report)).encode())
+        stream.write(text.plain(report).encode())

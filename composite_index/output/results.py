@@ -1,11 +1,13 @@
 """Writes a result as CSV, TSV, JSON, Markdown, a plain table or Parquet. Text is never left able to run."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, BinaryIO
+from functools import partial
+from typing import BinaryIO, TypeAlias
 
 import numpy as np
 import orjson
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from composite_index import arrow
 from composite_index.arrow import Text
@@ -16,33 +18,54 @@ from composite_index.report.document import formatted
 from composite_index.report.rows import Column, Rows, format_of, is_text
 from composite_index.report.text import MARKDOWN_SPECIAL
 
-FORMULA_START = "=+-@"
-_CONTROLS = bytes([*range(32), 0x7F, 0xC2, 0xE2])  # bytes that a character unfit for a terminal can start with
+_Bytes: TypeAlias = NDArray[np.uint8]
+
+FORMULA_START = "=+-@"  # a spreadsheet runs a cell that starts with one of these
+_DASH_OR_SIGNED_NUMBER = r"^(-|[-+]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?)$"  # which can't be formulas
+_ASCII_CONTROLS = bytes(range(32))
+_UNPRINTABLE_FIRST_BYTES = _ASCII_CONTROLS + b"\x7f\xc2\xe2"  # of the characters unfit for a terminal, in UTF-8
+_CHUNK_CELLS = 100_000  # a megabyte or two of text for each thread to hold
+_MIN_CHUNK_ROWS = 1000  # on wide results, shorter chunks spend their time on the calls for each column
 
 
-def _numbers(column: Column, empty: str = "") -> Text:
-    """The shortest text that reads back as each number. orjson spells floats three times as fast as Arrow."""
-    if pa.types.is_integer(column.type) or not len(column):
-        text = arrow.as_text(column)
-    else:
-        spelled = orjson.dumps(arrow.to_numpy(column, np.float64), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1] + b","
-        ends = np.flatnonzero(np.frombuffer(spelled, np.uint8) == ord(","))
-        text = arrow.from_bytes(np.append(0, ends - np.arange(len(ends))), spelled.replace(b",", b""))
-    return arrow.if_else(arrow.to_mask(arrow.call("is_null", column)), empty, text) if column.null_count else text
+def _format_floats(column: Column) -> Text:
+    """Has orjson write the column as a JSON list, and cuts that up. It is three times as fast as Arrow's cast."""
+    json_list = orjson.dumps(arrow.to_numpy(column, np.float64), option=orjson.OPT_SERIALIZE_NUMPY)
+    terminated = json_list[1:-1] + b","  # no brackets, and a comma after every number
+    commas = np.flatnonzero(np.frombuffer(terminated, np.uint8) == ord(","))
+    ends_without_commas = commas - np.arange(len(commas))
+    return arrow.from_bytes(np.append(0, ends_without_commas), terminated.replace(b",", b""))
 
 
-def _csv_cells(text: Text, delimiter: str) -> Text:
-    if (risky := arrow.starts_with(text, FORMULA_START.encode())).any():
-        risky &= ~arrow.matches(text, r"^(-|[-+]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?)$")
-        text = arrow.if_else(risky, arrow.join_cells(["'", text]), text)
-    if arrow.holds_any(text, f'{delimiter}"\r\n'.encode()):
-        doubled = arrow.replaced(text, '"', '""') if arrow.holds_any(text, b'"') else text
-        text = arrow.if_else(arrow.matches(text, f'[{delimiter}"\r\n]'), arrow.join_cells(['"', doubled, '"']), text)
-    return text
+def _number_cells(column: Column, missing: str) -> Text:
+    """The shortest text that reads back as each number, and `missing` for a null."""
+    has_floats = len(column) > 0 and not pa.types.is_integer(column.type)
+    text = _format_floats(column) if has_floats else arrow.as_text(column)
+    if not column.null_count:
+        return text
+    return arrow.if_else(arrow.to_mask(arrow.call("is_null", column)), missing, text)
+
+
+def _without_formulas(text: Text) -> Text:
+    """Puts an apostrophe before each cell that a spreadsheet would run."""
+    is_formula = arrow.starts_with(text, FORMULA_START.encode())
+    if not is_formula.any():
+        return text
+    is_formula &= ~arrow.matches(text, _DASH_OR_SIGNED_NUMBER)
+    return arrow.if_else(is_formula, arrow.join_cells(["'", text]), text)
+
+
+def _quoted_where_needed(text: Text, delimiter: str) -> Text:
+    special = f'{delimiter}"\r\n'
+    if not arrow.holds_any(text, special.encode()):
+        return text
+    escaped = arrow.replaced(text, '"', '""') if arrow.holds_any(text, b'"') else text
+    needs_quotes = arrow.matches(text, f"[{special}]")
+    return arrow.if_else(needs_quotes, arrow.join_cells(['"', escaped, '"']), text)
 
 
 def _printable_cells(text: Text) -> Text:
-    if not arrow.holds_any(text, _CONTROLS):
+    if not arrow.holds_any(text, _UNPRINTABLE_FIRST_BYTES):
         return text
     return arrow.map_cells(text, arrow.matches(text, r"[\p{Cc}\p{Cf}]"), printable)
 
@@ -51,86 +74,110 @@ def _markdown_cells(text: Text) -> Text:
     return arrow.replaced(_printable_cells(text), MARKDOWN_SPECIAL, r"\\\1")
 
 
+def _json_escaped(cell: str) -> str:
+    return orjson.dumps(cell)[1:-1].decode()
+
+
 def _json_cells(text: Text) -> Text:
-    if arrow.holds_any(text, b'"\\' + bytes(range(32))):
-        text = arrow.map_cells(
-            text, arrow.matches(text, r'["\\\x00-\x1f]'), lambda cell: orjson.dumps(cell)[1:-1].decode()
-        )
+    if arrow.holds_any(text, b'"\\' + _ASCII_CONTROLS):
+        text = arrow.map_cells(text, arrow.matches(text, r'["\\\x00-\x1f]'), _json_escaped)
     return arrow.join_cells(['"', text, '"'])
 
 
-def _chunks(
-    rows: Rows, cells: Callable[[Text], Text], line: Callable[[list[Text]], Any], empty: str = ""
-) -> Iterable[Any]:
-    """The rows in chunks of bytes. `cells` escapes a text column, and `line` joins the columns."""
+def _headers(rows: Rows, escape: Callable[[Text], Text]) -> list[str]:
+    headers: list[str] = escape(arrow.from_strings(rows.names)).to_pylist()
+    return headers
 
-    def chunk(span: slice) -> Any:
-        return line(
-            [cells(column) if is_text(column) else _numbers(column, empty) for column in rows.columns(span)]
-        ).data
+
+def _chunks(
+    rows: Rows, escape: Callable[[Text], Text], join: Callable[[list[Text]], _Bytes], missing: str = ""
+) -> Iterable[memoryview]:
+    """The rows in order, as chunks of bytes that are made in threads.
+
+    `escape` makes a text column safe, `join` makes lines out of the columns, and `missing` stands for no number.
+    """
+
+    def chunk(span: slice) -> memoryview:
+        columns = rows.columns(span)
+        cells = [escape(column) if is_text(column) else _number_cells(column, missing) for column in columns]
+        return join(cells).data
 
     arrow.release_memory(rows.count)
-    chunks = spans(rows.count, max(1000, 100_000 // len(rows.names)))
-    return tracked(map_in_threads(chunk, chunks), "Writing", len(chunks))
+    row_spans = spans(rows.count, max(_MIN_CHUNK_ROWS, _CHUNK_CELLS // len(rows.names)))
+    return tracked(map_in_threads(chunk, row_spans), "Writing", len(row_spans))
 
 
-def _between(joints: Sequence[str]) -> Callable[[list[Text]], Any]:
-    """`joints` stand before, between and after the cells of each row."""
+def _delimited_lines(columns: list[Text], delimiter: str) -> _Bytes:
+    # An empty last cell ends each line with a delimiter. Overwriting that is quicker than a second join.
+    offsets, data = arrow.to_bytes(arrow.join_cells([*columns, ""], delimiter))
+    lines = data.copy()
+    lines[offsets[1:] - 1] = ord("\n")
+    return lines
 
-    def line(columns: list[Text]) -> Any:
-        parts = [part for pair in zip(joints, columns, strict=False) for part in pair]
-        return arrow.to_bytes(arrow.join_cells([*parts, joints[-1]]))[1]
 
-    return line
+def _framed_lines(columns: list[Text], prefixes: Sequence[str], ending: str) -> _Bytes:
+    """Lines in which each cell follows its column's prefix."""
+    parts: list[Text | str] = []
+    for prefix, column in zip(prefixes, columns, strict=True):
+        parts += [prefix, column]
+    _, lines = arrow.to_bytes(arrow.join_cells([*parts, ending]))
+    return lines
 
 
 def write_delimited(rows: Rows, stream: BinaryIO, delimiter: str) -> None:
-    def cells(text: Text) -> Text:
-        return _csv_cells(_printable_cells(text) if on_screen else text, delimiter)
+    """Writes CSV or TSV, with every digit of each number. On a terminal, control characters are escaped too."""
+    on_terminal = stream.isatty()
 
-    def line(columns: list[Text]) -> Any:
-        offsets, data = arrow.to_bytes(arrow.join_cells([*columns, ""], delimiter))
-        data = data.copy()
-        data[offsets[1:] - 1] = ord("\n")  # in place of the last delimiter
-        return data
+    def escape(text: Text) -> Text:
+        if on_terminal:
+            text = _printable_cells(text)
+        return _quoted_where_needed(_without_formulas(text), delimiter)
 
-    on_screen = stream.isatty()
-    stream.write((delimiter.join(cells(arrow.from_strings(rows.names)).to_pylist()) + "\n").encode())
-    stream.writelines(_chunks(rows, cells, line))
+    header_line = delimiter.join(_headers(rows, escape)) + "\n"
+    stream.write(header_line.encode())
+    stream.writelines(_chunks(rows, escape, partial(_delimited_lines, delimiter=delimiter)))
 
 
 def write_markdown(rows: Rows, stream: BinaryIO) -> None:
-    rules = [":--" if is_text(column) else "--:" for column in rows.columns(slice(0, 0))]
-    for cells in (_markdown_cells(arrow.from_strings(rows.names)).to_pylist(), rules):
+    """Writes a pipe table, with text to the left and numbers to the right."""
+    headers = _headers(rows, _markdown_cells)
+    alignments = [":--" if is_text(column) else "--:" for column in rows.columns(slice(0, 0))]
+    for cells in (headers, alignments):
         stream.write(f"| {' | '.join(cells)} |\n".encode())
-    stream.writelines(_chunks(rows, _markdown_cells, _between(["| ", *[" | "] * (len(rules) - 1), " |\n"])))
+    prefixes = ["| "] + [" | "] * (len(headers) - 1)
+    stream.writelines(_chunks(rows, _markdown_cells, partial(_framed_lines, prefixes=prefixes, ending=" |\n")))
 
 
 def write_json(rows: Rows, stream: BinaryIO) -> None:
-    first, *rest = _json_cells(arrow.from_strings(rows.names)).to_pylist()
+    """Writes a list of objects, one to a line, with null for a missing number."""
+    first_key, *other_keys = _headers(rows, _json_cells)
+    prefixes = [",\n{" + f"{first_key}: "] + [f", {key}: " for key in other_keys]
+    join = partial(_framed_lines, prefixes=prefixes, ending="}")
     stream.write(b"[")
-    joints = [f",\n{{{first}: ", *(f", {name}: " for name in rest), "}"]
-    for at, chunk in enumerate(_chunks(rows, _json_cells, _between(joints), "null")):
-        stream.write(chunk if at else chunk[1:])
+    for position, chunk in enumerate(_chunks(rows, _json_cells, join, missing="null")):
+        # Every object starts with a comma, which the very first must lose.
+        stream.write(chunk[1:] if position == 0 else chunk)
     stream.write(b"\n]\n")
 
 
 def write_table(rows: Rows, stream: BinaryIO) -> None:
+    """Writes aligned columns of rounded numbers, for people to read."""
     from tabulate import tabulate
 
-    columns = rows.columns()
-    formats = list(map(format_of, rows.names, columns))
-    cells = [
-        [formatted(cell, spec) for cell in column.to_pylist()] for column, spec in zip(columns, formats, strict=True)
-    ]
-    aligned = ["left" if spec == "s" else "right" for spec in formats]
-    table = tabulate(
-        zip(*cells, strict=True), list(map(printable, rows.names)), disable_numparse=True, colalign=aligned
-    )
+    columns = []
+    alignments = []
+    for name, column in zip(rows.names, rows.columns(), strict=True):
+        cell_format = format_of(name, column)
+        columns.append([formatted(cell, cell_format) for cell in column.to_pylist()])
+        alignments.append("left" if is_text(column) else "right")
+    headers = [printable(name) for name in rows.names]
+    table = tabulate(zip(*columns, strict=True), headers, disable_numparse=True, colalign=alignments)
     stream.write(f"{table}\n".encode())
 
 
 def write_parquet(rows: Rows, stream: BinaryIO) -> None:
+    """Writes typed columns, with nulls for missing numbers."""
     from pyarrow import parquet
 
-    parquet.write_table(pa.Table.from_arrays(rows.columns(), rows.names), stream, use_dictionary=False)
+    table = pa.Table.from_arrays(rows.columns(), rows.names)
+    parquet.write_table(table, stream, use_dictionary=False)  # few values of a result repeat
