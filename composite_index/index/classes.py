@@ -7,39 +7,57 @@ import numpy as np
 from composite_index.arrays import Floats, Ints
 from composite_index.parallel import sort_in_place
 
-BINS = 10
+BINS = 10  # of equal width, for the Dalenius-Hodges rule; a cut can only fall on the edge of one
+_POSITION_DECIMALS = 6  # a quantile that falls on a row must not miss it by the rounding in a sum of weights
+_MAX_CUTS_TO_SCAN = 20  # up to here, one pass over the scores for each cut beats a binary search for each score
+
+
+def _weighted_positions(sorted_scores: Floats, sizes: Floats) -> tuple[Floats, float]:
+    """Where the middle of each row's weight lies, and the end of that scale. Sizes of 1 give 0, 1, ..., n - 1."""
+    # Equal scores share their weight evenly, so that their order can't matter.
+    runs = np.cumsum(np.diff(sorted_scores, prepend=sorted_scores[0]) > 0)
+    mean_size_by_run = np.bincount(runs, sizes) / np.bincount(runs)
+    sizes = mean_size_by_run[runs]
+    positions = np.cumsum(sizes) - sizes / 2 - 0.5
+    return positions.round(_POSITION_DECIMALS), float(sizes.sum()) - 1
 
 
 def _quantile(scores: Floats, weights: Floats | None, classes: int) -> Floats:
-    """Without weights, R's and pandas' default quantiles. With them, a row counts where the middle of its weight is."""
+    """Cuts for classes of equal size or weight. Without weights, they are R's and pandas' default quantiles."""
     if weights is None:
-        ordered, places, span = sort_in_place(scores.copy()), np.arange(len(scores), dtype=float), len(scores) - 1.0
+        sorted_scores = sort_in_place(scores.copy())
+        positions = np.arange(len(scores), dtype=float)
+        end = len(scores) - 1.0
     else:
         order = np.argsort(scores)
-        ordered, sizes = scores[order], weights[order] / weights.min()
-        runs = np.cumsum(np.diff(ordered, prepend=ordered[0]) > 0)
-        sizes = (np.bincount(runs, sizes) / np.bincount(runs))[runs]  # so that the order of equal scores can't matter
-        places, span = (np.cumsum(sizes) - sizes / 2 - 0.5).round(6), float(sizes.sum()) - 1
-    return np.interp((np.arange(1, classes) * span / classes).round(6), places, ordered)
+        sorted_scores = scores[order]
+        positions, end = _weighted_positions(sorted_scores, weights[order] / weights.min())
+    cut_positions = np.arange(1, classes) * end / classes
+    return np.interp(cut_positions.round(_POSITION_DECIMALS), positions, sorted_scores)
 
 
 def _dalenius_hodges(scores: Floats, weights: Floats | None, classes: int) -> Floats:
-    edges = np.linspace(scores.min(), scores.max(), BINS + 1)[1:]
-    bins = classes_of(scores, edges[:-1].tolist()) - 1
-    roots = np.cumsum(np.sqrt(np.bincount(bins, weights, BINS)))
-    targets = roots[-1] * np.arange(1, classes) / classes
-    cuts: Floats = edges[np.abs(roots - targets[:, None]).argmin(axis=1)]
+    """Cuts at the bin edges that come nearest to equal steps in the cumulative square root of frequency."""
+    upper_edges = np.linspace(scores.min(), scores.max(), BINS + 1)[1:]
+    bins = classes_of(scores, upper_edges[:-1].tolist()) - 1
+    frequencies = np.bincount(bins, weights, minlength=BINS)
+    cumulative_roots = np.cumsum(np.sqrt(frequencies))
+    targets = cumulative_roots[-1] * np.arange(1, classes) / classes
+    nearest_bins = np.abs(cumulative_roots - targets[:, None]).argmin(axis=1)
+    cuts: Floats = upper_edges[nearest_bins]
     return cuts
 
 
+# Each takes scores with no gaps, their row weights or None, and a number of classes. It gives one cut fewer, rising.
 CLASS_RULES = {"quantile": _quantile, "dalenius-hodges": _dalenius_hodges}
 
 
 def classes_of(scores: Floats, cuts: Sequence[float]) -> Ints:
-    """0 for a row with no score."""
-    if len(cuts) > 20:
-        return np.where(np.isnan(scores), 0, np.searchsorted(cuts, scores) + 1)
-    classes = (~np.isnan(scores)).view(np.uint8)
+    """Each row's class under these rising cuts, or 0 if its score is NaN."""
+    scored = ~np.isnan(scores)
+    if len(cuts) > _MAX_CUTS_TO_SCAN:
+        return np.where(scored, np.searchsorted(cuts, scores) + 1, 0)
+    classes = scored.view(np.uint8)  # a scored row starts in class 1, and NaN passes no cut
     for cut in cuts:
         classes += scores > cut
     return classes.astype(np.int64)

@@ -17,118 +17,181 @@ from composite_index.phrases import listing, quoted
 from composite_index.table import Table, first_repeat
 
 _RUNNING_NUMBER = re.compile(r"#|n|n[or]\.?|num|row|obs|index|rank|column\d+|(s|sl|sr|serial)\.?(no|n|number)?\.?")
+_CELLS_TO_CHECK = 9  # the header is the evidence of a running number; the first few cells only confirm it
+
+_YEAR_DIGITS = 4
+_EARLIEST_YEAR, _LATEST_YEAR = "1500", "2200"  # outside these, four digits are likelier a month and a short year
+_MAX_COUNTER_DIGITS = 4  # a longer number that starts with no year may be a date with its day first
+_LAST_CENTURY_AFTER = 60  # beside 00 to 09, a number above this is likely a year of the 1900s
 
 
 def key_text(table: Table, key: Sequence[str]) -> Text:
+    """Each row's cells in the `key` columns as one text, in a form that can be matched between files."""
     columns = [table.labels[name] for name in key]
-    return arrow.normalised(columns[0] if len(columns) == 1 else arrow.join_cells(columns, " / "))
+    joined = columns[0] if len(columns) == 1 else arrow.join_cells(columns, " / ")
+    return arrow.normalised(joined)
+
+
+def _starts_with_year(digits: str) -> bool:
+    return len(digits) >= _YEAR_DIGITS and _EARLIEST_YEAR <= digits[:_YEAR_DIGITS] <= _LATEST_YEAR
+
+
+def _is_counter(numbers: Sequence[str]) -> bool:
+    """Whether these numbers, one from each period's name, count up from the start, as the waves of a survey do."""
+    if max(map(len, numbers)) > _MAX_COUNTER_DIGITS:
+        return False
+    has_leading_zero = any(number.startswith("0") for number in numbers)
+    spans_two_centuries = has_leading_zero and max(map(int, numbers)) > _LAST_CENTURY_AFTER
+    return not spans_two_centuries
 
 
 def _time_order(names: Sequence[str]) -> list[int] | None:
-    """None unless the names settle it, as 2019, 2019-Q1 and wave 2 do, and Jan 2019, 01.2019 and FY00 don't."""
-    parts = [re.findall(r"\d+", name) for name in names]
-    order = sorted(range(len(names)), key=lambda at: list(map(int, parts[at])))
+    """The positions of the periods' names, earliest first.
+
+    None unless the names settle it, as 2019, 2019-Q1 and wave 2 do, and Jan 2019, 01.2019 and FY00 don't.
+    """
+    numbers_by_name = [re.findall(r"\d+", name) for name in names]
+    order = sorted(range(len(names)), key=lambda period: list(map(int, numbers_by_name[period])))
     patterns = {re.sub(r"\d+", "9", name) for name in names}
-    if patterns <= {"9", "9.9"} and "9.9" in patterns:  # 2023.5 is a fraction, but 2023.10 may be October
-        by_value = sorted(order, key=lambda at: float(names[at]))
-        return order if by_value == order and all(len(numbers[0]) == 4 for numbers in parts) else None
-    if len(patterns) > 1 or not all(parts):
-        return None if len(names) > 1 else order
-    leads = [numbers[0] for numbers in parts]
-    if all(len(lead) >= 4 and "1500" <= lead[:4] <= "2200" for lead in leads):
-        return order
-    wraps = any(lead.startswith("0") for lead in leads) and max(map(int, leads)) > 60
-    return order if len(names) == 1 or (len(parts[0]) == 1 and max(map(len, leads)) < 5 and not wraps) else None
+    first_numbers = [numbers[0] for numbers in numbers_by_name if numbers]
+
+    if "9.9" in patterns and patterns <= {"9", "9.9"}:
+        # 2023.5 is a fraction, but 2023.10 may be October, so both readings have to agree.
+        order_as_fractions = sorted(order, key=lambda period: float(names[period]))
+        years_come_first = all(len(number) == _YEAR_DIGITS for number in first_numbers)
+        is_settled = years_come_first and order_as_fractions == order
+    elif len(names) <= 1:
+        is_settled = True
+    elif len(patterns) > 1 or len(first_numbers) < len(names):
+        is_settled = False
+    elif all(map(_starts_with_year, first_numbers)):
+        is_settled = True
+    else:
+        one_number_each = len(numbers_by_name[0]) == 1
+        is_settled = one_number_each and _is_counter(first_numbers)
+    return order if is_settled else None
 
 
 @dataclass(frozen=True)
 class Periods:
+    """The distinct periods of a table, and the one that each row is of."""
+
     names: list[str]  # earliest first if `ordered`, and otherwise as they come in the file
-    codes: Ints
+    codes: Ints  # each row's position in `names`
     ordered: bool = True
 
     @classmethod
     def of(cls, table: Table, time: str) -> "Periods":
+        """Reads the label column `time`, in which no cell may be empty."""
         codes, distinct = arrow.factorize(table.labels[time])
         names = distinct.to_pylist()
         if "" in names:
             row = int(np.argmax(codes == names.index("")))
             raise DataError(f"{table.place(row, time)}: the period is empty. Fill it in.")
-        if (order := _time_order(names)) is None:
+        order = _time_order(names)
+        if order is None:
             return cls(names, codes, ordered=False)
-        return cls([names[at] for at in order], np.argsort(order)[codes])
+        new_codes = np.argsort(order)
+        return cls([names[period] for period in order], new_codes[codes])
 
     def rows_in(self, period: str) -> Mask:
+        """The rows of the period that the user named as the base."""
         if period not in self.names:
             raise UsageError(
                 f"--base: no row is of period {quoted(period)}. The periods are: {listing(self.names, 20)}."
             )
-        found: Mask = self.codes == self.names.index(period)
-        return found
+        rows: Mask = self.codes == self.names.index(period)
+        return rows
 
 
 class Regions(NamedTuple):
+    """The label columns that identify a region, and each row's region, numbered in order of appearance."""
+
     key: tuple[str, ...]
     codes: Ints
 
 
-def _numbers_rows(table: Table, name: str) -> bool:
+def _is_running_number(table: Table, name: str) -> bool:
     """A running number says where a row stands, not which region it is."""
-    return bool(_RUNNING_NUMBER.fullmatch(folded(name))) and bool(
-        arrow.matches(table.labels[name].slice(0, 9), r"^\d+$").all()
-    )
+    if not _RUNNING_NUMBER.fullmatch(folded(name)):
+        return False
+    first_cells = table.labels[name].slice(0, _CELLS_TO_CHECK)
+    return bool(arrow.matches(first_cells, r"^\d+$").all())
+
+
+def _candidate_keys(table: Table, key: Sequence[str], time: str | None) -> list[tuple[str, ...]]:
+    """The sets of columns that may identify a region, in the order to try them. There is at least one."""
+    for name in key:
+        if name not in table.labels:
+            raise DataError(
+                f"{table.source} has no column {quoted(name)} to tell the regions by. Restore it, or give --key."
+            )
+    if key:
+        return [tuple(key)]
+    labels = [name for name in table.labels if name != time and not _is_running_number(table, name)]
+    if not labels:
+        raise DataError(f"{table.source} has no label column to tell the regions by. Add one, or name it with --key.")
+    candidates: list[tuple[str, ...]] = [(name,) for name in labels]
+    if len(labels) > 1:
+        candidates.append(tuple(labels))
+    return candidates
 
 
 def regions_of(table: Table, key: Sequence[str], time: str | None, periods: Periods | None) -> Regions:
     """By `key`, or else by the first label that is unique within a period, or else by all labels together."""
-    if absent := [name for name in key if name not in table.labels]:
-        raise DataError(
-            f"{table.source} has no column {quoted(absent[0])} to tell the regions by. Restore it, or give --key."
-        )
-    labels = tuple(name for name in table.labels if name != time and not _numbers_rows(table, name))
-    if not key and not labels:
-        raise DataError(f"{table.source} has no label column to tell the regions by. Add one, or name it with --key.")
-    for candidate in [tuple(key)] if key else dict.fromkeys([*((name,) for name in labels), labels]):
+    for candidate in _candidate_keys(table, key, time):
         codes, distinct = arrow.factorize(key_text(table, candidate))
         if len(distinct) == table.rows:
             return Regions(candidate, codes)
-        repeat = first_repeat(codes if periods is None else codes * len(periods.names) + periods.codes)
+        repeat = first_repeat(codes if periods is None else _by_region_and_period(codes, periods))
         if repeat is None:
             return Regions(candidate, codes)
-    assert repeat is not None
+        first_row, second_row = repeat
     within = "" if periods is None else " in the same period"
     raise DataError(
-        f"{table.place(repeat[1])}: this region is repeated{within}; it is also on "
-        f"{table.locate(int(table.records[repeat[0]]), None)}. Remove one, choose rows with --where, "
+        f"{table.place(second_row)}: this region is repeated{within}; it is also on "
+        f"{table.locate(int(table.records[first_row]), None)}. Remove one, choose rows with --where, "
         "or name the columns that identify a region with --key."
     )
 
 
+def _by_region_and_period(region_codes: Ints, periods: Periods) -> Ints:
+    """One code for each pair, which sorts by region and then by period."""
+    return region_codes * len(periods.names) + periods.codes
+
+
 @dataclass(frozen=True)
 class Panel:
+    """A table in which each region has at most one row in each period."""
+
     periods: Periods
     regions: Regions
 
     @classmethod
     def of(cls, table: Table, time: str, key: Sequence[str]) -> "Panel":
+        """Takes the periods from the column `time`, and the regions from `key`, which is worked out if empty."""
         periods = Periods.of(table, time)
         return cls(periods, regions_of(table, key, time, periods))
 
     @cached_property
     def history(self) -> tuple[Ints, Mask]:
         """The rows by region and then period, and which of them start a region."""
-        order = np.argsort(self.regions.codes * len(self.periods.names) + self.periods.codes)
-        return order, np.diff(self.regions.codes[order], prepend=-1) != 0
+        order = np.argsort(_by_region_and_period(self.regions.codes, self.periods))
+        starts_region = np.diff(self.regions.codes[order], prepend=-1) != 0
+        return order, starts_region
 
     def carried_forward(self, values: Floats) -> Floats:
+        """A copy of a column, with each gap filled by the region's latest earlier value, if it has one."""
         if not self.periods.ordered:
             raise DataError(
                 f"--missing previous can't tell the order of the periods {listing(self.periods.names, 4)}. "
                 "Write them with the year first, as in 2024-01."
             )
-        order, starts = self.history
-        ordered = values[order]
-        latest = np.maximum.accumulate(np.where(starts | ~np.isnan(ordered), np.arange(len(order)), 0))
-        result = np.empty(len(order))
-        result[order] = ordered[latest]
-        return result
+        order, starts_region = self.history
+        series = values[order]
+        # A region's first row stands even if it is a gap, so that nothing is carried over from another region.
+        stands = starts_region | ~np.isnan(series)
+        latest_standing = np.maximum.accumulate(np.where(stands, np.arange(len(order)), 0))
+        filled = np.empty(len(order))
+        filled[order] = series[latest_standing]
+        return filled

@@ -5,86 +5,89 @@ import numpy as np
 from composite_index.arrays import Floats, Ints
 from composite_index.parallel import sort_in_place
 
+_SAME_SCORE = 1e-14  # scores are of the order of 1, so this is a few dozen rounding errors
+_BELOW_ANY_SCORE = -1e300  # sorts in place of NaN, which would put numpy on a much slower sort
+_INT64_LIMIT = 2**63
+_MIN_ROWS_TO_CORRELATE = 2
 
-def _descending(scores: Floats) -> Ints:
-    """`argsort` from the highest down, but faster on long columns.
 
-    numpy sorts plain integers far faster than it sorts indices, so each row's number rides in the low bits of its
-    score. The few scores that agree in all the remaining bits are put right afterwards.
-    """
-    if len(scores) < 5_000:
-        return np.argsort(-scores)
-    row_bits = len(scores).bit_length()
-    keys = (0.0 - scores).view(np.int64)
-    keys ^= (keys >> 63) & np.int64(2**63 - 1)  # negative floats run backwards as integers
-    keys &= -1 << row_bits
-    keys |= np.arange(len(scores))
-    sort_in_place(keys)
-    order = keys & ((1 << row_bits) - 1)
-    keys >>= row_bits
-    close = keys[1:] == keys[:-1]
-    doubtful = np.flatnonzero(np.append(close, False) | np.append(False, close))
-    order[doubtful] = order[doubtful][np.argsort(-scores[order[doubtful]])]
-    return order
+def _share_tied_places(places: Ints, sorted_scores: Floats) -> None:
+    """Gives each run of equal scores its first place, in place. A place of 1 starts a group, so it ends any run."""
+    repeats_previous = (sorted_scores[1:] == sorted_scores[:-1]) & (places[1:] > 1)
+    tied = np.flatnonzero(repeats_previous) + 1
+    if len(tied):
+        is_second_in_run = np.diff(tied, prepend=-1) > 1
+        run_starts = np.maximum.accumulate(np.where(is_second_in_run, tied - 1, 0))
+        places[tied] = places[run_starts]
 
 
 def ranks_of(scores: Floats, groups: Ints | None = None) -> Ints:
-    """Ranks within each group; 0 for a row with no score."""
-    if (unscored := np.isnan(scores)).any():
+    """Each row's rank within its group, or 0 if its score is NaN. `groups` holds codes that count from 0."""
+    unscored = np.isnan(scores)
+    if unscored.any():
+        scored = ~unscored
         ranks = np.zeros(len(scores), np.int64)
-        ranks[~unscored] = ranks_of(scores[~unscored], None if groups is None else groups[~unscored])
+        ranks[scored] = ranks_of(scores[scored], None if groups is None else groups[scored])
         return ranks
-    order = _descending(scores)
+    order = np.argsort(-scores)
     places = np.arange(1, len(scores) + 1)
     if groups is not None and len(scores):
-        small = groups.astype(np.min_scalar_type(groups.max()))[order]  # so that the stable sort is a radix sort
-        order = order[np.argsort(small, kind="stable")]
-        sizes = np.bincount(small)
-        places -= np.repeat(np.cumsum(sizes) - sizes, sizes)
-    ordered = scores.take(order)
-    tied = np.flatnonzero((ordered[1:] == ordered[:-1]) & (places[1:] > 1)) + 1
-    if len(tied):
-        run_starts = np.where(np.diff(tied, prepend=-1) > 1, tied - 1, 0)
-        places[tied] = places[np.maximum.accumulate(run_starts)]
-    ranks = ordered.view(np.int64)  # its memory is free again
+        narrowest = np.min_scalar_type(groups.max())  # so that the stable sort is a radix sort
+        codes = groups.astype(narrowest)[order]
+        order = order[np.argsort(codes, kind="stable")]
+        group_sizes = np.bincount(codes)
+        group_starts = np.cumsum(group_sizes) - group_sizes
+        places -= np.repeat(group_starts, group_sizes)
+    sorted_scores = scores.take(order)
+    _share_tied_places(places, sorted_scores)
+    ranks = sorted_scores.view(np.int64)  # its memory is free again
     ranks[order] = places
     return ranks
 
 
 def with_ties_restored(scores: Floats) -> Floats:
-    """Gives one value to scores that differ only in their last few bits."""
-    order = _descending(np.nan_to_num(scores, nan=-1e300))
-    ordered = scores[order]
-    steps = ordered[:-1] - ordered[1:]
-    if ((steps > 0) & (steps < 1e-14)).any():
-        starts = np.where(np.append(True, ~(steps < 1e-14)), np.arange(len(order)), 0)
-        scores[order] = ordered[np.maximum.accumulate(starts)]
+    """Gives scores that differ only in their last few bits the highest of their values, in place."""
+    order = np.argsort(-np.nan_to_num(scores, nan=_BELOW_ANY_SCORE))
+    sorted_scores = scores[order]
+    steps = sorted_scores[:-1] - sorted_scores[1:]
+    near_previous = steps < _SAME_SCORE
+    if (near_previous & (steps > 0)).any():
+        starts_run = np.append(True, ~near_previous)
+        run_starts = np.maximum.accumulate(np.where(starts_run, np.arange(len(order)), 0))
+        scores[order] = sorted_scores[run_starts]
     return scores
 
 
 def by_rank(ranks: Ints, groups: Ints | None = None) -> Ints:
     """Row order by group and then rank, with unscored rows last and ties in input order."""
     rows = len(ranks)
-    places = np.where(ranks > 0, ranks, rows + 1)
+    last_place = rows + 1
+    places = np.where(ranks > 0, ranks, last_place)
     if groups is not None:
-        places = places + groups * (rows + 2)
-    if (int(places.max(initial=0)) + 1) * rows >= 2**63:
+        places = places + groups * (last_place + 1)
+    if (int(places.max(initial=0)) + 1) * rows >= _INT64_LIMIT:
         return np.argsort(places, kind="stable")
-    order: Ints = sort_in_place(places * rows + np.arange(rows)) % rows
+    # Sorting place and row as one number is several times as fast as a stable argsort.
+    keys = places * rows + np.arange(rows)
+    order: Ints = sort_in_place(keys) % rows
     return order
 
 
 def agreement(first: Ints | Floats, second: Ints | Floats) -> float:
     """The correlation of two rankings; NaN if either is all ties."""
-    if len(first) < 2:
+    if len(first) < _MIN_ROWS_TO_CORRELATE:
         return np.nan
-    a, b = first - first.mean(), second - second.mean()
-    spread = float(np.sqrt((a @ a) * (b @ b)))
-    return float(a @ b) / spread if spread else np.nan
+    first_centred = first - first.mean()
+    second_centred = second - second.mean()
+    spread = float(np.sqrt((first_centred @ first_centred) * (second_centred @ second_centred)))
+    if spread == 0:
+        return np.nan
+    return float(first_centred @ second_centred) / spread
 
 
 def largest(sizes: Ints | Floats, count: int) -> Ints:
-    """The positions of the largest sizes above zero, largest first."""
-    floor = np.partition(sizes, -count)[-count] if len(sizes) > count else 0
-    rows = np.flatnonzero((sizes >= floor) & (sizes > 0))
-    return rows[np.argsort(-sizes[rows], kind="stable")[:count]]
+    """The positions of up to `count` of the largest sizes above zero, largest first."""
+    smallest_kept = np.partition(sizes, -count)[-count] if len(sizes) > count else 0
+    rows = np.flatnonzero((sizes >= smallest_kept) & (sizes > 0))
+    order = np.argsort(-sizes[rows], kind="stable")
+    return rows[order[:count]]
