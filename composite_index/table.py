@@ -95,7 +95,7 @@ class Table:
         cells = [text[int(row)].as_py() for text in self.labels.values()]
         filled = [cell for cell in cells if cell]
         if not filled:
-            return f"row {row + 1}"
+            return f"row {self.records[row] + 1}"
         return shortened(" ".join(filled[:_LABELS_IN_ROW_NAME]))
 
     def row_names(self, rows: Ints | Sequence[int], most: int = 6) -> str:

@@ -24,7 +24,7 @@ from composite_index.jobs.settings import check_usage
 from composite_index.output import files
 from composite_index.reading.files import File
 from composite_index.reading.load import Data, Source, source_of
-from composite_index.report.topics.weights import meaning
+from composite_index.report.topics.meaning import meaning
 
 R = TypeVar("R", bound=Result)
 

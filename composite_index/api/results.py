@@ -21,7 +21,8 @@ from composite_index.jobs.components import Analysed, reconstruction
 from composite_index.jobs.outcome import Outcome, plot_files
 from composite_index.jobs.previous import refuse_reversal
 from composite_index.output import files, formats
-from composite_index.report import text
+from composite_index.report.render import text
+from composite_index.report.render.json import json_report
 from composite_index.report.rows import Rows
 from composite_index.report.topics.components import component_names
 from composite_index.stats.diagnostics import Bartlett, Undefined
@@ -52,7 +53,7 @@ class Result:
     @cached_property
     def details(self) -> dict[str, Any]:
         """Everything in the JSON report."""
-        details: dict[str, Any] = json.loads(text.json_report(self._outcome.report))
+        details: dict[str, Any] = json.loads(json_report(self._outcome.report))
         return details
 
     def save(self, path: Path, format: str | None = None) -> None:
@@ -70,7 +71,7 @@ class Result:
 
     def figures(self) -> dict[str, "Figure"]:
         """The charts as matplotlib figures, by name."""
-        from composite_index.report.drawing import figure_of
+        from composite_index.report.charts.drawing.style import figure_of
 
         return {chart.name: figure_of(chart.draw, chart.title) for chart in self._outcome.report.charts()}
 
@@ -82,7 +83,7 @@ class Result:
         return text.plain(self._outcome.report)
 
     def _repr_html_(self) -> str:
-        from composite_index.report.page import page
+        from composite_index.report.render.page import page
 
         # A frame keeps the report's style and script apart from the notebook's.
         source = html.escape(page(self._outcome.report, most_rows=500))

@@ -12,6 +12,7 @@ from typing import Any, TextIO
 
 import click
 
+from composite_index.cli.progress_bars import progress_bars
 from composite_index.errors import CindexError, UsageError
 from composite_index.index.fitting import Fit
 from composite_index.jobs.catalogue import Given, command_line, spelled
@@ -21,7 +22,7 @@ from composite_index.output import files, formats
 from composite_index.output.files import Writer
 from composite_index.phrases import printable
 from composite_index.reading.files import File
-from composite_index.report import terminal, text
+from composite_index.report.render import text
 
 Outputs = list[tuple[str, Writer]]
 
@@ -123,7 +124,7 @@ def _deliver(command: str, paths: Sequence[str], given: Given) -> None:
     reports = {path: formats.report_format(path) for path in given.get("report", ())}
     inputs = _check_paths(paths, result, given, config)
 
-    with terminal.progress_bars(sys.stderr) if _on_screen(sys.stderr) and "quiet" not in given else nullcontext():
+    with progress_bars(sys.stderr) if _on_screen(sys.stderr) and "quiet" not in given else nullcontext():
         outcome, outputs = _perform(command, paths, given)
         report = replace(outcome.report, command=command_line(command, paths, given))
         as_ranking = outcome.scores and result == "-" and "format" not in given and _on_screen(sys.stdout)
@@ -143,11 +144,15 @@ def _deliver(command: str, paths: Sequence[str], given: Given) -> None:
         files.publish(outputs, [given["plots"]] if "plots" in given else [])
     with suppress(OSError):
         if stream and stream.isatty():
-            terminal.print_report(report, stream)
+            from composite_index.report.render.terminal import print_report
+
+            print_report(report, stream)
         elif stream:
             stream.write(text.plain(report, warnings=False))
         if as_ranking and outcome.rows and outcome.scores:
-            terminal.print_ranking(outcome.rows(), outcome.scores, sys.stdout)
+            from composite_index.report.render.terminal import print_ranking
+
+            print_ranking(outcome.rows(), outcome.scores, sys.stdout)
     for warning in report.warnings:
         _say("Warning", "yellow", warning)
 

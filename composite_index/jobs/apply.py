@@ -1,29 +1,21 @@
 """`apply`: score new rows with a saved model, refitting nothing."""
 
 from dataclasses import fields, replace
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
 
 from composite_index.errors import DataError, UsageError
 from composite_index.index.drift import check_drift
 from composite_index.index.preparation import gap_warnings
 from composite_index.index.scoring import Scores, score
 from composite_index.jobs import settings
-from composite_index.jobs.build import Contents, ranking_outcome
+from composite_index.jobs.build import ranking_outcome
 from composite_index.jobs.catalogue import Given, command_line
 from composite_index.jobs.model_file import SavedModel
 from composite_index.jobs.outcome import Outcome
 from composite_index.names import find_many
-from composite_index.phrases import counted, quoted
+from composite_index.phrases import quoted
 from composite_index.reading.load import Data, Source, idle_options, load
 from composite_index.reading.options import Dialect
-from composite_index.report.document import Section
-from composite_index.report.topics import components, weights
-from composite_index.stats.eigen import Eigenanalysis
-
-if TYPE_CHECKING:
-    from composite_index.report.charts import Chart
+from composite_index.report.contents import apply_sections
 
 
 def _with_inherited(saved: SavedModel, source: Source, given: Given) -> Given:
@@ -75,50 +67,10 @@ def scored(saved: SavedModel, source: Source, given: Given) -> tuple[Scores, lis
     return scores, check_drift(scores, saved.baselines, accepted)
 
 
-def model_sections(saved: SavedModel, scores: Scores, notes: list[str]) -> list[Section]:
-    model, origin = scores.model, saved.origin
-    lines = [
-        *components.treatment_lines(model.treatments),
-        f"The model was fitted on {counted(origin['rows_used'], 'row')} of {origin['input']} by cindex "
-        f"{origin['cindex']}.",
-        *notes,
-    ]
-    if capped := sum(scores.prepared.capped.values()):
-        lines.append(f"The model's caps flattened {counted(capped, 'cell')}.")
-    used = f"{np.count_nonzero(scores.prepared.scorable):,} scored"
-    return [
-        components.input_section(scores.table, model.names, used, lines),
-        weights.meaning_section(model, "The directions, the weights and the yardstick are the model's."),
-    ]
-
-
 def apply(saved: SavedModel, source: Source, given: Given, previous: "Data | None" = None) -> Outcome:
     settings.limits_of(given)
     if given.get("key") not in (None, saved.options.get("key")) and previous is None and not saved.model.time:
         raise UsageError("--key needs --previous, or a model built with --time. Add or remove one of them.")
     scores, notes = scored(saved, source, given)
-    model = scores.model
-    eigen = Eigenanalysis(tuple(model.names), model.eigenvalues, model.eigenvectors, np.ones(len(model.names)))
-    count = model.eigenvectors.shape[1]
-
-    def sections() -> list[Section]:
-        return [
-            *model_sections(saved, scores, notes),
-            components.eigen_section(eigen, count, of=", as Fitted"),
-            components.loadings_section(eigen, count),
-            weights.weights_section(model),
-            *weights.class_sections(scores),
-            *weights.trend_sections(scores),
-        ]
-
-    def data() -> dict[str, Any]:
-        fitted = {"rows_used": saved.origin["rows_used"], **components.eigen_data(eigen, count), "model": saved.origin}
-        return fitted | components.input_data(scores.table) | weights.scores_data(scores)
-
-    def charts() -> list["Chart"]:
-        from composite_index.report.charts import component_charts, index_charts
-
-        return index_charts(scores) + component_charts(eigen, count, scores.table, scores.components(2))
-
-    warnings = gap_warnings(scores.table, scores.prepared, model.missing)
-    return ranking_outcome(scores, Contents(sections, data, charts), warnings, given, previous)
+    warnings = gap_warnings(scores.table, scores.prepared, scores.model.missing)
+    return ranking_outcome(scores, lambda: apply_sections(scores, saved.origin, notes), warnings, given, previous)

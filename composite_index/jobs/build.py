@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple
 
 from composite_index.index.fitting import Fit, fit
 from composite_index.index.gate import Comparison
@@ -13,21 +12,10 @@ from composite_index.jobs import settings
 from composite_index.jobs.catalogue import Given
 from composite_index.jobs.outcome import Outcome, read_table, title_of
 from composite_index.reading.load import Data, Source
+from composite_index.report.contents import build_sections, previous_sections
 from composite_index.report.document import Report, Section
-from composite_index.report.rows import Column, Rows, index_rows, ranked
-from composite_index.report.topics.diagnostics import adequacy_data, adequacy_sections
-from composite_index.report.topics.weights import fit_data, fit_sections
-
-if TYPE_CHECKING:
-    from composite_index.report.charts import Chart
-
-
-class Contents(NamedTuple):
-    """A report's three faces, each made on request."""
-
-    sections: Callable[[], list[Section]]
-    data: Callable[[], dict[str, Any]]
-    charts: Callable[[], list["Chart"]]
+from composite_index.report.ranking import index_rows, ranked
+from composite_index.report.rows import Column, Rows
 
 
 def fitted(source: Source, given: Given) -> Fit:
@@ -35,22 +23,9 @@ def fitted(source: Source, given: Given) -> Fit:
     return fit(read_table(source, given), recipe)
 
 
-def fit_contents(found: Fit) -> Contents:
-    def charts() -> list["Chart"]:
-        from composite_index.report.charts import analysis_charts, index_charts
-
-        return index_charts(found.scores) + analysis_charts(found.analysis)
-
-    return Contents(
-        lambda: fit_sections(found) + adequacy_sections(found.analysis),
-        lambda: fit_data(found) | adequacy_data(found.analysis),
-        charts,
-    )
-
-
 def ranking_outcome(
     scores: Scores,
-    contents: Contents,
+    own_sections: Callable[[], list[Section]],
     warnings: list[str],
     given: Given,
     previous: "Data | None" = None,
@@ -65,16 +40,8 @@ def ranking_outcome(
 
     def sections() -> list[Section]:
         if previous is None:
-            return contents.sections()
-        from composite_index.report.topics.changes import comparison_section
-
-        first = Section("Changes Since the Previous Result", ["There is none yet, so nothing was compared."], "changes")
-        return [*contents.sections(), comparison_section(comparison) if comparison else first]
-
-    def data() -> dict[str, Any]:
-        from composite_index.report.topics.changes import comparison_data
-
-        return contents.data() | ({"previous": comparison_data(comparison)} if comparison else {})
+            return own_sections()
+        return [*own_sections(), *previous_sections(comparison)]
 
     @cache
     def rows() -> Rows:
@@ -84,14 +51,7 @@ def ranking_outcome(
     if previous is not None and not comparison and os.path.isfile(given.get("output", "")):
         warnings = [*warnings, f"Nothing was compared: {given['output']} exists, but --previous {previous} does not."]
     title = title_of("Composite index", scores.table.source)
-    report = Report(
-        title,
-        cache(sections),
-        data,
-        [*scores.table.warnings, *warnings],
-        contents.charts,
-        lambda: ranked(rows(), scores, True),
-    )
+    report = Report(title, cache(sections), [*scores.table.warnings, *warnings], lambda: ranked(rows(), scores, True))
     return Outcome(report, rows, scores)
 
 
@@ -102,4 +62,4 @@ def build(source: Source, given: Given, previous: "Data | None" = None) -> tuple
         found.require_directions("--save-model")
     if found.model.key and not found.scores.panel and previous is None:
         regions_of(found.sample.table, found.model.key, None, None)  # a model must not keep a key that can't work
-    return ranking_outcome(found.scores, fit_contents(found), found.warnings, given, previous), found
+    return ranking_outcome(found.scores, lambda: build_sections(found), found.warnings, given, previous), found

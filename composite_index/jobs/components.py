@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,33 +15,21 @@ from composite_index.jobs import settings
 from composite_index.jobs.catalogue import Given
 from composite_index.jobs.outcome import Outcome, read_table, title_of
 from composite_index.names import find_many, find_one, set_apart
-from composite_index.phrases import counted, listing, quoted
+from composite_index.phrases import counted, quoted
 from composite_index.reading.load import Source, check_options
-from composite_index.report.document import Report, Section
+from composite_index.report.contents import pca_sections, regress_sections
+from composite_index.report.document import Report
 from composite_index.report.rows import Rows, floats
-from composite_index.report.topics import components, diagnostics
+from composite_index.report.topics.components import component_names
 from composite_index.stats.moments import combination, moments_of
 from composite_index.stats.regression import Regression, regress
 from composite_index.stats.rotation import Rotation, varimax
-
-if TYPE_CHECKING:
-    from composite_index.report.charts import Chart
 
 
 class Analysed(NamedTuple):
     analysis: Analysis
     source: str
-    introduction: Section
     warnings: list[str]
-
-    def sections(self) -> list[Section]:
-        of = self.analysis
-        return [self.introduction, *components.component_sections(of.eigen, of.retention, of.matrix)]
-
-    def charts(self) -> list["Chart"]:
-        from composite_index.report.charts import analysis_charts
-
-        return analysis_charts(self.analysis)
 
     def rows(self, names: Iterable[str], values: Iterable[Floats]) -> Rows:
         assert self.analysis.sample
@@ -64,7 +52,7 @@ def _from_rows(source: Source, given: Given) -> Analysed:
     analysis = analyse(
         sample.moments, sample.names, sample.effective_rows, matrix, recipe.rule, sample.recipe.negative, sample
     )
-    return Analysed(analysis, table.source, components.sample_section(sample), warnings + sample.warnings)
+    return Analysed(analysis, table.source, warnings + sample.warnings)
 
 
 def _from_matrix(source: Source, given: Given) -> Analysed:
@@ -80,13 +68,7 @@ def _from_matrix(source: Source, given: Given) -> Analysed:
     moments, warnings = given_moments(read.values, read.rounding, rows, read.source)
     negative = None if recipe.negative is None else tuple(find_many(recipe.negative, read.names, "--negative"))
     analysis = analyse(moments, read.names, rows, matrix, recipe.rule, negative)
-    kind = "correlation" if np.allclose(read.values.diagonal(), 1, atol=0.01) else "covariance"
-    lines = [
-        f"Read a {kind} matrix of {counted(len(read.names), 'variable')} from {read.source}: {listing(read.names, 30)}."
-    ]
-    if kind == "covariance" != matrix:
-        lines.append("It was turned into correlations; --matrix covariance analyses it as it is.")
-    return Analysed(analysis, read.source, Section("Data", lines, "input"), warnings)
+    return Analysed(analysis, read.source, warnings)
 
 
 def pca(source: Source, given: Given) -> tuple[Outcome, Analysed, Rotation | None]:
@@ -94,35 +76,18 @@ def pca(source: Source, given: Given) -> tuple[Outcome, Analysed, Rotation | Non
     analysis, count, reproduced = found.analysis, found.analysis.retention.count, "reproduced" in given
     rotation = varimax(analysis.eigen, count) if given.get("rotate") == "varimax" else None
 
-    def sections() -> list[Section]:
-        rotated = [components.rotation_section(analysis.names, rotation)] if rotation else []
-        return [
-            *found.sections(),
-            *rotated,
-            *diagnostics.full_sections(analysis, reproduced),
-            *diagnostics.adequacy_sections(analysis),
-        ]
-
-    def data() -> dict[str, Any]:
-        rotated = components.rotation_data(analysis.names, rotation) if rotation else {}
-        return (
-            components.analysis_data(analysis)
-            | rotated
-            | diagnostics.full_data(analysis, reproduced)
-            | diagnostics.adequacy_data(analysis)
-        )
-
     def rows() -> Rows:
-        names = components.component_names(count)
+        names = component_names(count)
         scores = list(
             analysis.project(analysis.eigen.coefficients(count)) if "unit_variance" in given else analysis.scores(count)
         )
         if rotation:
-            names += components.component_names(len(rotation.variances), "RC")
+            names += component_names(len(rotation.variances), "RC")
             scores += list(analysis.project(rotation.coefficients))
         return found.rows(names, scores)
 
-    report = Report(title_of("Principal components", found.source), cache(sections), data, found.warnings, found.charts)
+    sections = cache(lambda: pca_sections(analysis, found.source, rotation, reproduced))
+    report = Report(title_of("Principal components", found.source), sections, found.warnings)
     return Outcome(report, rows if analysis.sample else None), found, rotation
 
 
@@ -153,19 +118,6 @@ def regression(source: Source, given: Given) -> tuple[Outcome, Analysed, Regress
         names = ["fitted", "residual"]
         return found.rows([*set_apart([target], names), *names], [observed, fitted, observed - fitted])
 
-    report = Report(
-        title_of("Principal component regression", found.source),
-        lambda: (
-            found.sections()
-            + diagnostics.regression_sections(analysis, equation, target)
-            + diagnostics.adequacy_sections(analysis)
-        ),
-        lambda: (
-            components.analysis_data(analysis)
-            | diagnostics.regression_data(analysis, equation, target)
-            | diagnostics.adequacy_data(analysis)
-        ),
-        found.warnings,
-        found.charts,
-    )
+    sections = cache(lambda: regress_sections(analysis, equation, target))
+    report = Report(title_of("Principal component regression", found.source), sections, found.warnings)
     return Outcome(report, rows), found, equation

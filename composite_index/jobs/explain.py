@@ -1,30 +1,29 @@
 """`explain`: split each score, or its change, by indicator."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from functools import cache
 
 import numpy as np
 
 from composite_index import arrow
-from composite_index.arrays import Floats, Ints
+from composite_index.arrays import Ints
 from composite_index.errors import DataError, UsageError
 from composite_index.index.gate import pairs, partners
 from composite_index.index.panel import key_text, regions_of
 from composite_index.index.preparation import gap_warnings
 from composite_index.index.scoring import Scores
-from composite_index.jobs.apply import model_sections, scored
+from composite_index.jobs.apply import scored
 from composite_index.jobs.catalogue import Given
 from composite_index.jobs.model_file import SavedModel
 from composite_index.jobs.outcome import Outcome, title_of
 from composite_index.names import folded, set_apart
-from composite_index.phrases import counted, listing, quoted
+from composite_index.phrases import counted, quoted
 from composite_index.reading.load import Source, idle_options
-from composite_index.report.document import Bars, Grid, Report, Section
-from composite_index.report.rows import Rows, floats, ordinals, ranked
+from composite_index.report.contents import explain_sections
+from composite_index.report.document import Report
+from composite_index.report.ranking import ranked
+from composite_index.report.rows import Rows, floats, ordinals
 from composite_index.table import Table
-
-_MOST_SHOWN = 12  # rows that match --region, as a panel's periods do
 
 
 def _earlier_options(since: Source, given: Given) -> Given:
@@ -62,22 +61,6 @@ def _rows_named(table: Table, region: str) -> Ints:
     )
 
 
-def _region_section(scores: Scores, row: int, parts: Mapping[str, Floats], change: bool) -> Section:
-    values = {name: float(column[row]) for name, column in parts.items()}
-    total, title = sum(values.values()), scores.table.row_name(row)
-    if np.isnan(total):
-        return Section(
-            title, ["It has no score to explain" + (" in one of the two tables." if change else ".")], "weights"
-        )
-    names = sorted(values, key=lambda name: -values[name])
-    start = "its earlier index" if change else "a region at the mean on everything"
-    sentence = (
-        f"Index {scores.index[row]:.4f}, rank {scores.ranks[row]}: "
-        f"{total:+.4f} from {scores.index[row] - total:z.4f}, which is {start}."
-    )
-    return Section(title, [sentence, Bars(names, [values[name] for name in names], "+.4f")], "weights")
-
-
 def explain(saved: SavedModel, source: Source, given: Given, since: "Source | None" = None) -> Outcome:
     scores, notes = scored(saved, source, given)
     table, model = scores.table, scores.model
@@ -108,30 +91,5 @@ def explain(saved: SavedModel, source: Source, given: Given, since: "Source | No
     if chosen is not None:
         rows = replace(rows, order=chosen if rows.order is None else rows.order[np.isin(rows.order, chosen)])
 
-    def averages() -> Floats:
-        return np.array([[np.nanmean(values), np.nanmean(np.abs(values))] for values in parts.values()])
-
-    def sections() -> list[Section]:
-        if chosen is not None:
-            shown = [_region_section(scores, int(row), parts, since is not None) for row in chosen[:_MOST_SHOWN]]
-            rest = listing(map(table.row_name, chosen[_MOST_SHOWN:][:8]), total=len(chosen[_MOST_SHOWN:]))
-            return shown + [Section("Not Shown", [f"{rest}. Add -o FILE for them all."], "weights")] * bool(rest)
-        sums = "its change in the index" if since is not None else f"its index less {model.scale.offset:z.6g}"
-        grid = Grid("Indicator", list(parts), ["Mean", "Mean size"], averages(), ".4f")
-        return [
-            *model_sections(saved, scores, notes),
-            Section("Contributions", [f"A region's contributions sum to {sums}.", grid], "weights"),
-        ]
-
-    def data() -> dict[str, Any]:
-        return {
-            "indicators": list(parts),
-            "offset": model.scale.offset,
-            "mean_contributions": dict(zip(parts, averages()[:, 0], strict=True)),
-            "regions": [
-                {"region": table.row_name(row), "contributions": {name: values[row] for name, values in parts.items()}}
-                for row in (() if chosen is None else chosen)
-            ],
-        }
-
-    return Outcome(Report(title_of("Contributions", table.source), sections, data, warnings), lambda: rows, scores)
+    sections = cache(lambda: explain_sections(scores, saved.origin, notes, parts, chosen, of_change=since is not None))
+    return Outcome(Report(title_of("Contributions", table.source), sections, warnings), lambda: rows, scores)

@@ -15,7 +15,7 @@ from composite_index.jobs.catalogue import COMMAND_LINE_ONLY, OPTIONS, Given, sp
 from composite_index.phrases import printable
 from composite_index.reading.files import File
 from composite_index.reading.load import Source
-from composite_index.report.text import strict_json
+from composite_index.report.render.json import strict_json
 from composite_index.version import __version__
 
 FORMAT = 1

@@ -10,7 +10,7 @@ from composite_index.jobs import settings
 from composite_index.jobs.catalogue import Given
 from composite_index.output.files import Writer
 from composite_index.reading.load import Source, load
-from composite_index.report.document import Report
+from composite_index.report.document import Chart, Report
 from composite_index.report.rows import Rows
 from composite_index.table import Table
 
@@ -31,8 +31,7 @@ def title_of(job: str, source: str) -> str:
 
 
 def plot_files(report: Report, folder: str, kind: str) -> list[tuple[str, Writer]]:
-    from composite_index.report.charts import Chart
-    from composite_index.report.drawing import rendered
+    from composite_index.report.charts.drawing.style import rendered
 
     def write(chart: Chart, stream: BinaryIO) -> None:
         stream.write(rendered(chart.draw, kind, chart.title))

@@ -1,14 +1,10 @@
 """`robustness`: how far each rank can be trusted."""
 
-from functools import cache
-from typing import TYPE_CHECKING
-
 from composite_index.errors import UsageError
 from composite_index.index.fitting import Fit
 from composite_index.index.refitting import Refitter
 from composite_index.index.robustness import (
     SOURCES,
-    Alternative,
     Design,
     Robustness,
     assess,
@@ -16,16 +12,14 @@ from composite_index.index.robustness import (
     without_each,
 )
 from composite_index.jobs import settings
-from composite_index.jobs.build import Contents, fit_contents, fitted, ranking_outcome
+from composite_index.jobs.build import fitted, ranking_outcome
 from composite_index.jobs.catalogue import Given
 from composite_index.jobs.outcome import Outcome
 from composite_index.phrases import listing, quoted
 from composite_index.reading.load import Source
+from composite_index.report.contents import robustness_sections
+from composite_index.report.document import Section
 from composite_index.report.rows import floats, ordinals
-from composite_index.report.topics.changes import robustness_data, robustness_sections
-
-if TYPE_CHECKING:
-    from composite_index.report.charts import Chart
 
 MOST_DRAWS = 100_000
 
@@ -45,24 +39,13 @@ def _design(given: Given) -> Design:
 def robustness(source: Source, given: Given) -> tuple[Outcome, Fit, Robustness]:
     design = _design(given)
     fit = fitted(source, given)
-    refitter, main = Refitter(fit), fit_contents(fit)
+    refitter = Refitter(fit)
     found = assess(refitter, design)
 
-    @cache
-    def alternatives() -> tuple[list[Alternative], list[Alternative]]:
-        return other_methods(refitter), without_each(refitter)
+    def sections() -> list[Section]:
+        return robustness_sections(fit, found, other_methods(refitter), without_each(refitter))
 
-    def charts() -> list["Chart"]:
-        from composite_index.report.charts import interval_chart
-
-        return [interval_chart(fit.scores, found), *main.charts()]
-
-    contents = Contents(
-        lambda: main.sections() + robustness_sections(fit, found, *alternatives()),
-        lambda: main.data() | {"robustness": robustness_data(fit, found, *alternatives())},
-        charts,
-    )
     more = {"rank_best": ordinals(found.best), "rank_worst": ordinals(found.worst)}
     if found.same_class is not None:
         more["same_class"] = floats(found.same_class)
-    return ranking_outcome(fit.scores, contents, fit.warnings, given, more=more), fit, found
+    return ranking_outcome(fit.scores, sections, fit.warnings, given, more=more), fit, found

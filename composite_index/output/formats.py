@@ -8,8 +8,10 @@ from typing import BinaryIO
 from composite_index.errors import UsageError
 from composite_index.output import results
 from composite_index.output.files import is_stream
-from composite_index.report import text
 from composite_index.report.document import Report
+from composite_index.report.render.json import json_report
+from composite_index.report.render.markdown import markdown
+from composite_index.report.render.text import plain
 from composite_index.report.rows import Rows
 
 _RESULT_FORMATS = {
@@ -73,12 +75,12 @@ def write_result(rows: Rows, report: Report, kind: str, stream: BinaryIO) -> Non
 def write_report(report: Report, kind: str, stream: BinaryIO) -> None:
     """Writes the report as UTF-8, in a format that `report_format` gave."""
     if kind == "html":
-        from composite_index.report.page import page
+        from composite_index.report.render.page import page
 
         stream.write(page(report).encode(errors="replace"))
     elif kind == "json":
-        stream.write(text.json_report(report))
+        stream.write(json_report(report))
     elif kind == "markdown":
-        stream.write(text.markdown(report).encode())
+        stream.write(markdown(report).encode())
     else:
-        stream.write(text.plain(report).encode())
+        stream.write(plain(report).encode())

@@ -14,9 +14,9 @@ from composite_index.arrow import Text
 from composite_index.parallel import map_in_threads, spans
 from composite_index.phrases import printable
 from composite_index.progress import tracked
-from composite_index.report.document import formatted
+from composite_index.report.grid import formatted
+from composite_index.report.render.markdown import MARKDOWN_SPECIAL
 from composite_index.report.rows import Column, Rows, format_of, is_text
-from composite_index.report.text import MARKDOWN_SPECIAL
 
 _Bytes: TypeAlias = NDArray[np.uint8]
 

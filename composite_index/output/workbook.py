@@ -14,123 +14,185 @@ from composite_index.errors import DataError
 from composite_index.parallel import spans
 from composite_index.phrases import cell_width
 from composite_index.progress import tracked
-from composite_index.report.document import Cell, Grid, Report, Section, Verbatim
+from composite_index.report.document import Report, Section, Topic, Verbatim
+from composite_index.report.grid import TEXT_FORMAT, Cell, Grid
+from composite_index.report.render.text import wrapped
 from composite_index.report.rows import Rows, format_of
-from composite_index.report.text import wrapped
 
-EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
-_MOST_COLUMNS = 200  # of a report's table
-_SHEETS = {
-    "Eigenanalysis": ("eigenanalysis",),
-    "Loadings": ("loadings",),
-    "Weights": ("weights", "meaning"),
-    "Robustness": ("robustness",),
-    "Changes": ("changes",),
-    "Diagnostics": ("diagnostics",),
-    "Settings": ("input", "warnings", "settings"),
-}
+Worksheet = Any  # xlsxwriter has no type annotations
+Style = Any
+
+# What a sheet and a cell can hold.
+EXCEL_ROWS = 1_048_576
+EXCEL_COLUMNS = 16_384
+EXCEL_CHARACTERS = 32_767
+
+CREATED = datetime.datetime(2000, 1, 1)  # a fixed date keeps the bytes repeatable
+ROWS_AT_A_TIME = 10_000  # that are held as Python objects, which bounds the memory
+MOST_TABLE_COLUMNS = 200  # of a report's table; the matrices of a wide one would have millions of cells
+MOST_DECIMALS = 10  # a number that needs more reads better with an exponent
+
+# Widths, in characters.
+ROWS_TO_MEASURE = 500  # enough to find how wide a label usually is
+RESULT_NUMBER_WIDTH = 9  # a signed score with four decimals
+TABLE_NUMBER_WIDTH = 13  # six significant digits with an exponent, or a heading
+WIDEST_RESULT_COLUMN = 50  # one long label must not push the index off the screen
+NARROWEST_NAMES = 14
+WIDEST_NAMES = 60
+CELL_PADDING = 2
+FILTER_BUTTON_PADDING = 4
+SENTENCE_WIDTH = 120  # a landscape page
 
 
 def _number_format(spec: str, value: Cell = None) -> str:
     """Excel's format for a Python one. Excel has none for significant digits, so those go by the value."""
-    found = re.search(r"(?:\.(\d))?([dfg%])$", spec)
-    if not found or isinstance(value, str):
+    match = re.search(r"(?:\.(?P<precision>\d))?(?P<kind>[dfg%])$", spec)
+    if not match or isinstance(value, str):
         return "General"
-    places = int(found[1] or 0)
-    if found[2] == "g":
-        places = max(0, places - 1 - math.floor(math.log10(abs(value)))) if value and math.isfinite(value) else 0
-    return "0.000E+00" if places > 10 else "0" + ("." + "0" * places) * bool(places) + "%" * (found[2] == "%")
+    decimals = int(match["precision"] or 0)
+    if match["kind"] == "g":
+        decimals = _decimals_for(value, significant_digits=decimals)
+    if decimals > MOST_DECIMALS:
+        return "0.000E+00"
+    digits = "0." + "0" * decimals if decimals else "0"
+    return digits + "%" if match["kind"] == "%" else digits
 
 
-class _Book:
-    def __init__(self, stream: BinaryIO, scratch: str) -> None:
-        self.book = xlsxwriter.Workbook(stream, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
-        self.book.set_properties({"created": datetime.datetime(2000, 1, 1)})  # a fixed date keeps the bytes repeatable
-        self.styles: dict[str, Any] = {}
+def _decimals_for(value: float | None, significant_digits: int) -> int:
+    if not value or not math.isfinite(value):
+        return 0
+    return max(0, significant_digits - 1 - math.floor(math.log10(abs(value))))
 
-    def style(self, **properties: Any) -> Any:
-        if (key := repr(properties)) not in self.styles:
-            self.styles[key] = self.book.add_format(properties)
-        return self.styles[key]
 
-    def heading(self, spec: str) -> Any:
-        return self.style(
-            bold=True, bottom=1, bg_color="#E8EEF4", align="left" if spec == "s" else "right", text_wrap=True
+def _write_cell(sheet: Worksheet, row: int, column: int, cell: Cell, style: Style = None) -> None:
+    """Writes a number as a number and text as text, never as a formula or a link. A gap stays empty."""
+    if not isinstance(cell, str):
+        if cell is not None and not math.isnan(cell):
+            sheet.write_number(row, column, cell, style)
+    elif len(cell) > EXCEL_CHARACTERS:
+        raise DataError(
+            f"A cell in row {row + 1} has more than the {EXCEL_CHARACTERS:,} characters that Excel holds. Write CSV."
         )
+    elif cell.startswith("<r>"):  # xlsxwriter would pass this on as markup
+        sheet.write_rich_string(row, column, cell[:1], cell[1:2], cell[2:])
+    elif cell:
+        sheet.write_string(row, column, cell, style)
 
-    @staticmethod
-    def put(sheet: Any, row: int, column: int, cell: Cell, style: Any = None) -> None:
-        if not isinstance(cell, str):
-            if cell is not None and cell == cell:
-                sheet.write_number(row, column, cell, style)
-        elif len(cell) > EXCEL_CHARACTERS:
-            raise DataError(
-                f"A cell in row {row + 1} has more than the {EXCEL_CHARACTERS:,} characters that Excel "
-                "holds. Write CSV."
-            )
-        elif cell.startswith("<r>"):  # xlsxwriter would pass this on as markup
-            sheet.write_rich_string(row, column, cell[:1], cell[1:2], cell[2:])
-        elif cell:
-            sheet.write_string(row, column, cell, style)
 
-    def result(self, rows: Rows) -> None:
-        sheet = self.book.add_worksheet("Index" if "index" in rows.added else "Result")
-        styles = []
-        for at, (name, column) in enumerate(zip(rows.names, rows.columns(slice(0, min(rows.count, 500))), strict=True)):
-            spec = format_of(name, column)
-            widest = max(map(cell_width, column.to_pylist())) if spec == "s" else 9
-            sheet.set_column(at, at, min(50, max(widest + 2, cell_width(name) + 4)))
-            self.put(sheet, 0, at, name, self.heading(spec))
-            styles.append(None if spec == "s" else self.style(num_format=_number_format(spec)))
-        sheet.freeze_panes(1, 0)
-        sheet.autofilter(0, 0, rows.count, len(styles) - 1)
-        sheet.repeat_rows(0)
-        sheet.fit_to_pages(1, 0)
-        chunks = spans(rows.count, 10_000)
-        for span in tracked(chunks, "Writing", len(chunks)):
-            for row, cells in enumerate(
-                zip(*(column.to_pylist() for column in rows.columns(span)), strict=True), span.start + 1
-            ):
-                for at, cell in enumerate(cells):
-                    self.put(sheet, row, at, cell, styles[at])
+class _Styles:
+    """A workbook's cell styles, each made once."""
 
-    def grid(self, sheet: Any, top: int, grid: Grid) -> int:
-        self.put(sheet, top, 0, grid.corner or " ", self.heading("s"))
-        for at, name in enumerate(grid.columns[:_MOST_COLUMNS]):
-            self.put(sheet, top, at + 1, name, self.heading(grid.format(0, at)))
-        for row, cells in enumerate(grid.cells(len(grid.rows), _MOST_COLUMNS)):
-            self.put(sheet, top + row + 1, 0, grid.rows[row])
-            for at, cell in enumerate(cells):
-                spec = grid.format(row, at)
-                style = self.style(indent=1) if spec == "s" else self.style(num_format=_number_format(spec, cell))
-                self.put(sheet, top + row + 1, at + 1, cell, style)
-        bottom = top + len(grid.rows) + 1
-        if len(grid.columns) > _MOST_COLUMNS:
-            self.put(sheet, bottom, 0, f"The first {_MOST_COLUMNS} columns are shown; --report FILE.json has them all.")
-        return bottom + 1
+    def __init__(self, book: xlsxwriter.Workbook) -> None:
+        self._book = book
+        self._made: dict[str, Style] = {}
 
-    def sections(self, title: str, sections: Sequence[Section]) -> None:
-        sheet, row = self.book.add_worksheet(title), 0
-        names = [name for section in sections for item in section.items if isinstance(item, Grid) for name in item.rows]
-        sheet.set_column(0, 0, min(60, max(14, *map(cell_width, ["", *names])) + 2))
-        sheet.set_column(1, _MOST_COLUMNS, 13)
-        sheet.freeze_panes(0, 1 if names else 0)
-        sheet.set_landscape()
-        sheet.fit_to_pages(1, 0)
+    def get(self, **properties: Any) -> Style:
+        """The style with these of xlsxwriter's properties."""
+        key = repr(properties)
+        if key not in self._made:
+            self._made[key] = self._book.add_format(properties)
+        return self._made[key]
+
+    def heading(self, spec: str) -> Style:
+        """For the heading of a column in the format `spec`, aligned as its cells are."""
+        align = "left" if spec == TEXT_FORMAT else "right"
+        return self.get(bold=True, bottom=1, bg_color="#E8EEF4", align=align, text_wrap=True)
+
+    def number(self, spec: str, value: Cell = None) -> Style:
+        """For numbers in the format `spec`."""
+        return self.get(num_format=_number_format(spec, value))
+
+
+def _write_result_header(sheet: Worksheet, styles: _Styles, rows: Rows) -> list[Style]:
+    """Writes the header and sizes the columns. Returns the style of each column's cells."""
+    heads = rows.columns(slice(0, min(rows.count, ROWS_TO_MEASURE)))
+    column_styles = []
+    for column, (name, head) in enumerate(zip(rows.names, heads, strict=True)):
+        spec = format_of(name, head)
+        widest_cell = max(map(cell_width, head.to_pylist())) if spec == TEXT_FORMAT else RESULT_NUMBER_WIDTH
+        width = max(widest_cell + CELL_PADDING, cell_width(name) + FILTER_BUTTON_PADDING)
+        sheet.set_column(column, column, min(WIDEST_RESULT_COLUMN, width))
+        _write_cell(sheet, 0, column, name, styles.heading(spec))
+        column_styles.append(None if spec == TEXT_FORMAT else styles.number(spec))
+    return column_styles
+
+
+def _write_result(sheet: Worksheet, styles: _Styles, rows: Rows) -> None:
+    """The rows under a header that filters, stays in view and is printed on every page."""
+    column_styles = _write_result_header(sheet, styles, rows)
+    sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, rows.count, len(column_styles) - 1)
+    sheet.repeat_rows(0)
+    sheet.fit_to_pages(1, 0)  # one page wide, and as many long as it takes
+    chunks = spans(rows.count, ROWS_AT_A_TIME)
+    for span in tracked(chunks, "Writing", len(chunks)):
+        columns = [column.to_pylist() for column in rows.columns(span)]
+        for row, cells in enumerate(zip(*columns, strict=True), span.start + 1):
+            for column, cell in enumerate(cells):
+                _write_cell(sheet, row, column, cell, column_styles[column])
+
+
+def _write_grid(sheet: Worksheet, styles: _Styles, top: int, grid: Grid) -> int:
+    """Writes a table from the row `top` down. Returns the row for whatever follows it."""
+    _write_cell(sheet, top, 0, grid.corner or " ", styles.heading(TEXT_FORMAT))  # an empty cell would get no style
+    for column, name in enumerate(grid.columns[:MOST_TABLE_COLUMNS]):
+        _write_cell(sheet, top, column + 1, name, styles.heading(grid.format(0, column)))
+    for row, cells in enumerate(grid.cells(len(grid.rows), MOST_TABLE_COLUMNS)):
+        _write_cell(sheet, top + row + 1, 0, grid.rows[row])
+        for column, cell in enumerate(cells):
+            spec = grid.format(row, column)
+            style = styles.get(indent=1) if spec == TEXT_FORMAT else styles.number(spec, cell)
+            _write_cell(sheet, top + row + 1, column + 1, cell, style)
+    below = top + len(grid.rows) + 1
+    if len(grid.columns) > MOST_TABLE_COLUMNS:
+        omission = f"The first {MOST_TABLE_COLUMNS} columns are shown; --report FILE.json has them all."
+        _write_cell(sheet, below, 0, omission)
+    return below + 1
+
+
+def _write_section(sheet: Worksheet, styles: _Styles, row: int, section: Section) -> int:
+    """Writes a section from `row` down, without its bars. Returns the row for the next section."""
+    _write_cell(sheet, row, 0, section.title, styles.get(bold=True, font_size=13))
+    row += 1
+    for item in section.items:
+        if isinstance(item, Grid):
+            row = _write_grid(sheet, styles, row, item)
+        elif isinstance(item, str | Verbatim):
+            lines = wrapped(item, SENTENCE_WIDTH).split("\n") if isinstance(item, str) else [item.text]
+            for line in lines:
+                _write_cell(sheet, row, 0, line[:EXCEL_CHARACTERS])
+                row += 1
+    return row + 1
+
+
+def _write_sections(sheet: Worksheet, styles: _Styles, sections: Sequence[Section]) -> None:
+    """A sheet of the report, whose first column is sized to the names of its tables' rows."""
+    grids = [item for section in sections for item in section.items if isinstance(item, Grid)]
+    name_widths = [cell_width(name) for grid in grids for name in grid.rows]
+    widest_name = max([NARROWEST_NAMES, *name_widths])
+    sheet.set_column(0, 0, min(WIDEST_NAMES, widest_name + CELL_PADDING))
+    sheet.set_column(1, MOST_TABLE_COLUMNS, TABLE_NUMBER_WIDTH)
+    sheet.freeze_panes(0, 1 if name_widths else 0)
+    sheet.set_landscape()
+    sheet.fit_to_pages(1, 0)
+    row = 0
+    for section in sections:
+        row = _write_section(sheet, styles, row, section)
+
+
+def _sections_by_sheet(report: Report) -> dict[str, list[Section]]:
+    """The printed sections under the names of their sheets, all in the workbook's order."""
+    sheets: dict[str, list[Section]] = {}
+    sections = report.printed_sections()
+    for topic in sorted(Topic, key=lambda topic: topic.workbook_order):
         for section in sections:
-            self.put(sheet, row, 0, section.title, self.style(bold=True, font_size=13))
-            row += 1
-            for item in section.items:
-                if isinstance(item, Grid):
-                    row = self.grid(sheet, row, item)
-                elif isinstance(item, str | Verbatim):
-                    for line in wrapped(item, 120).split("\n") if isinstance(item, str) else [item.text]:
-                        self.put(sheet, row, 0, line[:EXCEL_CHARACTERS])
-                        row += 1
-            row += 1
+            if section.topic is topic:
+                sheets.setdefault(topic.sheet, []).append(section)
+    return sheets
 
 
 def write_workbook(rows: Rows, report: Report, stream: BinaryIO) -> None:
+    """Writes an .xlsx file with the rows on its first sheet and the report on the others."""
     if rows.count >= EXCEL_ROWS or len(rows.names) > EXCEL_COLUMNS:
         raise DataError(
             f"The result has {rows.count:,} rows and {len(rows.names):,} columns, and an Excel sheet holds "
@@ -138,14 +200,15 @@ def write_workbook(rows: Rows, report: Report, stream: BinaryIO) -> None:
         )
     packed = io.BytesIO()
     with tempfile.TemporaryDirectory() as scratch:
-        book = _Book(packed, scratch)
-        book.result(rows)
-        sections = report.all_sections()
-        for title, topics in _SHEETS.items():
-            if chosen := [section for topic in topics for section in sections if section.topic == topic]:
-                book.sections(title, chosen)
+        # With constant_memory each finished row goes to a scratch file, so rows must be written from the top down.
+        book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+        book.set_properties({"created": CREATED})
+        styles = _Styles(book)
+        _write_result(book.add_worksheet("Index" if "index" in rows.added else "Result"), styles, rows)
+        for name, sections in _sections_by_sheet(report).items():
+            _write_sections(book.add_worksheet(name), styles, sections)
         try:
-            book.book.close()
+            book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
-            raise error.args[0] from None
+            raise error.args[0] from None  # the OSError inside it, which callers know how to report
     stream.write(packed.getbuffer())

@@ -1,94 +1,42 @@
-"""A report as data: sections of sentences and tables, which each format renders in its own way."""
+"""A report as data: sections of sentences and tables, each with the same facts for JSON and with its charts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum, unique
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from composite_index.arrays import Floats
-from composite_index.phrases import printable
+import numpy as np
+
+from composite_index.report.grid import Bars, Grid
+from composite_index.report.rows import Rows
 
 if TYPE_CHECKING:
-    from composite_index.report.charts import Chart
-    from composite_index.report.rows import Rows
-
-Cell = float | int | str | None
+    from matplotlib.figure import Figure
 
 
-def formatted(cell: Cell, spec: str) -> str:
-    if cell is None or cell != cell:
-        return ""
-    if isinstance(cell, str):
-        return printable(cell)
-    return format(cell, "z" + spec if spec[-1] in "f%" and spec[0] != "+" else spec)
+@unique
+class Topic(Enum):
+    """Where a section goes in the page and in the workbook. Text and Markdown keep the sections' own order.
 
+    The page takes the topics in the order below, and its menu has those with a link. The workbook takes them by
+    `workbook_order`, and topics that name the same sheet share it.
+    """
 
-class Shown(NamedTuple):
-    """A table as text, cut down to what a page can hold."""
+    MEANING = "", "Weights", 4
+    ROBUSTNESS = "Robustness", "Robustness", 5
+    WEIGHTS = "Weights", "Weights", 3
+    CHANGES = "Changes", "Changes", 6
+    EIGENANALYSIS = "Eigenanalysis", "Eigenanalysis", 1
+    LOADINGS = "Loadings", "Loadings", 2
+    DIAGNOSTICS = "Diagnostics", "Diagnostics", 7
+    WARNINGS = "Warnings", "Settings", 9
+    INPUT = "Data", "Settings", 8
+    SETTINGS = "", "Settings", 10
 
-    header: list[str]
-    body: list[list[str]]
-    numeric: list[bool]
-    rest: str  # says what was left off
-
-
-@dataclass(frozen=True)
-class Grid:
-    corner: str
-    rows: Sequence[str]
-    columns: Sequence[str]
-    values: Floats | Sequence[Sequence[Cell]]
-    formats: str | Sequence[str] = ".3f"  # one, or one for each column; "s" is text
-    by_row: bool = False  # there is a format for each row instead
-    leading: int | None = None  # how many columns a page shows
-
-    def format(self, row: int, column: int) -> str:
-        return self.formats if isinstance(self.formats, str) else self.formats[row if self.by_row else column]
-
-    def cells(self, rows: int, columns: int) -> list[list[Cell]]:
-        if isinstance(self.values, Sequence):
-            return [list(row[:columns]) for row in self.values[:rows]]
-        return self.values[:rows, :columns].tolist()  # type: ignore[no-any-return]
-
-    def shown(self, most_rows: int = 150) -> Shown:
-        rows, columns = min(most_rows, len(self.rows)), min(self.leading or len(self.columns), len(self.columns))
-        body = [
-            [
-                printable(self.rows[row]),
-                *(formatted(cell, self.format(row, column)) for column, cell in enumerate(cells)),
-            ]
-            for row, cells in enumerate(self.cells(rows, columns))
-        ]
-        cuts = [
-            f"{shown:,} of {len(every):,} {noun}"
-            for shown, every, noun in ((rows, self.rows, "rows"), (columns, self.columns, "columns"))
-            if shown < len(every)
-        ]
-        return Shown(
-            [printable(name) for name in (self.corner, *self.columns[:columns])],
-            body,
-            [False, *(self.format(0, column) != "s" for column in range(columns))],
-            f"The first {' and '.join(cuts)} are shown; --report FILE.json has them all." if cuts else "",
-        )
-
-
-class Bars(NamedTuple):
-    """Signed bars. A picture that only repeats a table is left out wherever it can't be drawn well."""
-
-    names: Sequence[str]
-    values: Sequence[float]
-    format: str
-    repeats_table: bool = False
-    highlighted: int | None = None  # how many of the first bars stand out
-
-    def grid(self, width: int = 30, block: str = "#") -> Grid:
-        low, high = min(0.0, *self.values), max(0.0, *self.values)
-        per_unit = width / ((high - low) or 1.0)
-        left = round(-low * per_unit)
-        rows: list[list[Cell]] = []
-        for value in self.values:
-            bar = block * round(abs(value) * per_unit)
-            rows.append([value, (bar.rjust(left) + "|" if value < 0 else " " * left + "|" * (low < 0) + bar)])
-        return Grid("", self.names, ["", ""], rows, [self.format, "s"])
+    def __init__(self, link: str, sheet: str, workbook_order: int) -> None:
+        self.link = link
+        self.sheet = sheet
+        self.workbook_order = workbook_order
 
 
 class Verbatim(NamedTuple):
@@ -100,33 +48,113 @@ class Verbatim(NamedTuple):
 Item = str | Grid | Bars | Verbatim
 
 
-class Section(NamedTuple):
+class Chart(NamedTuple):
+    """A chart that is not drawn yet."""
+
+    name: str  # of its file under --plots
     title: str
-    items: Sequence[Item]
-    topic: str  # input, meaning, eigenanalysis, loadings, weights, diagnostics, changes, robustness or settings
+    caption: str
+    draw: Callable[[], "Figure"]
+
+
+class ByName:
+    """A JSON object of each name's value, or of its row of a matrix, that is only built if JSON is written."""
+
+    def __init__(self, names: Iterable[str], values: Iterable[Any]) -> None:
+        self.names = names
+        self.values = values
+
+    def __call__(self) -> dict[str, Any]:
+        """The object itself."""
+        values = self.values
+        if isinstance(values, np.ndarray):
+            values = np.ascontiguousarray(values)  # orjson writes contiguous rows without making Python floats
+        return dict(zip(self.names, values, strict=True))
+
+
+class Section(NamedTuple):
+    """One part of a report, in every form.
+
+    `items` are what a person reads; a section with none is not printed. `data` is its share of the JSON report. A
+    value in it that is costly to make can be a function of no arguments, as `ByName` is. `charts` is a function
+    for the same reason: most runs never import matplotlib.
+    """
+
+    title: str
+    topic: Topic
+    items: Sequence[Item] = ()
+    data: Mapping[str, Any] = {}
+    charts: Callable[[], list[Chart]] = list
+
+    def with_data(self, **more: Any) -> "Section":
+        """The section with more keys for JSON."""
+        return self._replace(data={**self.data, **more})
+
+    def without_data(self) -> "Section":
+        """The section with nothing for JSON."""
+        return self._replace(data={})
+
+    def without_items(self) -> "Section":
+        """The section with nothing to print."""
+        return self._replace(items=())
+
+    def of_dimension(self, name: str) -> "Section":
+        """The section as one dimension's: named in the title, nested in the JSON, and with no charts."""
+        return Section(f"{self.title}: {name}", self.topic, self.items, {"dimensions": {name: self.data}})
+
+
+def merged(first: Mapping[str, Any], second: Mapping[str, Any]) -> dict[str, Any]:
+    """Both mappings in one, to any depth. Neither may replace a value of the other, or a fact would vanish."""
+    result = dict(first)
+    for key, value in second.items():
+        if key not in result:
+            result[key] = value
+        elif isinstance(value, Mapping) and isinstance(result[key], Mapping):
+            result[key] = merged(result[key], value)
+        else:
+            raise ValueError(f"Two sections of the report give {key!r}.")
+    return result
 
 
 @dataclass(frozen=True)
 class Report:
-    """Its parts are made on request, so that a quiet run pays for none of them."""
+    """All that a command has to say. Its parts are made on request, so that a quiet run pays for none of them."""
 
     title: str
-    sections: Callable[[], list[Section]]
-    data: Callable[[], dict[str, Any]]
+    sections: Callable[[], list[Section]]  # called for each format, so wrap it in functools.cache
     warnings: Sequence[str]
-    charts: Callable[[], list["Chart"]] = list
-    ranking: Callable[[], "Rows"] | None = None
-    command: str = ""
+    ranking: Callable[[], Rows] | None = None  # the rows of the page's sortable table
+    command: str = ""  # the line that repeats the run
 
-    def all_sections(self, warnings: bool = True) -> list[Section]:
-        sections = list(self.sections())
+    def printed_sections(self, warnings: bool = True) -> list[Section]:
+        """The sections that a person reads, with the warnings and the command at the end."""
+        sections = [section for section in self.sections() if section.items]
         if warnings and self.warnings:
-            lines = [
-                Verbatim(line) if at else line
-                for warning in self.warnings
-                for at, line in enumerate(warning.split("\n"))
-            ]
-            sections.append(Section("Warnings", lines, "warnings"))
+            sections.append(self._warnings_section())
         if self.command:
-            sections.append(Section("To repeat this run", [Verbatim(self.command)], "settings"))
+            sections.append(Section("To repeat this run", Topic.SETTINGS, [Verbatim(self.command)]))
         return sections
+
+    def data(self) -> dict[str, Any]:
+        """The sections' data, merged. Its costly values are still functions."""
+        data: dict[str, Any] = {}
+        for section in self.sections():
+            data = merged(data, section.data)
+        return data
+
+    def charts(self, topics: Iterable[Topic] = Topic) -> list[Chart]:
+        """The charts of these topics, which are all of them by default, in the page's order."""
+        sections = self.sections()
+        charts = []
+        for topic in topics:
+            for section in sections:
+                if section.topic is topic:
+                    charts += section.charts()
+        return charts
+
+    def _warnings_section(self) -> Section:
+        items: list[Item] = []
+        for warning in self.warnings:
+            sentence, *flags_to_copy = warning.split("\n")
+            items += [sentence, *map(Verbatim, flags_to_copy)]
+        return Section("Warnings", Topic.WARNINGS, items)

@@ -1,1 +1,1 @@
-"""What the reports say. Each function describes one section, or the same facts for JSON."""
+"""What the reports say. Each function works out one section's facts once, for its text, its JSON and its charts."""

@@ -1,0 +1,9 @@
+"""What each chart shows: its rows, its names and its caption. `drawing/` draws it.
+
+Importing a module of this package imports matplotlib, so do that only once a chart is wanted.
+"""
+
+import logging
+
+# matplotlib's notes on caches and fonts, some made as it is imported, would have cron send mail.
+logging.getLogger("matplotlib").addHandler(logging.NullHandler())

@@ -1,0 +1,64 @@
+"""The charts of a component analysis: the scree plot, and the plane of the first two components."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from composite_index.arrays import Floats
+from composite_index.report.charts.drawing.components import Loadings, Points, draw_plane, draw_scree
+from composite_index.report.charts.selection import MOST_NAMED, point_namer, thinned
+from composite_index.report.document import Chart
+from composite_index.stats.eigen import Eigenanalysis
+from composite_index.table import Table
+
+MOST_EIGENVALUES = 40  # the elbow comes long before this
+MOST_BIPLOT_LOADINGS = 12  # more would hide the scores beneath them
+PLANE_COMPONENTS = 2
+
+
+def scree_chart(eigen: Eigenanalysis, count: int) -> Chart:
+    """The eigenvalues, of which the first `count` were kept."""
+    caption = "Filled points are the retained components; the dashed line is the mean eigenvalue."
+    draw = partial(draw_scree, eigen.values[:MOST_EIGENVALUES], count, float(eigen.values.mean()))
+    return Chart("scree", "Scree plot", caption, draw)
+
+
+def _longest_loadings(eigen: Eigenanalysis, most: int) -> Loadings:
+    tips = eigen.loadings[:, :PLANE_COMPONENTS]
+    longest = np.argsort(-np.hypot(*tips.T), kind="stable")[:most]
+    return Loadings(tips[longest], [eigen.names[position] for position in longest])
+
+
+def plane_charts(eigen: Eigenanalysis, table: Table | None, project: Callable[[int], Floats] | None) -> list[Chart]:
+    """The loading plot and, if there is a table of rows, the score plot and the biplot.
+
+    `project(n)` gives the rows' scores on the first n components. A saved model of one component has no plane.
+    """
+    if eigen.vectors.shape[1] < PLANE_COMPONENTS:
+        return []
+    draw = partial(draw_plane, f"PC1 ({eigen.proportion[0]:.1%})", f"PC2 ({eigen.proportion[1]:.1%})")
+    loadings = _longest_loadings(eigen, MOST_NAMED)
+    caption = "Each indicator's correlation with the first two components. Names are left off where they would collide."
+    if len(loadings.names) < len(eigen.names):
+        caption += f" The {len(loadings.names)} longest of {len(eigen.names):,} are drawn."
+    loading_plot = Chart("loadings", "Loading plot", caption, partial(draw, loadings=loadings))
+    if table is None or project is None:
+        return [loading_plot]
+
+    scores = project(PLANE_COMPONENTS)
+    rows, thinning = thinned(np.hypot(scores[0], scores[1]))
+    points = Points(scores[:, rows].T, point_namer(table, rows))
+    score_plot = Chart(
+        "scores",
+        "Score plot",
+        f"Each row on the first two components, with the outermost named.{thinning}",
+        partial(draw, points=points),
+    )
+    biplot = Chart(
+        "biplot",
+        "Biplot",
+        f"The scores, with up to {MOST_BIPLOT_LOADINGS} of the longest loadings stretched over them.{thinning}",
+        partial(draw, points=points, loadings=_longest_loadings(eigen, MOST_BIPLOT_LOADINGS)),
+    )
+    return [loading_plot, score_plot, biplot]

@@ -1,0 +1,39 @@
+"""The charts that check a table: its outlying rows, and its correlations."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from composite_index.arrays import Floats
+from composite_index.index.analysis import Analysis
+from composite_index.report.charts.drawing.diagnostics import draw_correlations, draw_outliers
+from composite_index.report.charts.selection import MOST_NAMED, point_namer, thinned
+from composite_index.report.document import Chart
+from composite_index.stats.diagnostics import Undefined
+from composite_index.table import Table
+
+
+def _outliers_chart(table: Table, distances: Floats, limit: float) -> Chart:
+    rows, thinning = thinned(distances)
+    caption = (
+        "Each row's Mahalanobis distance. "
+        f"A normal table of this size passes the dashed line one time in twenty.{thinning}"
+    )
+    draw = partial(draw_outliers, rows + 1, distances[rows], limit, point_namer(table, rows))
+    return Chart("outliers", "Outlier plot", caption, draw)
+
+
+def _correlations_chart(names: Sequence[str], correlation: Floats) -> Chart:
+    caption = "Blue is positive and red negative."
+    if len(names) > MOST_NAMED:
+        caption += f" The first {MOST_NAMED} of {len(names):,} indicators are drawn."
+    draw = partial(draw_correlations, correlation[:MOST_NAMED, :MOST_NAMED], names[:MOST_NAMED])
+    return Chart("correlations", "Correlations", caption, draw)
+
+
+def diagnostic_charts(analysis: Analysis) -> list[Chart]:
+    """The outlier plot, if there are rows and their distances tell anything, and the heat map of correlations."""
+    charts = []
+    if analysis.sample and not isinstance(analysis.outlier_limit, Undefined):
+        charts.append(_outliers_chart(analysis.sample.table, analysis.distances, analysis.outlier_limit))
+    charts.append(_correlations_chart(analysis.names, analysis.moments.correlation))
+    return charts

@@ -1,0 +1,89 @@
+"""The colours and fonts of every chart, and a chart as a figure or as a file's bytes."""
+
+import io
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+
+# After Okabe and Ito's palette for colour-blind readers.
+BLUE = "#0072B2"
+ORANGE = "#B84A00"
+GREY = "#9AA3AB"
+PALE_GREY = "#E4E7EB"
+INK = "#1F2933"
+
+DOTS_PER_INCH = 150  # sharp enough to print
+
+# Scripts that matplotlib's own font lacks, and the fonts that cover them on Linux, and on Windows and macOS.
+NOTO_SCRIPTS = (
+    "CJK SC",
+    "Devanagari",
+    "Bengali",
+    "Tamil",
+    "Telugu",
+    "Gujarati",
+    "Kannada",
+    "Malayalam",
+    "Gurmukhi",
+    "Oriya",
+    "Sinhala",
+    "Thai",
+    "Khmer",
+    "Myanmar",
+    "Ethiopic",
+    "Arabic",
+    "CJK JP",
+)
+SYSTEM_FONTS = ("Microsoft YaHei", "Malgun Gothic", "Nirmala UI", "Leelawadee UI", "PingFang SC", "Arial Unicode MS")
+
+
+@cache
+def _fonts() -> list[str]:
+    """The default font, and then whichever are installed for the scripts that it lacks."""
+    installed = {font.name for font in fontManager.ttflist}
+    wanted = [*(f"Noto Sans {script}" for script in NOTO_SCRIPTS), *SYSTEM_FONTS]
+    return ["DejaVu Sans", *(name for name in wanted if name in installed), "sans-serif"]
+
+
+@contextmanager
+def _styled() -> Iterator[None]:
+    """Our settings for the time being, so that a notebook's own stay as they are."""
+    style: Any = {
+        "font.family": _fonts(),
+        "font.size": 10,
+        "text.parse_math": False,  # a $ in a name is a dollar
+        "text.usetex": False,
+        "text.color": INK,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.edgecolor": GREY,
+        "svg.fonttype": "none",  # text stays text, so a browser draws any script
+        "svg.hashsalt": "cindex",  # the same ids in every run
+    }
+    with matplotlib.rc_context(style), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
+        yield
+
+
+def figure_of(draw: Callable[[], Figure], title: str) -> Figure:
+    """Draws a chart in our style, under its title."""
+    with _styled():
+        figure = draw()
+        figure.axes[0].set_title(title, loc="left", fontweight="bold")
+    return figure
+
+
+def rendered(draw: Callable[[], Figure], kind: str, title: str = "") -> bytes:
+    """A chart as "svg" or "png". It carries no date or version, so the same chart gives the same bytes."""
+    figure = figure_of(draw, title)
+    omitted = ["Software"] if kind == "png" else ["Date", "Creator", "Format", "Type"]
+    stream = io.BytesIO()
+    with _styled():
+        figure.savefig(stream, format=kind, dpi=DOTS_PER_INCH, metadata=dict.fromkeys(omitted))
+    return stream.getvalue()

@@ -1,0 +1,69 @@
+"""The charts of an index: its weights, its course over time, and the intervals of its ranks."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from composite_index.arrays import Floats, Ints
+from composite_index.index.panel import Panel
+from composite_index.index.scoring import Scores
+from composite_index.report.charts.drawing.index import draw_intervals, draw_named_intervals, draw_trends, draw_weights
+from composite_index.report.charts.selection import MOST_NAMED, evenly_spaced, point_namer
+from composite_index.report.document import Chart
+
+MOST_TREND_LINES = 150  # more would merge into a grey band
+MOST_INTERVALS = 700  # about one for each pixel across the chart
+
+
+def weights_chart(names: Sequence[str], weights: Floats) -> Chart:
+    """The weights as bars, largest first."""
+    largest = np.argsort(-np.abs(weights), kind="stable")[:MOST_NAMED]
+    caption = "Blue raises the index and orange lowers it."
+    if len(largest) < len(names):
+        caption += f" The {len(largest)} largest of {len(names):,} are drawn."
+    draw = partial(draw_weights, [names[position] for position in largest], weights[largest])
+    return Chart("weights", "Weights", caption, draw)
+
+
+def _latest_ranking(scores: Scores) -> Ints:
+    """The scored rows in order of rank; in a panel, those of the last period that has any."""
+    chosen = scores.ranks > 0
+    if scores.periods is not None:
+        chosen &= scores.periods == scores.periods[chosen].max()
+    rows = np.flatnonzero(chosen)
+    return rows[np.argsort(scores.ranks[rows], kind="stable")]
+
+
+def trends_chart(scores: Scores, panel: Panel, means: Floats) -> Chart:
+    """A line for each region of the latest ranking, and one for the periods' `means`."""
+    ranking = _latest_ranking(scores)
+    rows = evenly_spaced(ranking, MOST_TREND_LINES)
+    lines = np.full((len(rows), len(panel.periods.names)), np.nan)
+    for line, row in zip(lines, rows, strict=True):
+        history = np.flatnonzero(panel.regions.codes == panel.regions.codes[row])
+        line[panel.periods.codes[history]] = scores.index[history]
+    caption = "Each grey line is a region, and the blue line is the mean."
+    if len(rows) < len(ranking):
+        caption += f" {len(rows)} of {len(ranking):,} regions are drawn, evenly by rank."
+    name_of = point_namer(scores.table, rows, without=scores.model.time)
+    return Chart("trends", "Trends", caption, partial(draw_trends, panel.periods.names, lines, means, name_of))
+
+
+def intervals_chart(scores: Scores, best: Ints, worst: Ints, level: float) -> Chart:
+    """The latest ranking, with each row's interval from its `best` rank to its `worst`."""
+    ranking = _latest_ranking(scores)
+    rows = evenly_spaced(ranking, MOST_INTERVALS)
+    caption = f"Each region's rank, and its {100 * level:g}% interval."
+    if scores.panel:
+        periods = scores.panel.periods
+        caption += f" Period {periods.names[periods.codes[rows[0]]]}."
+    if len(rows) < len(ranking):
+        caption += f" {len(rows)} of {len(ranking):,} regions are drawn, evenly by rank."
+    if len(rows) <= MOST_NAMED:
+        name_of = point_namer(scores.table, rows, without=scores.model.time)
+        names = [name_of(position) for position in range(len(rows))]
+        draw = partial(draw_named_intervals, scores.ranks[rows], best[rows], worst[rows], names)
+    else:
+        draw = partial(draw_intervals, scores.ranks[rows], best[rows], worst[rows])
+    return Chart("rank-intervals", "Rank intervals", caption, draw)

@@ -1,0 +1,206 @@
+"""The sections of each command's report, in the order in which they are read.
+
+Topics that `build` has no use for are imported where they are needed, to keep its start quick.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from composite_index.arrays import Floats, Ints
+from composite_index.index.analysis import Analysis
+from composite_index.index.fitting import Fit
+from composite_index.index.methods import METHODS
+from composite_index.index.scoring import Scores
+from composite_index.index.weighting import Part
+from composite_index.report.document import ByName, Section
+from composite_index.report.topics.adequacy import adequacy_section
+from composite_index.report.topics.advice import advice_section
+from composite_index.report.topics.classes import classes_section
+from composite_index.report.topics.eigenanalysis import eigenanalysis_section
+from composite_index.report.topics.input import matrix_section, sample_section, saved_model_section
+from composite_index.report.topics.loadings import coefficients_section, loadings_section, rotation_section
+from composite_index.report.topics.meaning import fitted_meaning_section, saved_meaning_section
+from composite_index.report.topics.method import method_notes
+from composite_index.report.topics.retention import retention_section, rules_section
+from composite_index.report.topics.trend import trend_section
+from composite_index.report.topics.weights import weights_section
+from composite_index.stats.eigen import Eigenanalysis
+from composite_index.stats.rotation import Rotation
+
+if TYPE_CHECKING:
+    from composite_index.index.gate import Comparison
+    from composite_index.index.robustness import Alternative, Robustness
+    from composite_index.stats.regression import Regression
+
+
+def _component_sections(analysis: Analysis) -> list[Section]:
+    """The eigenanalysis of all the indicators, the components kept, and their loadings."""
+    eigen, count = analysis.eigen, analysis.retention.count
+    table = analysis.sample.table if analysis.sample else None
+    return [
+        eigenanalysis_section(eigen, count, analysis.matrix).with_data(matrix=analysis.matrix),
+        retention_section(eigen, analysis.retention),
+        loadings_section(eigen, count, table, analysis.scores),
+    ]
+
+
+def _check_sections(analysis: Analysis) -> list[Section]:
+    """Whether the table suits the analysis, and what would mend it."""
+    return [adequacy_section(analysis), advice_section(analysis.sample)]
+
+
+def _dimension_sections(dimension: Part, rotates: bool) -> list[Section]:
+    assert dimension.name is not None
+    eigen, retention = dimension.ingredients.eigen, dimension.ingredients.retention
+    weights = ByName(eigen.names, dimension.weights)
+    sections = [
+        eigenanalysis_section(eigen, retention.count).with_data(share=dimension.share, weights=weights),
+        retention_section(eigen, retention).without_data(),
+        loadings_section(eigen, retention.count),
+    ]
+    if rotates:
+        sections.append(rotation_section(eigen.names, dimension.ingredients.rotation))
+    return [section.of_dimension(dimension.name) for section in sections]
+
+
+def _fitted_component_sections(analysis: Analysis, parts: Sequence[Part], method: str) -> list[Section]:
+    """The components that the weights come from: those of all the indicators, or each dimension's own."""
+    rotates = METHODS[method].rotates
+    sections = _component_sections(analysis)
+    has_dimensions = parts[0].name is not None
+    if not has_dimensions:
+        if rotates:
+            sections.append(rotation_section(analysis.names, parts[0].ingredients.rotation))
+        return sections
+    # No weight rests on the analysis of all the indicators, so only its first table is printed.
+    eigenanalysis, *others = sections
+    sections = [eigenanalysis._replace(title=f"{eigenanalysis.title}: all indicators")]
+    sections += [section.without_items() for section in others]
+    for dimension in parts:
+        sections += _dimension_sections(dimension, rotates)
+    return sections
+
+
+def build_sections(fit: Fit) -> list[Section]:
+    """The report of a newly fitted index."""
+    analysis, scores, method = fit.analysis, fit.scores, fit.sample.recipe.method
+    notes = method_notes(method, fit.parts, fit.explained, float(analysis.eigen.proportion[0]))
+    return [
+        sample_section(fit.sample).with_data(rows_scored=_rows_scored(scores)),
+        fitted_meaning_section(scores.model, analysis.directions, fit.inferred),
+        *_fitted_component_sections(analysis, fit.parts, method),
+        weights_section(scores.model, notes),
+        classes_section(scores),
+        trend_section(scores),
+        *_check_sections(analysis),
+    ]
+
+
+def _rows_scored(scores: Scores) -> int:
+    return int(np.count_nonzero(scores.prepared.scorable))
+
+
+def apply_sections(scores: Scores, origin: Mapping[str, Any], notes: Sequence[str]) -> list[Section]:
+    """The report of rows scored by a saved model.
+
+    `origin` is the model file's record of its fit, and `notes` has a sentence for each drift that was accepted.
+    """
+    model = scores.model
+    eigen = Eigenanalysis(tuple(model.names), model.eigenvalues, model.eigenvectors, np.ones(len(model.names)))
+    count = model.eigenvectors.shape[1]
+    eigenanalysis = eigenanalysis_section(eigen, count)
+    return [
+        saved_model_section(scores, origin, notes),
+        saved_meaning_section(model),
+        eigenanalysis._replace(title=f"{eigenanalysis.title}, as Fitted"),
+        loadings_section(eigen, count, scores.table, scores.components),
+        weights_section(model),
+        classes_section(scores),
+        trend_section(scores),
+    ]
+
+
+def previous_sections(comparison: "Comparison | None") -> list[Section]:
+    """What --previous adds to the report of `build` or `apply`. `comparison` is None on the first run."""
+    from composite_index.report.topics.changes import changes_section
+
+    return [changes_section(comparison)]
+
+
+def robustness_sections(
+    fit: Fit, robustness: "Robustness", methods: Sequence["Alternative"], omissions: Sequence["Alternative"]
+) -> list[Section]:
+    """The report of `build`, and then how far its ranks move: in the draws, by method, and without each indicator."""
+    from composite_index.report.topics import robustness as topic
+
+    scores = fit.scores
+    eigenvalues = {part.name: part.ingredients.eigen.values for part in fit.parts}
+    return [
+        *build_sections(fit),
+        topic.rank_intervals_section(scores, robustness),
+        topic.eigenvalue_intervals_section(eigenvalues, robustness),
+        topic.weight_intervals_section(scores.model, robustness),
+        topic.methods_section(scores, fit.sample.recipe.method, methods),
+        topic.omissions_section(scores, omissions),
+    ]
+
+
+def explain_sections(
+    scores: Scores,
+    origin: Mapping[str, Any],
+    notes: Sequence[str],
+    contributions: Mapping[str, Floats],
+    chosen: Ints | None,
+    of_change: bool,
+) -> list[Section]:
+    """The report of each indicator's part in the scores or, if `of_change`, in their change.
+
+    It is of the `chosen` rows if there are any, and otherwise of the average row. `origin` and `notes` are as in
+    `apply_sections`.
+    """
+    from composite_index.report.topics.contributions import average_section, region_sections
+
+    if chosen is not None:
+        return region_sections(scores, contributions, chosen, of_change)
+    return [
+        saved_model_section(scores, origin, notes).without_data(),
+        saved_meaning_section(scores.model).without_data(),
+        average_section(scores, contributions, of_change),
+    ]
+
+
+def pca_sections(analysis: Analysis, source: str, rotation: Rotation | None, reproduced: bool) -> list[Section]:
+    """The report of a component analysis of the table or matrix in `source`. `reproduced` adds two matrices."""
+    from composite_index.report.topics import matrices
+    from composite_index.report.topics.outliers import outliers_section
+
+    sections = [sample_section(analysis.sample) if analysis.sample else matrix_section(analysis, source)]
+    sections += _component_sections(analysis)
+    if rotation:
+        sections.append(rotation_section(analysis.names, rotation))
+    sections += [
+        coefficients_section(analysis.eigen, analysis.retention.count),
+        rules_section(analysis),
+        matrices.communalities_section(analysis),
+        matrices.correlation_section(analysis),
+    ]
+    if reproduced:
+        sections += [matrices.reproduced_section(analysis), matrices.residuals_section(analysis)]
+    if analysis.sample:
+        sections.append(outliers_section(analysis, analysis.sample.table))
+    return sections + _check_sections(analysis)
+
+
+def regress_sections(analysis: Analysis, regression: "Regression", target: str) -> list[Section]:
+    """The report of a regression of the column `target` on the components."""
+    from composite_index.report.topics.regression import regression_section
+
+    assert analysis.sample
+    return [
+        sample_section(analysis.sample),
+        *_component_sections(analysis),
+        regression_section(regression, target, analysis.names, analysis.retention.count),
+        *_check_sections(analysis),
+    ]

@@ -1,0 +1,82 @@
+"""The rows of an index, in order of rank, and the tables that show them to a person."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from composite_index import arrow
+from composite_index.index.ranking import by_rank
+from composite_index.index.scoring import Scores
+from composite_index.report.grid import Grid
+from composite_index.report.rows import Column, Rows, floats, format_of, ordinals
+
+# The two ends of a long ranking, which together fill about one screen.
+TOP_SHOWN = 15
+BOTTOM_SHOWN = 10
+MOST_SHOWN_WHOLE = 2 * (TOP_SHOWN + BOTTOM_SHOWN)  # cutting a ranking is only worth it if that halves it
+
+
+def index_rows(scores: Scores, components: bool = False, more: Mapping[str, Column] | None = None) -> Rows:
+    """The result of an index, in the table's order. `more` columns follow the rank."""
+    model, prepared = scores.model, scores.prepared
+    added = {"index": floats(scores.index), "rank": ordinals(scores.ranks), **(more or {})}
+    if model.class_names:
+        added["class"] = arrow.take(arrow.from_strings(model.class_names), scores.classes - 1)
+    elif model.cuts:
+        added["class"] = ordinals(scores.classes)
+    if prepared.filled is not None:
+        added["filled"] = arrow.from_numpy(prepared.filled.astype(np.int64), prepared.scorable)
+    if components:
+        for number, values in enumerate(scores.components(), 1):
+            added[f"PC{number}"] = floats(values)
+    for name, values in scores.dimensions().items():
+        added[name] = floats(values)
+    return Rows(scores.table, added)
+
+
+def ranked(rows: Rows, scores: Scores, latest_first: bool = False) -> Rows:
+    """All the rows by period and then by rank, with each period's unscored rows last."""
+    periods = scores.periods
+    if periods is not None and latest_first:
+        periods = periods.max() - periods
+    return replace(rows, order=by_rank(scores.ranks, periods))
+
+
+def ranking_grid(rows: Rows) -> Grid:
+    """Ranked rows as a table that leads with the rank."""
+    columns = dict(zip(rows.names, rows.columns(), strict=True))
+    ranks = ["" if rank is None else str(rank) for rank in columns.pop("rank").to_pylist()]
+    values = list(zip(*(column.to_pylist() for column in columns.values()), strict=True))
+    formats = [format_of(name, column) for name, column in columns.items()]
+    return Grid("rank", ranks, list(columns), values, formats)
+
+
+def _ends_grid(rows: Rows, n_scored: int) -> Grid:
+    """The top and the bottom of the first `n_scored` rows, with a line of dots between them."""
+    grid = ranking_grid(rows.only(np.r_[:TOP_SHOWN, n_scored - BOTTOM_SHOWN : n_scored]))
+    empty_line = [None] * len(grid.columns)
+    return grid._replace(
+        rows=[*grid.rows[:TOP_SHOWN], "...", *grid.rows[TOP_SHOWN:]],
+        values=[*grid.values[:TOP_SHOWN], empty_line, *grid.values[TOP_SHOWN:]],
+    )
+
+
+def top_and_bottom(rows: Rows, scores: Scores) -> tuple[Grid, str]:
+    """The ranking for a terminal, and a caption that says what it leaves out. A panel shows its last period."""
+    rows = ranked(rows, scores, latest_first=True)
+    ranks = scores.ranks
+    caption = []
+    if scores.panel:
+        periods = scores.panel.periods
+        ranks = ranks[periods.codes == len(periods.names) - 1]
+        caption.append(f"Period {periods.names[-1]}, the last of {len(periods.names)}.")
+    n_scored = int(np.count_nonzero(ranks))
+    if len(ranks) <= MOST_SHOWN_WHOLE or n_scored <= TOP_SHOWN + BOTTOM_SHOWN:
+        grid = ranking_grid(rows.only(np.arange(min(len(ranks), MOST_SHOWN_WHOLE))))
+    else:
+        grid = _ends_grid(rows, n_scored)
+        caption.append(f"The top {TOP_SHOWN} and bottom {BOTTOM_SHOWN} of {n_scored:,}.")
+    if len(grid.rows) < rows.count:
+        caption.append("For every row, add -o FILE or pipe the result.")
+    return grid, " ".join(caption)

@@ -1,0 +1,20 @@
+"""The classes that the index is cut into."""
+
+import numpy as np
+
+from composite_index.index.scoring import Scores
+from composite_index.report.document import Section, Topic
+from composite_index.report.grid import Grid
+
+
+def classes_section(scores: Scores) -> Section:
+    """Each class's bounds and size. It is empty for an index with no classes."""
+    cuts = scores.model.cuts
+    if not cuts:
+        return Section("Classes", Topic.WEIGHTS)
+    n_classes = len(cuts) + 1
+    names = scores.model.class_names or [str(number) for number in range(1, n_classes + 1)]
+    sizes = np.bincount(scores.classes, minlength=n_classes + 1)[1:]  # class 0 holds the unscored rows
+    values = list(zip([None, *cuts], [*cuts, None], sizes.tolist(), strict=True))
+    grid = Grid("Class", names, ["Above", "Up to", "Rows"], values, [".4f", ".4f", ",d"])
+    return Section("Classes", Topic.WEIGHTS, [grid], {"class_cuts": cuts})

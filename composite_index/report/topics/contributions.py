@@ -1,0 +1,81 @@
+"""Each indicator's part in the scores, or in their change.
+
+Throughout, `contributions` has a value for each indicator and row, and `of_change` says that they split the change
+since an earlier table rather than the index itself.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from composite_index.arrays import Floats, Ints
+from composite_index.index.scoring import Scores
+from composite_index.phrases import listing
+from composite_index.report.document import ByName, Item, Section, Topic
+from composite_index.report.grid import Bars, Grid
+
+MOST_REGIONS_SHOWN = 12  # several rows can match --region, as a panel's periods do
+MOST_OTHERS_NAMED = 8  # about a line
+
+
+def _means(contributions: Mapping[str, Floats]) -> dict[str, float]:
+    return {name: float(np.nanmean(values)) for name, values in contributions.items()}
+
+
+def _of_row(contributions: Mapping[str, Floats], row: int) -> dict[str, float]:
+    return {name: float(values[row]) for name, values in contributions.items()}
+
+
+def average_section(scores: Scores, contributions: Mapping[str, Floats], of_change: bool) -> Section:
+    """Each indicator's mean contribution over the rows, and its mean size."""
+    offset = scores.model.scale.offset
+    names = list(contributions)
+    means = list(_means(contributions).values())
+    sizes = [np.nanmean(np.abs(values)) for values in contributions.values()]
+    total = "its change in the index" if of_change else f"its index less {offset:z.6g}"
+    items: list[Item] = [
+        f"A region's contributions sum to {total}.",
+        Grid("Indicator", names, ["Mean", "Mean size"], np.column_stack([means, sizes]), ".4f"),
+    ]
+    data = {"indicators": names, "offset": offset, "mean_contributions": ByName(names, means), "regions": []}
+    return Section("Contributions", Topic.WEIGHTS, items, data)
+
+
+def _region_items(scores: Scores, row: int, by_indicator: Mapping[str, float], of_change: bool) -> list[Item]:
+    total = sum(by_indicator.values())
+    if np.isnan(total):
+        where = " in one of the two tables" if of_change else ""
+        return [f"It has no score to explain{where}."]
+    index = scores.index[row]
+    start = "its earlier index" if of_change else "a region at the mean on everything"
+    names = sorted(by_indicator, key=lambda name: -by_indicator[name])
+    return [
+        f"Index {index:.4f}, rank {scores.ranks[row]}: {total:+.4f} from {index - total:z.4f}, which is {start}.",
+        Bars(names, [by_indicator[name] for name in names], "+.4f"),
+    ]
+
+
+def region_sections(scores: Scores, contributions: Mapping[str, Floats], rows: Ints, of_change: bool) -> list[Section]:
+    """A section for each of the first `rows`, and a last one that names the others and has them all for JSON."""
+    table = scores.table
+    sections = []
+    for row in rows[:MOST_REGIONS_SHOWN].tolist():
+        items = _region_items(scores, row, _of_row(contributions, row), of_change)
+        sections.append(Section(table.row_name(row), Topic.WEIGHTS, items))
+
+    def every_region() -> list[dict[str, Any]]:
+        return [{"region": table.row_name(row), "contributions": _of_row(contributions, row)} for row in rows.tolist()]
+
+    others = rows[MOST_REGIONS_SHOWN:]
+    lines = []
+    if len(others):
+        names = listing(map(table.row_name, others[:MOST_OTHERS_NAMED]), MOST_OTHERS_NAMED, len(others))
+        lines.append(f"{names}. Add -o FILE for them all.")
+    data = {
+        "indicators": list(contributions),
+        "offset": scores.model.scale.offset,
+        "mean_contributions": lambda: _means(contributions),
+        "regions": every_region,
+    }
+    return [*sections, Section("Not Shown", Topic.WEIGHTS, lines, data)]

@@ -1,0 +1,120 @@
+"""What was read, and what was done to it before the analysis."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from composite_index.index.analysis import Analysis
+from composite_index.index.model import Treatment
+from composite_index.index.sample import Sample
+from composite_index.index.scoring import Scores
+from composite_index.phrases import counted, listing
+from composite_index.report.document import ByName, Section, Topic
+from composite_index.table import Table
+
+# Longer lists than in a message, since this is where a reader checks the roles of the columns.
+MOST_INDICATORS_NAMED = 30
+MOST_LABELS_NAMED = 20
+DIAGONAL_TOLERANCE = 0.01  # a published correlation matrix may have only two decimals
+
+
+def _table_section(table: Table, indicators: Sequence[str], rows_used: str, more_lines: Sequence[str]) -> Section:
+    """`rows_used` ends the first sentence, as in "all were used"."""
+    unused = table.unused
+    lines = [
+        f"Read {counted(table.rows, 'row')} from {table.source}; {rows_used}.",
+        f"Indicators ({len(indicators):,}): {listing(indicators, MOST_INDICATORS_NAMED)}.",
+        f"Labels: {listing(table.labels, MOST_LABELS_NAMED) or 'none, so the rows are numbered'}.",
+    ]
+    if unused:
+        lines.append(f"Not used: {listing(unused)}.")
+    data = {
+        "source": table.source,
+        "rows_read": table.rows,
+        "labels": list(table.labels),
+        "unused": unused,
+        "notes": table.notes,
+    }
+    return Section("Data", Topic.INPUT, [*lines, *table.notes, *more_lines], data)
+
+
+def _treatment_lines(treatments: Sequence[Treatment]) -> list[str]:
+    """Which indicators became rates, and which became logs."""
+    by_denominator: dict[str, list[str]] = {}
+    for treatment in treatments:
+        if treatment.per:
+            by_denominator.setdefault(treatment.per, []).append(treatment.name)
+    lines = [f"Divided by {denominator}: {listing(names)}." for denominator, names in by_denominator.items()]
+    logged = [treatment.name for treatment in treatments if treatment.log]
+    if logged:
+        lines.append(f"Natural logs of: {listing(logged)}.")
+    return lines
+
+
+def _preparation_lines(sample: Sample) -> list[str]:
+    """A sentence for each thing that was done to the columns or the rows, in the order of the work."""
+    recipe, prepared = sample.recipe, sample.prepared
+    lines = []
+    if sample.left_out:
+        reasons = [f"{name} ({reason})" for name, reason in sample.left_out.items()]
+        lines.append(f"Left out: {listing(reasons, MOST_INDICATORS_NAMED)}.")
+    lines += _treatment_lines(prepared.treatments)
+    if recipe.winsorize:
+        cells = counted(sum(prepared.capped.values()), "cell")
+        lines.append(f"Capped {cells} at the {recipe.winsorize:g} and {1 - recipe.winsorize:g} quantiles.")
+    if prepared.filled is not None:
+        lines.append(f"Filled {counted(int(prepared.filled.sum()), 'cell')} by --missing {recipe.missing}.")
+    unscored = np.flatnonzero(~prepared.scorable)
+    if len(unscored):
+        lines.append(f"Unscored for missing values ({len(unscored):,}): {sample.table.row_names(unscored)}.")
+    if recipe.row_weight:
+        lines.append(
+            f"Rows are weighted by {recipe.row_weight}, except in caps and medians. "
+            f"Tests use the effective sample size, {sample.effective_rows:,}."
+        )
+    return lines
+
+
+def sample_section(sample: Sample) -> Section:
+    """The table that was fitted on."""
+    moments, names = sample.moments, sample.names
+    rows_used = "all were used" if moments.rows == sample.table.rows else f"the fit used {moments.rows:,}"
+    if sample.recipe.base:
+        rows_used += f", those of {sample.recipe.base}"
+    return _table_section(sample.table, names, rows_used, _preparation_lines(sample)).with_data(
+        rows_used=moments.rows,
+        left_out=sample.left_out,
+        means=ByName(names, moments.means),
+        sds=ByName(names, moments.sds),
+    )
+
+
+def saved_model_section(scores: Scores, origin: Mapping[str, Any], notes: Sequence[str]) -> Section:
+    """The table that a saved model scored, and where that model came from."""
+    lines = _treatment_lines(scores.model.treatments)
+    lines.append(
+        f"The model was fitted on {counted(origin['rows_used'], 'row')} of {origin['input']} "
+        f"by cindex {origin['cindex']}."
+    )
+    lines += notes
+    n_capped = sum(scores.prepared.capped.values())
+    if n_capped:
+        lines.append(f"The model's caps flattened {counted(n_capped, 'cell')}.")
+    n_scored = int(np.count_nonzero(scores.prepared.scorable))
+    section = _table_section(scores.table, scores.model.names, f"{n_scored:,} scored", lines)
+    return section.with_data(rows_used=origin["rows_used"], rows_scored=n_scored, model=origin)
+
+
+def matrix_section(analysis: Analysis, source: str) -> Section:
+    """The matrix that was read in place of a table."""
+    names = analysis.names
+    is_correlation = np.allclose(analysis.moments.covariance.diagonal(), 1, atol=DIAGONAL_TOLERANCE)
+    kind = "correlation" if is_correlation else "covariance"
+    lines = [
+        f"Read a {kind} matrix of {counted(len(names), 'variable')} from {source}: "
+        f"{listing(names, MOST_INDICATORS_NAMED)}."
+    ]
+    if kind == "covariance" and analysis.matrix != "covariance":
+        lines.append("It was turned into correlations; --matrix covariance analyses it as it is.")
+    return Section("Data", Topic.INPUT, lines, {"rows_used": analysis.moments.rows or None})
