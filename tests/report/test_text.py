@@ -1,0 +1,34 @@
+"""Reports as plain text."""
+
+import re
+
+from support import NEGATIVE, STATES, close, synthetic
+
+import composite_index as ci
+
+
+def test_minitabs_layout_in_a_readers_order(run):
+    text = re.sub(" +", " ", run("build", STATES, *NEGATIVE).err)
+    marks = [
+        "Read 50 rows",
+        "low on",
+        "Eigenanalysis of the Correlation Matrix",
+        "\nEigenvalue 3.2191 1.1551 0.9069 0.3838 0.2019 0.1332\nProportion 0.537 0.193 0.151 0.064 0.034 0.022\n",
+        "Variable PC1 PC2 PC3 PC4 PC5 PC6",
+        "Kept 2 of 6",
+        "\nLoadings",
+        "\nWeights",
+        "The index itself explains",
+    ]
+    places = [text.index(mark) for mark in marks]
+    assert places == sorted(places)
+
+
+def test_wide_tables_wrap_and_long_ones_say_where_the_rest_is():
+    found = ci.build(synthetic(0, 200, 20))
+    lines = str(found).split("Warnings")[0].splitlines()
+    assert max(map(len, lines)) <= 100
+    close(
+        [cell for line in lines if line.startswith("Eigenvalue") for cell in line.split()[1:]], found.eigenvalues, 5e-5
+    )
+    assert "of 80 columns are shown; --report FILE.json has them all" in str(ci.build(synthetic(0, 200, 80)))
