@@ -98,3 +98,33 @@ def test_an_assignment_is_split_after_its_column(text, expected):
 def test_labels_give_way_to_result_columns_without_meeting_each_other():
     names = set_apart(["area", "Rank", "rank_input", "RANK"], taken=["index", "rank"])
     assert names == ["area", "Rank_input_input", "rank_input", "RANK_input_input_input"]
+
+
+AWKWARD_HEADERS = ["Name", "GDP, per head", "GDP [ppp]", "2019", "2020", "ratio a:b", "Año", "E_POV", "EP_POV"]
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        ("GDP, per head", [1]),
+        ("gdp*", [1, 2]),
+        ("GDP [p*", [2]),
+        ("2020,NAME", [0, 4]),
+        ("*ppp]:2020", [2, 3, 4]),
+        ("ratio a:b", [5]),
+        ("2020:ratio a:b", [4, 5]),
+        ("an\u0303o", [6]),
+        ("E_*", [7]),
+        ("ep pov", [8]),
+    ],
+)
+def test_column_names(value, expected):
+    assert find_many([value], AWKWARD_HEADERS, "--columns") == [AWKWARD_HEADERS[position] for position in expected]
+
+
+@pytest.mark.parametrize(
+    ("value", "words"), [("1", "no column is named"), ("Nmae", 'Did you mean "Name"'), ("gdp*:2020", "Name just one")]
+)
+def test_bad_column_names(value, words):
+    with pytest.raises(UsageError, match=words):
+        find_many([value], AWKWARD_HEADERS, "--columns")

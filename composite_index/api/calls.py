@@ -22,8 +22,7 @@ from composite_index.jobs.config import with_config
 from composite_index.jobs.outcome import Outcome
 from composite_index.jobs.settings import check_usage
 from composite_index.output import files
-from composite_index.reading.files import File
-from composite_index.reading.load import Data, Source, source_of
+from composite_index.reading.source import Data, File, Source, open_source
 from composite_index.report.topics.meaning import meaning
 
 R = TypeVar("R", bound=Result)
@@ -48,7 +47,7 @@ class _Call:
         check_usage(command, given)
         self.tables = {name: given[name] for name in tables if name in given} | self.tables
         self.given: Given = given
-        source = source_of(data)
+        source = open_source(data)
         # Under copy-on-write, a shallow copy shields the result from later edits to the caller's frame.
         self.source: Source = source if isinstance(source, File) else source.copy(deep=False)
 
@@ -93,7 +92,7 @@ class Model:
     ) -> Ranking:
         """Splits each score by indicator or, with `since`, each change."""
         call = _Call("explain", data, options, since=since)
-        earlier = source_of(call.tables["since"]) if "since" in call.tables else None
+        earlier = open_source(call.tables["since"]) if "since" in call.tables else None
         return call.result(Ranking, explaining.explain(self._saved, call.source, call.given, earlier), *self._read_from)
 
     def __repr__(self) -> str:

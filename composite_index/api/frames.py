@@ -8,7 +8,8 @@ import pyarrow as pa
 
 from composite_index import arrow
 from composite_index.names import same_name
-from composite_index.reading.typed import header_of, index_labels
+from composite_index.reading.formats.frames import index_labels
+from composite_index.reading.formats.values import header_of
 from composite_index.report.rows import Column, Rows, is_text
 
 

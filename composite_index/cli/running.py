@@ -21,7 +21,7 @@ from composite_index.jobs.settings import check_usage
 from composite_index.output import files, formats
 from composite_index.output.files import Writer
 from composite_index.phrases import printable
-from composite_index.reading.files import File
+from composite_index.reading.source import File
 from composite_index.report.render import text
 
 Outputs = list[tuple[str, Writer]]

@@ -1,6 +1,6 @@
 """`apply`: score new rows with a saved model, refitting nothing."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 
 from composite_index.errors import DataError, UsageError
 from composite_index.index.drift import check_drift
@@ -13,9 +13,10 @@ from composite_index.jobs.model_file import SavedModel
 from composite_index.jobs.outcome import Outcome
 from composite_index.names import find_many
 from composite_index.phrases import quoted
-from composite_index.reading.load import Data, Source, idle_options, load
-from composite_index.reading.options import Dialect
+from composite_index.reading.source import Data, Source, idle_options
 from composite_index.report.contents import apply_sections
+from composite_index.spec.options import OPTIONS, Options
+from composite_index.structure.table import KnownColumns, read_table
 
 
 def _with_inherited(saved: SavedModel, source: Source, given: Given) -> Given:
@@ -34,11 +35,7 @@ def _with_inherited(saved: SavedModel, source: Source, given: Given) -> Given:
             f"be published again. Give {' and '.join(f'--{name}' for name in asked)} for this "
             f"data{', or --all-rows' * ('where' in asked)}."
         )
-    inherited = {
-        each.name: saved.options[each.name]
-        for each in fields(Dialect)
-        if each.name in saved.options and each.name not in idle
-    }
+    inherited = {name: value for name, value in saved.options.items() if OPTIONS[name].inherited and name not in idle}
     return (
         inherited
         | given
@@ -51,8 +48,8 @@ def scored(saved: SavedModel, source: Source, given: Given) -> tuple[Scores, lis
     given, model = _with_inherited(saved, source, given), saved.model
     needed = (*model.names, *model.denominators)
     accepted = find_many(given.get("accept_drift", ()), needed, "--accept-drift")
-    roles = replace(settings.roles_of(given), needed=needed, known_labels=saved.labels, known_unused=saved.unused)
-    table = load(source, settings.dialect_of(given), settings.row_choice_of(given), roles, timed=bool(model.time))
+    known = KnownColumns(needed, saved.labels, saved.unused)
+    table = read_table(source, Options.parse(given), known, expects_periods=bool(model.time))
     if model.time and model.time not in table.labels:
         raise DataError(
             f"{table.source} has no column {quoted(model.time)}, which the model needs for the period. Restore it."

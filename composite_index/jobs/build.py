@@ -11,7 +11,7 @@ from composite_index.index.scoring import Scores
 from composite_index.jobs import settings
 from composite_index.jobs.catalogue import Given
 from composite_index.jobs.outcome import Outcome, read_table, title_of
-from composite_index.reading.load import Data, Source
+from composite_index.reading.source import Data, Source
 from composite_index.report.contents import build_sections, previous_sections
 from composite_index.report.document import Report, Section
 from composite_index.report.ranking import index_rows, ranked

@@ -16,11 +16,12 @@ from composite_index.jobs.catalogue import Given
 from composite_index.jobs.outcome import Outcome, read_table, title_of
 from composite_index.names import find_many, find_one, set_apart
 from composite_index.phrases import counted, quoted
-from composite_index.reading.load import Source, check_options
+from composite_index.reading.source import Source
 from composite_index.report.contents import pca_sections, regress_sections
 from composite_index.report.document import Report
 from composite_index.report.rows import Rows, floats
 from composite_index.report.topics.components import component_names
+from composite_index.spec.options import Options
 from composite_index.stats.moments import combination, moments_of
 from composite_index.stats.regression import Regression, regress
 from composite_index.stats.rotation import Rotation, varimax
@@ -56,15 +57,10 @@ def _from_rows(source: Source, given: Given) -> Analysed:
 
 
 def _from_matrix(source: Source, given: Given) -> Analysed:
-    from composite_index.reading.matrix import read_matrix
+    from composite_index.reading.formats.matrix import read_matrix
 
-    recipe, dialect, rows = (
-        settings.recipe_of(given),
-        settings.dialect_of(given),
-        settings.whole(given, "observations", 3),
-    )
-    check_options(source, dialect, settings.row_choice_of(given))
-    read, matrix = read_matrix(source, dialect, given.get("sheet")), given.get("matrix", "correlation")
+    recipe, rows = settings.recipe_of(given), settings.whole(given, "observations", 3)
+    read, matrix = read_matrix(source, Options.parse(given)), given.get("matrix", "correlation")
     moments, warnings = given_moments(read.values, read.rounding, rows, read.source)
     negative = None if recipe.negative is None else tuple(find_many(recipe.negative, read.names, "--negative"))
     analysis = analyse(moments, read.names, rows, matrix, recipe.rule, negative)

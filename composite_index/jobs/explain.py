@@ -18,7 +18,7 @@ from composite_index.jobs.model_file import SavedModel
 from composite_index.jobs.outcome import Outcome, title_of
 from composite_index.names import folded, set_apart
 from composite_index.phrases import counted, quoted
-from composite_index.reading.load import Source, idle_options
+from composite_index.reading.source import Source, idle_options
 from composite_index.report.contents import explain_sections
 from composite_index.report.document import Report
 from composite_index.report.ranking import ranked

@@ -13,8 +13,7 @@ from composite_index.index.fitting import Fit
 from composite_index.index.model import Dimension, Model, Scale, Treatment
 from composite_index.jobs.catalogue import COMMAND_LINE_ONLY, OPTIONS, Given, spelled
 from composite_index.phrases import printable
-from composite_index.reading.files import File
-from composite_index.reading.load import Source
+from composite_index.reading.source import File, Source
 from composite_index.report.render.json import strict_json
 from composite_index.version import __version__
 

@@ -6,12 +6,13 @@ from functools import partial
 from typing import BinaryIO, NamedTuple
 
 from composite_index.index.scoring import Scores
-from composite_index.jobs import settings
 from composite_index.jobs.catalogue import Given
 from composite_index.output.files import Writer
-from composite_index.reading.load import Source, load
+from composite_index.reading.source import Source
 from composite_index.report.document import Chart, Report
 from composite_index.report.rows import Rows
+from composite_index.spec.options import Options
+from composite_index.structure import table as structure
 from composite_index.table import Table
 
 
@@ -22,7 +23,7 @@ class Outcome(NamedTuple):
 
 
 def read_table(source: Source, given: Given) -> Table:
-    return load(source, settings.dialect_of(given), settings.row_choice_of(given), settings.roles_of(given))
+    return structure.read_table(source, Options.parse(given))
 
 
 def title_of(job: str, source: str) -> str:

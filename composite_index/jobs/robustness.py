@@ -16,7 +16,7 @@ from composite_index.jobs.build import fitted, ranking_outcome
 from composite_index.jobs.catalogue import Given
 from composite_index.jobs.outcome import Outcome
 from composite_index.phrases import listing, quoted
-from composite_index.reading.load import Source
+from composite_index.reading.source import Source
 from composite_index.report.contents import robustness_sections
 from composite_index.report.document import Section
 from composite_index.report.rows import floats, ordinals

@@ -1,6 +1,5 @@
 """Turns options, as they were spelled, into the settings of each layer. Bad usage is refused here."""
 
-import codecs
 import math
 import re
 from collections.abc import Sequence
@@ -11,7 +10,6 @@ from composite_index.index.gate import Limits
 from composite_index.index.recipe import Recipe
 from composite_index.jobs.catalogue import GROUPS, Given
 from composite_index.phrases import option, quoted
-from composite_index.reading.options import Dialect, Roles, RowChoice
 from composite_index.stats.retention import RULES, Rule
 
 _NEEDS = {
@@ -178,51 +176,3 @@ def limits_of(given: Given) -> Limits:
     if shift is not None and not shift >= 0:
         raise _wrong("max_score_shift", given["max_score_shift"], "a number from 0 up")
     return Limits(whole(given, "max_lost") or 0, whole(given, "max_rank_shift"), shift)
-
-
-def _encoding(name: str) -> str:
-    try:
-        "".encode(name)
-        return codecs.lookup(name).name.removesuffix("-sig")
-    except (LookupError, ValueError):
-        raise _wrong("encoding", name, "a known encoding, such as utf-8, cp1252 or utf-16") from None
-
-
-def dialect_of(given: Given) -> Dialect:
-    header_row = None
-    if "header_row" in given:
-        found = re.fullmatch(r"([1-9][0-9]{0,4})(?:-([1-9][0-9]{0,4}))?", given["header_row"])
-        if not found or int(found[1]) > int(found[2] or found[1]):
-            raise _wrong("header_row", given["header_row"], "a row number such as 5, or a range such as 5-6")
-        header_row = int(found[1]), int(found[2] or found[1])
-    delimiter = {"tab": "\t", r"\t": "\t"}.get(given.get("delimiter", ""), given.get("delimiter"))
-    if delimiter is not None and (len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n\0'):
-        raise _wrong("delimiter", delimiter, "one ASCII character other than a quote, or the word tab")
-    for text in given.get("real", ()):
-        if math.isnan(_number(text)):
-            raise _wrong("real", text, "a number")
-    return Dialect(
-        header_row=header_row,
-        delimiter=delimiter,
-        decimal=given.get("decimal"),
-        encoding=_encoding(given["encoding"]) if "encoding" in given else None,
-        na=tuple(token.strip() for token in given.get("na", ())),
-        real=given.get("real", ()),
-        long=given.get("long"),
-    )
-
-
-def row_choice_of(given: Given) -> RowChoice:
-    return RowChoice(given.get("sheet"), given.get("where", ()), given.get("value"))
-
-
-def roles_of(given: Given) -> Roles:
-    numbers = [(option(name), given[name]) for name in ("row_weight", "target") if name in given]
-    return Roles(
-        id=given.get("id", ()),
-        key=given.get("key", ()),
-        columns=given.get("columns", ()),
-        exclude=given.get("exclude", ()),
-        numbers=(*numbers, *(("--per", text) for text in given.get("per", ()))),
-        time=given.get("time"),
-    )

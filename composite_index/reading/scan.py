@@ -1,7 +1,7 @@
 """One pass over a sheet: chunks are parsed in threads and gathered into whole columns."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,103 +10,138 @@ from composite_index.arrays import Floats, Ints
 from composite_index.arrow import Text
 from composite_index.parallel import map_in_threads
 from composite_index.progress import tracked
-from composite_index.reading.numbers import Tally, parse
-from composite_index.reading.sheet import Cells, Chunk, Plain, Sheet
-from composite_index.reading.where import Where
+from composite_index.reading.cells.numbers import parse_numbers
+from composite_index.reading.cells.tally import Tally
+from composite_index.reading.sheet import Cells, Chunk, PlainColumns, Sheet
+from composite_index.reading.where import RowFilter
 
 
-@dataclass
-class Scan:
+class Scan(NamedTuple):
+    """The rows that --where keeps of a sheet, or of one chunk of it, by column."""
+
     records: Ints
-    total: int  # rows before --where
-    text: dict[int, Text] = field(default_factory=dict)
-    numbers: dict[int, Floats] = field(default_factory=dict)
-    tallies: dict[int, Tally] = field(default_factory=dict)
-    headings: list[str] = field(default_factory=list)
+    rows_read: int  # before --where
+    text: dict[int, Text]
+    numbers: dict[int, Floats]
+    tallies: dict[int, Tally]  # of the numbers; a chunk has none for a column that arrived as numbers
+    headings: Sequence[str]  # lines that were too short to be rows
 
 
-class _Store:
-    """Columns that grow by chunks. Room is reserved ahead, and costs no memory until it is filled."""
+def scan_sheet(
+    sheet: Sheet,
+    row_filter: RowFilter,
+    text_columns: Collection[int],
+    marks: Mapping[int, str],
+    plain: PlainColumns,
+    na: Sequence[str] = (),
+) -> Scan:
+    """Read `text_columns` as trimmed text, and the columns of `marks` as numbers under those decimal marks."""
+    needed_as_text = {*text_columns, *row_filter.columns}
+    plain = plain._replace(
+        fractional=[column for column in plain.fractional if column not in needed_as_text],
+        whole=[column for column in plain.whole if column not in needed_as_text],
+    )
+    missing = arrow.from_strings(na) if na else None
 
-    def __init__(self, count: int, expected_rows: int) -> None:
-        self.columns: list[Floats] = [np.empty(0)] * count
-        self.expected_rows = expected_rows
+    def scan_chunk(read_chunk: Callable[[], Chunk]) -> Scan:
+        return _scan_chunk(read_chunk(), row_filter, text_columns, marks, missing)
 
-    def add(self, chunk: Sequence[Floats], start: int, stop: int) -> None:
-        if not start:  # there may be no other chunk, so the first is not copied yet
-            self.columns = list(chunk)
-            return
-        if self.columns and stop > len(self.columns[0]):
-            for at, filled in enumerate(self.columns):  # one at a time, so that the table is never held twice
-                self.columns[at] = np.empty(max(self.expected_rows, stop + stop // 2))
-                self.columns[at][:start] = filled[:start]
-        if stop > start:
-            for column, values in zip(self.columns, chunk, strict=True):
-                column[start:stop] = values
+    unparsed = {*needed_as_text, *marks} - {*plain.fractional, *plain.whole}
+    parts = map_in_threads(scan_chunk, sheet.chunks(sorted(unparsed), plain))
+    scan = _gather(tracked(parts, "Reading", sheet.expected_chunks), text_columns, marks, sheet.expected_rows)
+    arrow.release_memory(len(scan.records))
+    return scan
 
 
-def _parsed(cells: Cells, mark: str, records: Ints, missing: Text | None) -> tuple[Floats, Tally]:
-    values, tally = parse(cells.text, mark, records, missing)
+def _scan_chunk(
+    chunk: Chunk, row_filter: RowFilter, text_columns: Collection[int], marks: Mapping[int, str], missing: Text | None
+) -> Scan:
+    """Filter and parse one chunk. Its records count from its own first row."""
+    trimmed = {
+        column: arrow.trimmed(chunk.columns[column].as_text()) for column in {*text_columns, *row_filter.columns}
+    }
+    records = np.arange(chunk.rows, dtype=np.int64)
+    if row_filter.columns:
+        records = records[row_filter.keeps(trimmed, chunk.rows)]
+    keeps_all = len(records) == chunk.rows
+    text = {column: trimmed[column] if keeps_all else arrow.take(trimmed[column], records) for column in text_columns}
+    numbers = {}
+    tallies = {}
+    for column, mark in marks.items():
+        cells = chunk.columns[column] if keeps_all else chunk.columns[column].take(records)
+        if cells.text is None and cells.numbers is not None:
+            numbers[column] = cells.numbers
+        else:
+            numbers[column], tallies[column] = _parse_cells(cells, mark, records, missing)
+    return Scan(records, chunk.rows, text, numbers, tallies, chunk.headings)
+
+
+def _parse_cells(cells: Cells, mark: str, records: Ints, missing: Text | None) -> tuple[Floats, Tally]:
+    values, tally = parse_numbers(cells.text, mark, records, missing)
     if cells.numbers is not None:
-        stored = ~np.isnan(cells.numbers)
-        tally.stored += int(stored.sum())
-        values = np.where(stored, cells.numbers, values)
+        is_stored = ~np.isnan(cells.numbers)
+        tally.stored += int(is_stored.sum())
+        values = np.where(is_stored, cells.numbers, values)
     return values, tally
 
 
-def scan(
-    sheet: Sheet,
-    where: Where,
-    text: Collection[int],
-    marks: Mapping[int, str],
-    plain: Plain | None = None,
-    na: Sequence[str] = (),
+def _gather(
+    parts: Iterable[Scan], text_columns: Collection[int], number_columns: Collection[int], expected_rows: int
 ) -> Scan:
-    """Reads some columns as trimmed text, and others as numbers under their decimal marks."""
-    as_text = {*text, *where.columns}
-    fractions, whole, mark = plain or Plain()
-    plain = Plain([at for at in fractions if at not in as_text], [at for at in whole if at not in as_text], mark)
-    missing = arrow.from_strings(na) if na else None
-
-    def work(load: Callable[[], Chunk]) -> Scan:
-        chunk = load()
-        cells = {at: arrow.trimmed(chunk.columns[at].as_text()) for at in as_text}
-        part = Scan(np.arange(chunk.rows, dtype=np.int64), chunk.rows, headings=list(chunk.headings))
-        if where.tests:
-            part.records = part.records[where.keeps(cells, chunk.rows)]
-        every = len(part.records) == chunk.rows
-        part.text = {at: cells[at] if every else arrow.take(cells[at], part.records) for at in text}
-        for at, mark in marks.items():
-            column = chunk.columns[at] if every else chunk.columns[at].at(part.records)
-            if column.text is None and column.numbers is not None:
-                part.numbers[at] = column.numbers
-            else:
-                part.numbers[at], part.tallies[at] = _parsed(column, mark, part.records, missing)
-        return part
-
-    jobs = sheet.chunks(sorted({*as_text, *marks} - {*plain.fractions, *plain.whole}), plain)
-    parts: list[Scan] = []
-    tallies, parsed = {at: Tally() for at in marks}, dict.fromkeys(marks, 0)
-    store, rows, total = _Store(len(marks), sheet.expected_rows), 0, 0
-    for part in tracked(map_in_threads(work, jobs), "Reading", sheet.expected_chunks):
-        for at, tally in part.tallies.items():
-            tallies[at].add(tally, total)
-            parsed[at] += len(part.records)
-        store.add(list(part.numbers.values()), rows, rows + len(part.records))
-        part.numbers = {}
-        part.records += total
-        parts.append(part)
-        rows, total = rows + len(part.records), total + part.total
-    for at, tally in tallies.items():
-        tally.stored += rows - parsed[at]  # counting the gaps out would cost a pass
-    found = Scan(
-        parts[0].records if len(parts) == 1 else np.concatenate([part.records for part in parts]),
-        total,
-        {at: arrow.concatenate([part.text[at] for part in parts]) for at in text},
-        {at: column[:rows] for at, column in zip(marks, store.columns, strict=True)},
-        tallies,
-        [heading for part in parts for heading in part.headings],
+    """Join the chunks' scans, letting go of each one's numbers as it arrives."""
+    numbers = _GrowingColumns(len(number_columns), expected_rows)
+    tallies = {column: Tally() for column in number_columns}
+    rows_tallied = dict.fromkeys(number_columns, 0)
+    text_parts: dict[int, list[Text]] = {column: [] for column in text_columns}
+    record_parts = []
+    headings: list[str] = []
+    rows_read = 0
+    for part in parts:
+        for column, tally in part.tallies.items():
+            tallies[column].add(tally, first_record=rows_read)
+            rows_tallied[column] += len(part.records)
+        for column, text in part.text.items():
+            text_parts[column].append(text)
+        numbers.append(list(part.numbers.values()), len(part.records))
+        part.numbers.clear()
+        record_parts.append(np.add(part.records, rows_read, out=part.records))
+        headings += part.headings
+        rows_read += part.rows_read
+    for column, tally in tallies.items():
+        tally.stored += numbers.n_rows - rows_tallied[column]  # counting the gaps out would cost a pass
+    return Scan(
+        records=record_parts[0] if len(record_parts) == 1 else np.concatenate(record_parts),
+        rows_read=rows_read,
+        text={column: arrow.concatenate(pieces) for column, pieces in text_parts.items()},
+        numbers=dict(zip(number_columns, numbers.filled(), strict=True)),
+        tallies=tallies,
+        headings=headings,
     )
-    parts.clear()
-    arrow.release_memory(rows)
-    return found
+
+
+class _GrowingColumns:
+    """Columns of floats that grow by chunks. Room is reserved ahead, and costs no memory until it is filled."""
+
+    def __init__(self, n_columns: int, expected_rows: int) -> None:
+        self.n_rows = 0
+        self._columns: list[Floats] = [np.empty(0)] * n_columns
+        self._expected_rows = expected_rows
+
+    def append(self, chunk: Sequence[Floats], n_rows: int) -> None:
+        start = self.n_rows
+        stop = self.n_rows = start + n_rows
+        if start == 0:  # there may be no other chunk, so the first is not copied yet
+            self._columns = list(chunk)
+        elif n_rows and self._columns:
+            if stop > len(self._columns[0]):
+                self._reserve(max(self._expected_rows, stop + stop // 2), n_filled=start)
+            for column, values in zip(self._columns, chunk, strict=True):
+                column[start:stop] = values
+
+    def filled(self) -> list[Floats]:
+        return [column[: self.n_rows] for column in self._columns]
+
+    def _reserve(self, capacity: int, n_filled: int) -> None:
+        for position, old in enumerate(self._columns):  # one at a time, so that the table is never held twice
+            self._columns[position] = np.empty(capacity)
+            self._columns[position][:n_filled] = old[:n_filled]

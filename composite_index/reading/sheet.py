@@ -1,7 +1,6 @@
 """A sheet is any source once its header is known: named columns that arrive in chunks."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -9,88 +8,119 @@ import numpy as np
 from composite_index import arrow
 from composite_index.arrays import Floats, Ints
 from composite_index.arrow import Text
-from composite_index.reading.layout import HEAD_ROWS
+
+HEAD_ROWS = 200  # enough to pass any titles and to plan each column, and few enough to read in Python
+
+_LARGEST_WHOLE = 2**62  # safely within a 64-bit integer
+
+Locator = Callable[[int, str | None], str]  # names the place of a record and a column, as in "line 12"
 
 
 class Cells(NamedTuple):
-    """A column's cells: those that the source holds as numbers, and those that it holds as text."""
+    """A column's cells: those that the source holds as numbers, and those that it holds as text.
+
+    Where it has both, `numbers` is NaN at the cells of text.
+    """
 
     numbers: Floats | None = None
     text: Text | None = None
 
     def as_text(self) -> Text:
+        """Spell every cell, as a label needs. Whole numbers get no decimal point."""
         if self.numbers is None:
             return self.text
+        absent = np.isnan(self.numbers)
         with np.errstate(invalid="ignore"):
-            whole = (self.numbers == np.round(self.numbers)) & (np.abs(self.numbers) < 2**62)
-        spelled = arrow.format_floats(np.where(whole, self.numbers, np.nan), whole=True)
-        if (fractions := ~whole & ~np.isnan(self.numbers)).any():
-            spelled = arrow.if_else(fractions, arrow.format_floats(self.numbers), spelled)
-        return spelled if self.text is None else arrow.if_else(np.isnan(self.numbers), self.text, spelled)
+            whole = (self.numbers == np.round(self.numbers)) & (np.abs(self.numbers) < _LARGEST_WHOLE)
+        text = arrow.format_floats(np.where(whole, self.numbers, np.nan), whole=True)
+        fractional = ~whole & ~absent
+        if fractional.any():
+            text = arrow.if_else(fractional, arrow.format_floats(self.numbers), text)
+        return text if self.text is None else arrow.if_else(absent, self.text, text)
 
-    def at(self, rows: Ints) -> "Cells":
-        """The cells at `rows`; empty where a row is -1."""
-        return Cells(
-            None if self.numbers is None else np.where(rows < 0, np.nan, self.numbers[rows]),
-            None if self.text is None else arrow.take(self.text, rows),
-        )
+    def take(self, rows: Ints) -> "Cells":
+        """Return the cells at `rows`; empty where a row is -1."""
+        numbers = None if self.numbers is None else np.where(rows < 0, np.nan, self.numbers[rows])
+        text = None if self.text is None else arrow.take(self.text, rows)
+        return Cells(numbers, text)
+
+    def head(self) -> "Cells":
+        """Return the first `HEAD_ROWS` cells, without copying them."""
+        numbers = None if self.numbers is None else self.numbers[:HEAD_ROWS]
+        text = None if self.text is None else self.text.slice(0, HEAD_ROWS)
+        return Cells(numbers, text)
 
 
 class Chunk(NamedTuple):
+    """Consecutive rows of a sheet, in the columns that were asked for."""
+
     rows: int
     columns: Mapping[int, Cells]
     headings: Sequence[str] = ()  # lines that were too short to be rows
 
 
-class Plain(NamedTuple):
+class PlainColumns(NamedTuple):
     """Columns that are likely to hold plain numbers, which the source's own parser may try first.
 
     That is quick, but it leaves no evidence of how the fractions were written.
     """
 
-    fractions: Sequence[int] = ()
+    fractional: Sequence[int] = ()
     whole: Sequence[int] = ()
-    mark: str = "."
+    mark: str = "."  # the decimal mark of the fractional ones
 
 
 class Sheet(Protocol):
-    source: str
+    """What every format offers to the rest of the reader."""
+
+    source: str  # its name in messages
     names: list[str]
-    unnamed: frozenset[int]
-    notes: list[str]
-    sample: Sequence[Cells | Sequence[str]]  # the first rows, by column
-    delimiter: str | None
-    expected_rows: int
-    expected_chunks: int
+    unnamed: frozenset[int]  # columns whose names were made up
+    notes: list[str]  # how it was read, for the report
+    head: Sequence[Cells | Sequence[str]]  # the first rows, by column
+    delimiter: str | None  # of a text file
+    expected_rows: int  # an estimate, for reserving memory
+    expected_chunks: int  # an estimate, for showing progress
 
-    def chunks(self, text: Sequence[int], plain: Plain) -> Iterable[Callable[[], Chunk]]:
-        """Jobs that may run in any thread."""
+    def chunks(self, text_columns: Sequence[int], plain: PlainColumns) -> Iterable[Callable[[], Chunk]]:
+        """Give, in order, a job for each chunk of these columns. The jobs may run in any thread."""
 
-    def locate(self, record: int, column: str | None) -> str: ...
+    def locate(self, record: int, column: str | None) -> str:
+        """Name the place of a record that has been read, as in "line 12"."""
 
 
-@dataclass
 class MemorySheet:
-    """A sheet whose columns are all at hand."""
+    """A `Sheet` whose columns are all at hand, so that `expected_rows` is exact."""
 
-    source: str
-    names: list[str]
-    columns: list[Cells]
-    expected_rows: int
-    locate: Callable[[int, str | None], str]
-    unnamed: frozenset[int] = frozenset()
-    notes: list[str] = field(default_factory=list)
-    delimiter: str | None = None
-    expected_chunks: int = 1
-    sample: Sequence[Cells | Sequence[str]] = field(init=False)
+    def __init__(
+        self,
+        source: str,
+        names: list[str],
+        columns: list[Cells],
+        n_rows: int,
+        locator: Locator,
+        *,
+        unnamed: frozenset[int] = frozenset(),
+        notes: Sequence[str] = (),
+        delimiter: str | None = None,
+    ) -> None:
+        self.source = source
+        self.names = names
+        self.columns = columns
+        self.unnamed = unnamed
+        self.notes = list(notes)
+        self.delimiter = delimiter
+        self.expected_rows = n_rows
+        self.expected_chunks = 1
+        self.head: Sequence[Cells | Sequence[str]] = [cells.head() for cells in columns]
+        self._locator = locator
 
-    def __post_init__(self) -> None:
-        self.sample = [
-            Cells(None if numbers is None else numbers[:HEAD_ROWS], None if text is None else text.slice(0, HEAD_ROWS))
-            for numbers, text in self.columns
-        ]
+    def chunks(self, text_columns: Sequence[int], plain: PlainColumns) -> Iterable[Callable[[], Chunk]]:
+        """Give one job, for all the rows."""
+        wanted = (*text_columns, *plain.fractional, *plain.whole)
+        chunk = Chunk(self.expected_rows, {column: self.columns[column] for column in wanted})
+        return [lambda: chunk]
 
-    def chunks(self, text: Sequence[int], plain: Plain) -> Iterable[Callable[[], Chunk]]:
-        return [
-            lambda: Chunk(self.expected_rows, {at: self.columns[at] for at in (*text, *plain.fractions, *plain.whole)})
-        ]
+    def locate(self, record: int, column: str | None) -> str:
+        """Name the place of a record in the original source."""
+        return self._locator(record, column)

@@ -1,0 +1,99 @@
+"""Turns a column of text into floats, one shape at a time, and tallies how it was written.
+
+The work is done on Arrow's buffers: `data` holds the UTF-8 bytes of all cells, and `offsets` says where each starts.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from composite_index import arrow
+from composite_index.arrays import Floats, Ints
+from composite_index.arrow import Text
+from composite_index.reading.cells.grammar import Form, form_of_shape
+from composite_index.reading.cells.tally import Tally
+
+Bytes = NDArray[np.uint8]
+
+_ZERO = ord("0")
+_NINE = ord("9")
+
+
+def parse_numbers(text: Text, mark: str, records: Ints, missing: Text | None = None) -> tuple[Floats, Tally]:
+    """Read `text` under a decimal mark. Whatever is no number becomes NaN, and the tally says what it was.
+
+    `records` numbers the cells for messages, and `missing` holds further marks of a missing value.
+    """
+    if missing is None:
+        whole_numbers = _parse_digits_only(*arrow.to_bytes(text))
+        if whole_numbers is not None:
+            return whole_numbers
+    text = arrow.trimmed(text)
+    if missing is not None:
+        text = arrow.if_else(arrow.index_in(text, missing) >= 0, "", text)
+    offsets, data = arrow.to_bytes(text)
+    values = np.full(len(text), np.nan)
+    tally = Tally()
+    for shape, rows in _rows_by_shape(offsets, data):
+        first_row = int(rows[0])
+        tally.counts[shape] = len(rows)
+        tally.first[shape] = (int(records[first_row]), text[first_row].as_py())
+        form = form_of_shape(shape)
+        if form.kind == "truth":
+            values[rows] = 0.0 if form.negative else 1.0
+        elif mark in form.marks:
+            values[rows] = _parse_one_shape(data, offsets.take(rows), shape, form, mark)
+    return values, tally
+
+
+def _parse_digits_only(offsets: Ints, data: Bytes) -> tuple[Floats, Tally] | None:
+    """Take the short way with a column of plain whole numbers; return None for any other."""
+    if not len(data) or data.min() < _ZERO or data.max() > _NINE:
+        return None
+    lengths = np.diff(offsets)
+    starts_with_zero = data.take(offsets[:-1], mode="clip") == _ZERO
+    if (starts_with_zero & (lengths > 1)).any():  # the tally must record leading zeros, which mark a code
+        return None
+    present = lengths > 0
+    values = arrow.to_floats(arrow.from_bytes(offsets, data, None if present.all() else present))
+    return values, Tally(stored=int(np.count_nonzero(present)))
+
+
+def _column_shapes(offsets: Ints, data: Bytes) -> Text:
+    """Do what `grammar.shapes_of` does, for a whole column at once."""
+    # Bytes below "0" wrap round, so one comparison finds the digits. Arithmetic is faster here than np.where.
+    is_digit = data - np.uint8(_ZERO) <= _NINE - _ZERO
+    shaped = data + (_NINE - data) * is_digit
+    starts = offsets[:-1][offsets[:-1] < offsets[1:]]
+    has_sign = (data[starts] == ord("-")) & (np.diff(starts, append=len(data)) > 1)
+    starts += has_sign
+    shaped[starts[data[starts] == _ZERO]] = _ZERO
+    return arrow.from_bytes(offsets, shaped)
+
+
+def _rows_by_shape(offsets: Ints, data: Bytes) -> Iterator[tuple[str, Ints]]:
+    """Yield each shape with its rows, in ascending order."""
+    codes, shapes = arrow.factorize(_column_shapes(offsets, data))
+    narrow_codes = codes.astype(np.min_scalar_type(len(shapes)))  # numpy sorts small integers by radix
+    order = np.argsort(narrow_codes, kind="stable")
+    counts = np.bincount(codes, minlength=len(shapes)).tolist()
+    start = 0
+    for shape, count in zip(shapes.to_pylist(), counts, strict=True):
+        yield shape, order[start : start + count]
+        start += count
+
+
+def _parse_one_shape(data: Bytes, starts: Ints, shape: str, form: Form, mark: str) -> Floats:
+    """Parse the cells that begin at `starts`. Having one shape, they have their digits at the same places."""
+    kept = [position for position in range(form.start, form.stop) if shape[position] in "09eE+-" + mark]
+    byte_positions = [len(shape[:position].encode()) for position in kept]
+    plain = data.take(starts[:, None] + byte_positions)  # a row of bytes for each cell
+    point = "".join(shape[position] for position in kept).find(mark)
+    if point >= 0:
+        plain[:, point] = ord(".")
+    offsets = np.arange(len(starts) + 1, dtype=np.int64) * len(kept)
+    cells = arrow.from_bytes(offsets, plain.ravel())
+    magnitudes = arrow.to_numpy(arrow.cast(cells, pa.float64()), np.float64)
+    return -magnitudes if form.negative else magnitudes

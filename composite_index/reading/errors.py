@@ -1,0 +1,16 @@
+"""The faults in a source that other code must tell apart, as when it chooses among a workbook's sheets."""
+
+from composite_index.errors import DataError
+
+
+class EmptySourceError(DataError):
+    """The file or sheet has no cells at all."""
+
+    @classmethod
+    def about(cls, source: str) -> "EmptySourceError":
+        """Return the error for the source of this name."""
+        return cls(f"{source} is empty. It needs a header row and one row for each region.")
+
+
+class DuplicateHeaderError(DataError):
+    """There is a table, but two of its columns have one name."""

@@ -1,0 +1,147 @@
+"""Parses a block of delimited text with Arrow, as numbers where that is safe and as text otherwise."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv
+
+from composite_index import arrow
+from composite_index.arrow import Text
+from composite_index.reading import limits
+from composite_index.reading.cells.grammar import COMMON_MISSING_MARKS
+from composite_index.reading.sheet import Cells, Chunk, PlainColumns
+
+_CACHED_BYTES = 1 << 18  # Arrow converts column by column, a fifth faster while the text is in the processor's cache
+_MOST_FIELDS_FOR_PIECES = 200  # each piece costs a little for each column, which outweighs the cache in wider rows
+
+
+class _Conversion(NamedTuple):
+    """What Arrow is asked to recognise. It leaves the rest as text."""
+
+    fractional: bool
+    whole: bool
+    missing_marks: bool
+
+
+class BlockParser:
+    """Parses the blocks of one file, in any thread.
+
+    Rows have `n_fields` cells, of which those past `width` come from trailing separators and must be empty.
+    """
+
+    def __init__(
+        self,
+        delimiter: str,
+        width: int,
+        n_fields: int,
+        text_columns: Sequence[int],
+        plain: PlainColumns,
+        na: Sequence[str],
+    ) -> None:
+        self._delimiter = delimiter
+        self._width = width
+        self._plain = plain
+        # Arrow needs names, so each column is named by its position.
+        self._names = [str(column) for column in range(n_fields)]
+        wanted = (*plain.fractional, *plain.whole, *text_columns, *range(width, n_fields))
+        self._wanted = [str(column) for column in wanted]
+        marks = ["", *COMMON_MISSING_MARKS, *na]
+        # Arrow trims spaces from numbers, but not from missing marks.
+        self._missing_marks = [*marks, *(f" {mark}" for mark in marks), *(f"{mark} " for mark in marks)]
+        # Looking for the marks costs a tenth, so it starts only once a block has needed it.
+        self._expects_gaps = bool(na)
+        self._convert_options: dict[_Conversion, Any] = {}
+
+    def parse(self, block: bytes) -> Chunk | None:
+        """Return the block's cells, or None if its rows need a closer look."""
+        if not block:
+            return Chunk(0, {int(name): Cells(text=arrow.from_strings([])) for name in self._wanted})
+        table = self._read(block)
+        if table is None:
+            return None
+        columns = {}
+        converted = []
+        for name, arrow_type in zip(self._wanted, table.schema.types, strict=True):
+            if arrow_type.id != arrow.TEXT.id:
+                converted.append(name)
+                continue
+            text = arrow.concatenate(table.column(name).chunks)
+            most_bytes = limits.CELL_CHARACTERS if int(name) < self._width else 0
+            if _has_longer_cell(text, most_bytes):
+                return None
+            columns[int(name)] = Cells(text=text)
+        if converted:
+            columns |= _number_cells(table, converted)
+        return Chunk(table.num_rows, columns)
+
+    def _read(self, block: bytes) -> Any:
+        """Return an Arrow table under the boldest conversion that fits, or None if none does."""
+        has_quotes = b'"' in block
+        parse_options = csv.ParseOptions(
+            delimiter=self._delimiter, newlines_in_values=has_quotes, ignore_empty_lines=False
+        )
+        one_piece = len(block) + 1
+        piece_bytes = one_piece if has_quotes or len(self._names) > _MOST_FIELDS_FOR_PIECES else _CACHED_BYTES
+        for conversion in self._conversions_for(block):
+            read_options = csv.ReadOptions(use_threads=False, block_size=piece_bytes, column_names=self._names)
+            try:
+                return csv.read_csv(pa.py_buffer(block), read_options, parse_options, self._options_for(conversion))
+            except pa.ArrowInvalid:
+                self._expects_gaps = True
+                piece_bytes = one_piece  # a row may have been longer than the piece
+        return None
+
+    def _conversions_for(self, block: bytes) -> list[_Conversion]:
+        """List the conversions to try, from the fastest to the safest."""
+        fractional = bool(self._plain.fractional)
+        # Parsing whole numbers would lose the leading zeros that mark a code.
+        whole = bool(self._plain.whole) and not _has_leading_zero(block, self._delimiter)
+        conversions = [
+            _Conversion(fractional, whole, missing_marks=self._expects_gaps),
+            _Conversion(fractional, whole, missing_marks=True),
+            _Conversion(fractional, whole=False, missing_marks=True),
+            _Conversion(fractional=False, whole=False, missing_marks=True),
+        ]
+        return list(dict.fromkeys(conversions))
+
+    def _options_for(self, conversion: _Conversion) -> Any:
+        if conversion not in self._convert_options:
+            types = dict.fromkeys(self._wanted, arrow.TEXT)
+            if conversion.fractional:
+                types |= dict.fromkeys(map(str, self._plain.fractional), pa.float64())
+            if conversion.whole:
+                types |= dict.fromkeys(map(str, self._plain.whole), pa.int64())
+            self._convert_options[conversion] = csv.ConvertOptions(
+                column_types=types,
+                include_columns=self._wanted,
+                null_values=self._missing_marks if conversion.missing_marks else [],
+                decimal_point=self._plain.mark,
+            )
+        return self._convert_options[conversion]
+
+
+def _has_leading_zero(block: bytes, delimiter: str) -> bool:
+    """Whether any cell may be a number such as 007. A false alarm costs only time."""
+    if block.startswith(b"0"):
+        return True
+    data = np.frombuffer(block, np.uint8)
+    before = data[:-2]
+    # Line ends, tabs and spaces all come before the quote in ASCII, so one comparison covers them.
+    zeros = np.flatnonzero(((before == ord(delimiter)) | (before <= ord('"'))) & (data[1:-1] == ord("0")))
+    after = data[zeros + 2]
+    return bool(((after >= ord("0")) & (after != ord(delimiter))).any())
+
+
+def _has_longer_cell(text: Text, most_bytes: int) -> bool:
+    _, data = arrow.to_bytes(text)
+    return len(data) > most_bytes and bool(arrow.lengths(text).max() > most_bytes)
+
+
+def _number_cells(table: Any, names: Sequence[str]) -> dict[int, Cells]:
+    """Take converted columns out of an Arrow table all at once, as floats with NaN for null."""
+    batches = [batch for batch in table.select(names).to_batches() if len(batch)]
+    pieces = [np.asarray(batch.to_tensor(null_to_nan=True, row_major=False), float).T for batch in batches]
+    by_column = pieces[0] if len(pieces) == 1 else np.concatenate(pieces, axis=1)
+    return {int(name): Cells(values) for name, values in zip(names, by_column, strict=True)}

@@ -1,0 +1,183 @@
+"""CSV and its kin. The layout comes from the head and the tail; Arrow parses the body, a block to a thread."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import islice
+
+from composite_index.phrases import quoted
+from composite_index.reading.formats import blocks
+from composite_index.reading.formats.block_parser import BlockParser
+from composite_index.reading.formats.blocks import BadRowError
+from composite_index.reading.formats.text_file import DELIMITER_NAMES, TextFile
+from composite_index.reading.layout.footer import TAIL_GROWTH, footer_notes, footer_start, holds_figures
+from composite_index.reading.layout.rows import Row, count_filled, first_text, reads_as_note
+from composite_index.reading.layout.table import Page, find_layout, rows_through_header
+from composite_index.reading.sheet import HEAD_ROWS, Cells, Chunk, PlainColumns
+from composite_index.reading.source import File
+from composite_index.spec.options import Options
+
+BLOCK_BYTES = 3 << 19  # large enough to be worth a thread, and small enough to keep several in memory
+
+# Each block costs a little for each column, so a wide table gets larger blocks, within a bound on memory.
+_COLUMNS_PER_BLOCK_STEP = 400
+_MOST_BLOCK_STEPS = 8
+
+_TAIL_BYTES = 1 << 13  # holds the usual notes under a table
+
+# The estimate of the rows errs upwards, since spare room is free and growing a column copies it.
+_ROW_MARGIN = 1.04
+_SPARE_ROWS = 16
+
+_UNSPLITTABLE = "the rows from here on can't be split into cells, or one is far too long. Check --delimiter"
+
+
+class DelimitedSheet:
+    """A `Sheet` that reads its text file anew, block by block, for each scan."""
+
+    def __init__(self, file: File, options: Options) -> None:
+        self._text = text = TextFile(file, options)
+        self._na = options.na
+        lines, rows = text.head_rows(HEAD_ROWS + rows_through_header(options))
+        self._layout = layout = find_layout(rows, Page(file.name, "line", lines), options)
+
+        self.source = file.name
+        self.names = layout.names
+        self.unnamed = layout.unnamed
+        self.delimiter: str | None = text.delimiter
+        separators = DELIMITER_NAMES.get(text.delimiter, quoted(text.delimiter))
+        self.notes = [f"Cells are separated by {separators}.", *layout.notes]
+
+        body = rows[layout.body_start :]
+        self._body_line = lines[layout.body_start] if body else len(text.head.splitlines()) + 1
+        header_bytes = blocks.offset_after_lines(text.head, self._body_line - 1)
+        self._body_offset = text.head_offset + header_bytes
+
+        width = len(self.names)
+        n_data_rows = footer_start(body, layout) or len(body)
+        full_rows = [row for row in body[:n_data_rows] if len(row) >= width]
+        self.head: Sequence[Cells | Sequence[str]] = [()] * width
+        self._n_fields = width  # in a row of the body, counting any trailing separators
+        if full_rows:
+            self.head = list(zip(*full_rows, strict=False))[:width]
+            self._n_fields = len(full_rows[len(full_rows) // 2])
+
+        self._block_bytes = BLOCK_BYTES * min(_MOST_BLOCK_STEPS, 1 + width // _COLUMNS_PER_BLOCK_STEP)
+        self.expected_chunks = file.size // self._block_bytes + 1
+        body_lines = blocks.count_lines(text.head) - self._body_line + 1
+        row_bytes = max(1, len(text.head) - header_bytes) / max(1, body_lines)
+        self.expected_rows = int(_ROW_MARGIN * file.size / max(row_bytes, width)) + _SPARE_ROWS
+
+        # Arrow takes a quote after a space for text, so such a file is always rewritten first.
+        self._has_spaced_quotes = bool(re.search(re.escape(text.delimiter.encode()) + rb' +"', text.head))
+        self._rows_by_block: dict[int, int] = {}
+
+    def chunks(self, text_columns: Sequence[int], plain: PlainColumns) -> Iterator[Callable[[], Chunk]]:
+        """Yield a job for each block, reading the file as the jobs are taken."""
+        parser = BlockParser(self._text.delimiter, len(self.names), self._n_fields, text_columns, plain, self._na)
+        for block_number, block in enumerate(self._body_blocks()):
+            yield partial(self._parse_block, parser, block_number, block)
+
+    def locate(self, record: int, column: str | None) -> str:
+        """Find a record's line by reading the file again, since a quoted cell may span lines."""
+        line = self._body_line
+        for block_number, block in enumerate(self._body_blocks()):
+            if record < self._rows_by_block[block_number]:
+                rows = blocks.split_rows(block.decode(errors="replace"), self._text.delimiter)
+                lines_above, _ = next(islice(rows, record, None))
+                return f"line {line + lines_above}"
+            record -= self._rows_by_block[block_number]
+            line += blocks.count_lines(block)
+        return f"line {line}"
+
+    def _body_blocks(self) -> Iterator[bytes]:
+        """Yield the blocks between the header and the notes."""
+        block_number = 0
+        try:
+            with self._text.open() as stream:
+                stream.read(self._body_offset)
+                for block, is_last in blocks.read_blocks(stream, self._block_bytes, self._text.delimiter.encode()):
+                    yield self._without_footer(block) if is_last else block
+                    block_number += 1
+        except BadRowError as error:
+            raise self._text.row_error(error, self._first_line_of(block_number)) from None
+
+    def _first_line_of(self, block_number: int) -> int:
+        earlier_blocks = islice(self._body_blocks(), block_number)
+        return self._body_line + sum(map(blocks.count_lines, earlier_blocks))
+
+    def _without_footer(self, block: bytes) -> bytes:
+        """Cut the notes off the last block, and refuse a file that ends in mid-row."""
+        quote = blocks.find_open_quote(block, self._text.delimiter.encode(), len(block))
+        if quote is not None:
+            raise BadRowError(blocks.count_lines(block[:quote]), blocks.UNCLOSED_QUOTE)
+        tail_bytes = _TAIL_BYTES
+        while True:
+            tail_offset = blocks.last_row_end(block, self._text.delimiter.encode(), max(0, len(block) - tail_bytes))
+            lines_above, rows = self._rows_from(block, tail_offset)
+            n_data_rows = footer_start(rows, self._layout)
+            if n_data_rows or tail_offset == 0:
+                break
+            tail_bytes *= TAIL_GROWTH
+        if n_data_rows == len(rows):
+            if rows and len(rows[-1]) < len(self.names) and not block.endswith((b"\n", b"\r")):
+                raise BadRowError(blocks.count_lines(block), self._wrong_length(rows[-1]))
+            return block
+        for note in footer_notes(rows[n_data_rows:], "line"):
+            if note not in self.notes:  # every scan comes here
+                self.notes.append(note)
+        return block[: tail_offset + blocks.offset_after_lines(block[tail_offset:], lines_above[n_data_rows])]
+
+    def _rows_from(self, block: bytes, offset: int) -> tuple[list[int], list[Row]]:
+        """Split the block from `offset` on. Return the lines between there and each row, and the rows."""
+        try:
+            rows = list(blocks.split_rows(block[offset:].decode(), self._text.delimiter))
+        except BadRowError as error:
+            raise BadRowError(blocks.count_lines(block[:offset]) + error.line, error.problem) from None
+        return [lines_above for lines_above, _ in rows], [cells for _, cells in rows]
+
+    def _parse_block(self, parser: BlockParser, block_number: int, block: bytes) -> Chunk:
+        try:
+            chunk = None if self._has_spaced_quotes else parser.parse(block)
+            if chunk is None:
+                chunk = self._parse_irregular_block(parser, block)
+        except UnicodeError:
+            raise self._text.encoding_error() from None
+        except BadRowError as error:
+            raise self._text.row_error(error, self._first_line_of(block_number)) from None
+        self._rows_by_block[block_number] = chunk.rows
+        return chunk
+
+    def _parse_irregular_block(self, parser: BlockParser, block: bytes) -> Chunk:
+        """Rewrite the block with all its rows of one length, and parse that. Section headings become empty rows."""
+        rewritten = io.StringIO()
+        writer = csv.writer(rewritten, delimiter=self._text.delimiter)
+        width = len(self.names)
+        padding = [""] * self._n_fields
+        headings = []
+        for lines_above, row in blocks.split_rows(block.decode(), self._text.delimiter):
+            is_short = len(row) < width and count_filled(row) > 0
+            if is_short and self._is_heading(row):
+                headings.append(first_text(row))
+                writer.writerow(padding)
+            elif is_short or any(row[width:]):
+                raise BadRowError(lines_above, self._wrong_length(row))
+            else:
+                writer.writerow((row + padding)[: self._n_fields])
+        chunk = parser.parse(rewritten.getvalue().encode())
+        if chunk is None:
+            raise BadRowError(0, _UNSPLITTABLE)
+        return chunk._replace(headings=headings)
+
+    def _is_heading(self, short_row: Row) -> bool:
+        return len(short_row) == 1 or (reads_as_note(short_row) and not holds_figures(short_row, self._layout))
+
+    def _wrong_length(self, row: Row) -> str:
+        """Describe a row that has too few or too many cells."""
+        if len(row) < len(self.names):
+            cure = "The file may be cut short; export it again, or complete the row"
+        else:
+            cure = "Put quotes around any cell that holds the separator, or give the extra column a name"
+        return f"the row {quoted(self._text.delimiter.join(row))} has {len(row)} cells, not {len(self.names)}. {cure}"

@@ -1,0 +1,66 @@
+"""Finds the notes under a table. A row that might be a region, even one cut short, is never a note."""
+
+from collections.abc import Sequence
+
+from composite_index.phrases import counted, quoted
+from composite_index.reading.layout.rows import (
+    YEARS,
+    CellKind,
+    Row,
+    count_filled,
+    first_text,
+    is_citation,
+    kinds_of,
+    reads_as_note,
+)
+from composite_index.reading.layout.table import Layout
+
+TAIL_GROWTH = 8  # a tail that holds nothing but notes is read again, this many times as long
+
+_FIGURES = (CellKind.NUMBER, CellKind.MISSING)
+
+
+def holds_figures(row: Row, layout: Layout) -> bool:
+    """Whether the row has cells in the number columns that no note would have there."""
+    kinds = kinds_of(row)
+    filled_columns = [column for column in layout.number_columns if column < len(row) and row[column]]
+    figures = [row[column] for column in filled_columns if kinds[column] in _FIGURES]
+    is_note = reads_as_note(row)
+    # Words in the number columns may be undeclared missing-value marks, unless the row reads as a note.
+    n_values = len(figures) if is_note else len(filled_columns)
+    if len(row) >= len(layout.names) and n_values > len(layout.number_columns) / 2:
+        has_label = count_filled(row) > len(filled_columns)
+        return bool(figures) or has_label
+    is_dated_note = is_citation(row) or (is_note and YEARS.issuperset(figures))
+    return bool(figures) and count_filled(row) > 1 and not is_dated_note
+
+
+def footer_start(tail: Sequence[Row], layout: Layout) -> int:
+    """Return the position in `tail` at which the notes begin: its length, if there are none."""
+    start = len(tail)
+    while start > 0 and not holds_figures(tail[start - 1], layout):
+        start -= 1
+    # Rows that follow the figures with no gap are regions that lack them.
+    while start < len(tail) and count_filled(tail[start]) and not reads_as_note(tail[start]):
+        start += 1
+    # After a gap, such a region is known only by having all of its labels.
+    for position, row in enumerate(tail[start:], start):
+        if _is_labelled_as_a_region(row, layout):
+            start = position + 1
+        elif count_filled(row):
+            break
+    return start
+
+
+def _is_labelled_as_a_region(row: Row, layout: Layout) -> bool:
+    if layout.fewest_labels <= 1 or len(row) < len(layout.names):  # a note fills one cell too
+        return False
+    return count_filled(row) >= layout.fewest_labels and not reads_as_note(row)
+
+
+def footer_notes(footer: Sequence[Row], noun: str) -> list[str]:
+    """Say, for the report, how many lines or rows were left out as notes."""
+    texts = [first_text(row) for row in footer if count_filled(row)]
+    if not texts:
+        return []
+    return [f"Took {counted(len(texts), noun)} under the table for notes, from {quoted(texts[0])}."]

@@ -1,0 +1,153 @@
+"""Tells whole numbers that name a place or a period from those that measure something."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from composite_index.arrays import Floats
+from composite_index.reading.layout.rows import FIRST_YEAR, LAST_YEAR
+from composite_index.reading.roles.evidence import Evidence
+
+_GLANCE_VALUES = 16  # the first few values rule out most columns, and spare them a full pass
+_MIN_PADDED_CELLS = 3  # one or two leading zeros may be slips of typing
+_MIN_ROWS_IN_ORDER = 3  # any two values are in some order
+_MIN_ROWS_IN_A_LATE_COUNT = 6  # a short run that doesn't start at 0 or 1 can be chance
+
+# These patterns match a header's words, in lower case and without accents.
+_PLACES = """
+      state | county | district | subdistt? | subdistrict | tehsil | region | reg | province | prov | tract | ward
+    | village | geo | area | country | municipality | municipio | mun | entidad | ent | comuna | commune | com | dep
+    | departement | kreis | gemeinde | kommune | hh | household
+"""
+_CODE_WORD = re.compile(
+    rf"""
+      ids? | codes? | \w*fips? | \w*geoid | cve\w* | clave | cod | cd | codigo | codice | codgeo | iso | zip | zipcode
+    | postcode | pincode | zcta | insee | ibge | ubigeo | ags | gkz | nuts | lau | key | schlussel | kennziffer | kode
+    | kod | uid | sno | serial
+    | ({_PLACES})(id|code|cd|nr|no)
+    """,
+    re.VERBOSE,
+)
+# Alone, these name a place or a code. Among other words they are as likely to describe a measure.
+_PLACE_HEADER = re.compile(
+    rf"""
+      (?!(area|hh|household|village)$)      # which alone may be a size or a count
+      ({_PLACES}) (\ no|\ nr|\ number)?
+    | pro\ com                              # Istat's municipality code
+    | unit\ mult                            # SDMX's power of ten
+    """,
+    re.VERBOSE,
+)
+_PERIOD_WORD = re.compile(r"years?|yr|ano|anio|annee|anno|jahr|tahun|time|period|periodo|date|wave|round|month|quarter")
+_DURATION_WORDS = ("years", "time")
+_MEASURE_WORDS = {"per", "with", "without", "pct", "percent", "share", "rate", "count", "total"}
+_LEADING_CODE_WORDS = ("id", "code", "cod", "codigo", "cve", "clave", "fips", "zip")
+_SELDOM_A_MEASURE = re.compile(r"(\w+ )?(rank|ranking|lat|latitude|lon|lng|longitude)")
+
+
+class Code(NamedTuple):
+    """The finding that a column holds codes."""
+
+    reason: str  # for the report
+    sure: bool = True  # if not, the user is warned
+
+
+SURE_BY_HEADER = Code("its header")
+SURE_BY_ZEROS = Code("leading zeros")
+
+
+class Position(NamedTuple):
+    """Where a column stands. Each of these is usual for a code."""
+
+    unnamed: bool
+    first: bool  # among the columns that hold anything
+    before_text: bool
+
+
+def find_code(name: str, evidence: Evidence, position: Position) -> Code | None:
+    """Return the reason to take a column of numbers for codes, if there is one."""
+    n_padded = sum(count for _, form, count in evidence.tally.of_kind("number") if form.padded)
+    if n_padded and not evidence.tally.is_punctuated():
+        sure = n_padded >= _MIN_PADDED_CELLS or _code_by_header(_words_of(name), all_years=False) is not None
+        return SURE_BY_ZEROS._replace(sure=sure)
+    if not evidence.may_be_whole or not _deserves_a_full_pass(name, evidence.values, position):
+        return None
+    values = evidence.values[~np.isnan(evidence.values)]
+    if not len(values):
+        return None
+    lowest = values.min()
+    if lowest < 0 or (values != np.floor(values)).any():
+        return None
+    all_years = _are_years(lowest, values.max())
+    return _code_by_header(_words_of(name), all_years) or _code_by_order(values, all_years, position)
+
+
+def is_seldom_a_measure(name: str) -> bool:
+    """Whether the header names a rank or a coordinate."""
+    return bool(_SELDOM_A_MEASURE.fullmatch(" ".join(_words_of(name))))
+
+
+@lru_cache(maxsize=1 << 13)
+def _words_of(name: str) -> list[str]:
+    """Split a header, also at the capitals of CamelCase, into words in lower case and without accents."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", spaced))
+    return re.findall(r"[a-z]+", unaccented.lower())
+
+
+def _are_years(lowest: float, highest: float) -> bool:
+    return bool(lowest >= FIRST_YEAR and highest <= LAST_YEAR)
+
+
+def _deserves_a_full_pass(name: str, values: Floats, position: Position) -> bool:
+    """Whether the first few values leave open that the column holds codes."""
+    first_values = [value for value in values[:_GLANCE_VALUES].tolist() if not math.isnan(value)]
+    if not all(value.is_integer() for value in first_values):
+        return False
+    counts_by_one = all(abs(later - earlier) == 1 for earlier, later in pairwise(first_values))
+    if counts_by_one or any(position):
+        return True
+    all_years = _are_years(min(first_values), max(first_values))
+    return _code_by_header(_words_of(name), all_years) is not None
+
+
+def _code_by_header(words: Sequence[str], all_years: bool) -> Code | None:
+    if not words or _MEASURE_WORDS.intersection(words):
+        return None
+    if _CODE_WORD.fullmatch(words[-1]) or _PLACE_HEADER.fullmatch(" ".join(words)):
+        return SURE_BY_HEADER
+    if _CODE_WORD.fullmatch(words[0]):  # "Code commune", but also "Code violations"
+        if any(re.fullmatch(_PLACES, word, re.VERBOSE) or _CODE_WORD.fullmatch(word) for word in words[1:]):
+            return SURE_BY_HEADER
+        if words[0] in _LEADING_CODE_WORDS:
+            return SURE_BY_HEADER._replace(sure=False)
+    if any(map(_PERIOD_WORD.fullmatch, words)):
+        names_only_a_period = len(words) == 1 and words[0] not in _DURATION_WORDS
+        if all_years or names_only_a_period:
+            return Code("periods")
+    return None
+
+
+def _code_by_order(values: Floats, all_years: bool, position: Position) -> Code | None:
+    if position.unnamed and (position.first or all_years):
+        return Code("it has no name")
+    if len(values) < _MIN_ROWS_IN_ORDER:
+        return None
+    steps = np.diff(values)
+    starts_low = values.min() <= 1
+    counts_by_one = np.all(steps == 1) or np.all(steps == -1)
+    if counts_by_one and (starts_low or len(values) >= _MIN_ROWS_IN_A_LATE_COUNT):
+        return Code("it counts the rows")
+    # A table may be sorted by a measure too, so order alone counts only where codes usually stand.
+    if position.first or position.before_text:
+        if steps.min() >= 0 and steps.max() > 0:
+            return Code("it ascends through the file", sure=position.unnamed)
+        if starts_low and values.max() <= len(values) and np.all(np.diff(np.sort(values)) == 1):
+            return Code("it numbers the rows", sure=position.unnamed)
+    return None

@@ -1,0 +1,84 @@
+"""The roles that are settled before any cell is read: by options, a saved model or an earlier result."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from composite_index.errors import DataError, UsageError
+from composite_index.names import find_many, find_one, same_name
+from composite_index.phrases import listing, quoted
+from composite_index.spec.clauses import Denominator
+from composite_index.spec.options import Options
+
+# A "number" column is read as numbers, though it is no indicator: a weight, a target or a denominator.
+Role = Literal["label", "indicator", "number", "unused"]
+
+
+class KnownColumns(NamedTuple):
+    """What a saved model or an earlier result says of the columns. These are whole names, never globs or lists."""
+
+    needed: tuple[str, ...] = ()  # must be there, and are the only indicators
+    labels: tuple[str, ...] = ()  # may be absent
+    unused: tuple[str, ...] = ()  # may be absent
+
+
+NOTHING_KNOWN = KnownColumns()
+
+
+class DeclaredRoles(NamedTuple):
+    """The settled roles, by column."""
+
+    roles: dict[int, Role]
+    lists_indicators: bool  # so that no other column is one
+
+
+def declared_roles(names: Sequence[str], source: str, options: Options, known: KnownColumns) -> DeclaredRoles:
+    """Match the options and the known columns to a sheet's names. Of two roles for a column, the later below wins."""
+    roles: dict[str, Role] = {}
+    for wanted in known.unused:
+        roles |= dict.fromkeys(same_name(wanted, names), "unused")
+    for wanted in known.labels:
+        roles |= dict.fromkeys(same_name(wanted, names), "label")
+    needed = _find_needed(known.needed, names, source)
+
+    indicators = find_many(options.columns, names, "--columns")
+    ids = find_many(options.id, names, "--id")
+    excluded = find_many(options.exclude, names, "--exclude")
+    keys = find_many(options.key, names, "--key")
+    roles |= dict.fromkeys(indicators, "indicator")
+    roles |= dict.fromkeys(ids, "label")
+    roles |= dict.fromkeys(excluded, "unused")
+    roles |= dict.fromkeys(keys, "label")
+    if options.time is not None:
+        roles[find_one(options.time, names, "--time")] = "label"
+    for option, name in _number_columns(options, names):
+        if roles.get(name) == "label":
+            raise UsageError(f"{option}: {quoted(name)} is also named as a label. Give it one role.")
+        roles[name] = "number"
+
+    clashing = sorted({*ids, *excluded, *keys}.intersection(known.needed))
+    if clashing:
+        raise UsageError(f"The model needs {listing(map(quoted, clashing))}, so it can't be a label or be excluded.")
+    roles |= dict.fromkeys(needed, "indicator")
+    by_column = {column: roles[name] for column, name in enumerate(names) if name in roles}
+    return DeclaredRoles(by_column, lists_indicators=bool(options.columns or known.needed))
+
+
+def _find_needed(needed: Sequence[str], names: Sequence[str], source: str) -> list[str]:
+    matches = {wanted: same_name(wanted, names) for wanted in needed}
+    absent = [wanted for wanted in needed if len(matches[wanted]) != 1]
+    if absent:
+        raise DataError(
+            f"{source} has no column {listing(map(quoted, absent))}, which is needed. Restore or rename it. "
+            f"The columns are: {listing(names, 20)}."
+        )
+    return [matches[wanted][0] for wanted in needed]
+
+
+def _number_columns(options: Options, names: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Yield each flag that names a column of numbers other than the indicators, with that column's name."""
+    if options.row_weight is not None:
+        yield "--row-weight", find_one(options.row_weight, names, "--row-weight")
+    if options.target is not None:
+        yield "--target", find_one(options.target, names, "--target")
+    for denominator in options.per:
+        yield "--per", Denominator.resolve(denominator, names).column

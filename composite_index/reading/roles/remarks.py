@@ -1,0 +1,96 @@
+"""Tells the user what was inferred about the columns: notes for the report, and warnings where it is in doubt."""
+
+from collections.abc import Mapping, Sequence
+
+from composite_index.phrases import flag, listing, quoted
+from composite_index.reading.roles.codes import is_seldom_a_measure
+from composite_index.reading.roles.declared import Role
+from composite_index.reading.roles.inference import ColumnInference, ProvenMarks
+
+_GLANCE_VALUES = 50  # enough to meet a fraction, if the column has any
+_MOST_NAMES_IN_A_FLAG = 20  # keeps the advice short enough to paste
+
+
+def reading_notes(inference: ColumnInference, marks: Mapping[int, str], proven: ProvenMarks) -> list[str]:
+    """Say how the numbers were written, and which columns were taken for codes."""
+    names = inference.sheet.names
+    tallies = {column: inference.evidence[column].tally for column in marks}
+    punctuated = [column for column, tally in tallies.items() if tally.is_punctuated()]
+    notes = []
+
+    with_commas = [names[column] for column in punctuated if marks[column] == ","]
+    if with_commas and len(with_commas) == len(punctuated):
+        notes.append("Decimal commas.")
+    elif with_commas:
+        notes.append(f"Decimal commas in: {listing(with_commas)}.")
+
+    grouped = []
+    for column in punctuated:
+        thousands_mark = "." if marks[column] == "," else ","
+        if any(thousands_mark in shape for shape in tallies[column].shapes("number")):
+            grouped.append(names[column])
+    if grouped:
+        notes.append(f"Thousands marks in: {listing(grouped)}.")
+
+    guessed = [names[column] for column in punctuated if proven[column] is None]
+    if guessed:
+        notes.append(
+            f"Nothing proves the decimal mark in {listing(guessed)}; it affects only their unit. See --decimal."
+        )
+
+    with_units = []
+    for column, tally in tallies.items():
+        with_units += [f"{names[column]} ({unit})" for unit in tally.units() if unit]
+    if with_units:
+        notes.append(f"Units dropped from the cells of: {listing(with_units)}.")
+
+    codes = [f"{names[column]} ({code.reason})" for column, code in inference.codes.items()]
+    if codes:
+        notes.append(f"Codes, so labels: {listing(codes)}.")
+    return notes
+
+
+def role_warnings(inference: ColumnInference, roles: Sequence[Role]) -> list[str]:
+    """Warn of each inferred role that may be wrong, with the flag that settles it."""
+    if inference.declared.lists_indicators:
+        return []
+    names = inference.sheet.names
+    warnings = []
+    for column, code in inference.codes.items():
+        if not code.sure:
+            warnings.append(
+                f"Took {quoted(names[column])} for a code, not an indicator ({code.reason}). "
+                f"Confirm it with {flag('id', names[column])}, or name the indicators with --columns."
+            )
+    doubtful = _doubtful_indicators(inference, roles)
+    if doubtful:
+        warnings.append(
+            f"Used as indicators, though they may be codes, ranks or coordinates: {listing(doubtful)}. "
+            f"Set them aside with {flag('id', *doubtful[:_MOST_NAMES_IN_A_FLAG])}, "
+            "or name the indicators with --columns."
+        )
+    truths = [
+        name
+        for column, name in enumerate(names)
+        if column not in inference.declared.roles and inference.evidence[column].tally.of_kind("truth")
+    ]
+    if truths:
+        warnings.append(
+            f"Took true/false columns for labels: {listing(truths)}. Name them in --columns to use them as 1/0."
+        )
+    return warnings
+
+
+def _doubtful_indicators(inference: ColumnInference, roles: Sequence[Role]) -> list[str]:
+    """Name the indicators that are whole numbers among the table's leading labels, or are headed like no measure."""
+    last_text = max(inference.text_columns, default=0)
+    labels_lead = roles[last_text:].count("indicator") > roles.count("indicator") / 2
+    doubtful = []
+    for column, name in enumerate(inference.sheet.names):
+        if roles[column] != "indicator" or column in inference.declared.roles:
+            continue
+        among_labels = labels_lead and column < last_text
+        first_values = inference.evidence[column].values[:_GLANCE_VALUES]
+        if (among_labels and not (first_values % 1 > 0).any()) or is_seldom_a_measure(name):
+            doubtful.append(name)
+    return doubtful

@@ -1,0 +1,143 @@
+"""The input, before it is read: a file whose bytes can be read more than once, or a data frame."""
+
+import io
+import os
+import stat
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, BinaryIO, TypeAlias, cast
+
+from composite_index.errors import DataError, UsageError
+from composite_index.phrases import listing, option
+from composite_index.spec.options import Options
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Data: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"  # what a user may pass
+Source: TypeAlias = "File | pd.DataFrame"
+
+_WORKBOOK_EXTENSIONS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_TYPED_EXTENSIONS = (".parquet", ".dta", ".sav", ".json")
+_USUAL_COMPRESSION = 3  # gzip shrinks a table of numbers about this many times
+_FRAME_DIMENSIONS = 2  # a Series has `iloc` too
+
+
+@contextmanager
+def _explaining_read_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, EOFError, zlib.error) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise DataError(f"Can't read {name}: {reason}. Check the path, and that the file is whole.") from None
+
+
+def _stamp_of(path: str) -> tuple[int, int]:
+    status = os.stat(path)
+    return status.st_size, status.st_mtime_ns
+
+
+@dataclass(frozen=True)
+class File:
+    """A file on disk, or the content of a pipe, which could not be read twice."""
+
+    name: str  # for messages
+    path: str | None = None  # None if `content` holds the bytes
+    content: bytes = b""
+    gzipped: bool = False
+    read_as: str | None = None  # the extension to go by, if not its own
+    stamp: tuple[int, int] | None = None  # its size and time of change, when it was first opened
+
+    @classmethod
+    def at(cls, path: str) -> "File":
+        """Check that a path can be read. `-` is standard input."""
+        gzipped = path.lower().endswith(".gz")
+        with _explaining_read_errors(path):
+            if path == "-":
+                if sys.stdin is None or sys.stdin.isatty():
+                    raise DataError("Nothing is piped to standard input. Name a file, or pipe a table in.")
+                return cls("standard input", content=sys.stdin.buffer.read())
+            with open(path, "rb") as stream:
+                if stat.S_ISREG(os.fstat(stream.fileno()).st_mode):
+                    return cls(path, path, gzipped=gzipped, stamp=_stamp_of(path))
+                return cls(path, content=stream.read(), gzipped=gzipped)
+
+    @property
+    def extension(self) -> str:
+        """The extension that decides the format: in lower case, with its dot, and without any `.gz`."""
+        return self.read_as or os.path.splitext(self.name.lower().removesuffix(".gz"))[1]
+
+    @property
+    def is_workbook(self) -> bool:
+        """Whether it is a spreadsheet program's file."""
+        return self.extension in _WORKBOOK_EXTENSIONS
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether its format gives each column a name and a type, so that there is no layout to find."""
+        return self.extension in _TYPED_EXTENSIONS
+
+    @property
+    def size(self) -> int:
+        """The unpacked size in bytes; only an estimate for a compressed file."""
+        stored = os.path.getsize(self.path) if self.path else len(self.content)
+        return stored * _USUAL_COMPRESSION if self.gzipped else stored
+
+    @contextmanager
+    def open(self, unpack: bool = True) -> Iterator[BinaryIO]:
+        """Open the bytes from their start. A failure to read them becomes a DataError."""
+        with _explaining_read_errors(self.name), self._stored_bytes() as stream:
+            if self.gzipped and unpack:
+                import gzip
+
+                yield cast(BinaryIO, gzip.GzipFile(fileobj=stream))
+            else:
+                yield stream
+
+    def sha256(self) -> str | None:
+        """Hash the bytes as they are stored. Return None if the file is no longer the one that was read."""
+        import hashlib
+
+        if self.path and (not os.path.exists(self.path) or _stamp_of(self.path) != self.stamp):
+            return None
+        with self.open(unpack=False) as stream:
+            return hashlib.file_digest(cast(io.BufferedReader, stream), "sha256").hexdigest()
+
+    def _stored_bytes(self) -> BinaryIO:
+        return open(self.path, "rb") if self.path else io.BytesIO(self.content)
+
+
+def open_source(data: Data) -> Source:
+    """Take a path, `-` or a data frame as a source."""
+    if isinstance(data, str | os.PathLike):
+        return File.at(os.fspath(data))
+    if not hasattr(data, "iloc") or data.ndim != _FRAME_DIMENSIONS:  # isinstance would need pandas imported
+        raise UsageError(f"The data must be a path or a pandas DataFrame, not a {type(data).__name__}.")
+    return data
+
+
+def has_layout(source: Source) -> bool:
+    """Whether the source is laid out for the eye, as text files and workbooks are, with titles, gaps and notes."""
+    return isinstance(source, File) and not source.is_typed
+
+
+def idle_options(source: Source) -> tuple[str, ...]:
+    """Name the reading options that mean nothing for this kind of source."""
+    if not isinstance(source, File) or source.is_typed:
+        return ("sheet", "header_row", "delimiter", "encoding")
+    if source.is_workbook:
+        return ("delimiter", "encoding")
+    return ("sheet",)
+
+
+def check_options(source: Source, options: Options) -> None:
+    """Refuse reading options that can't take effect."""
+    idle = [option(name) for name in idle_options(source) if name in options]
+    if idle:
+        source_name = source.name if isinstance(source, File) else "a data frame"
+        raise UsageError(f"{listing(idle)} can't apply to {source_name}. Leave it out.")
+    if (options.long is None) != (options.value is None):
+        raise UsageError("--long and --value go together: --long NAME_COL --value COL.")
