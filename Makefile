@@ -43,7 +43,7 @@ bench: $(VENV)/.with-bench
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
 docs: $(VENV)/.installed
-	$(BIN)/python docs/make_cli.py > docs/cli.md
+	$(BIN)/python docs/generate.py
 
 clean:
 	rm -rf .venv .venv-* benchmarks/data

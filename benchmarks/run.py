@@ -181,6 +181,26 @@ def against_build(groups: list[list[str]], runs: int, only: str) -> None:
                 )
 
 
+def against_baseline(baseline: str, runs: int, only: str) -> None:
+    """Times every case under this cindex and under another one, such as the last release."""
+    lines = [f"build {path} --retain kaiser -o out.csv" for path in PEER_CASES.values() if not path.startswith("<")]
+    lines += [line for group in FEATURES for line in group]
+    print("| Command | Time | Baseline | Ratio | Memory | Baseline |\n|---|--:|--:|--:|--:|--:|")
+    for line in dict.fromkeys(lines):
+        if not re.search(only, line):
+            continue
+        if "model.json" in line or "before.csv" in line:
+            side_by_side([f"{baseline} {MODEL}"], 1)  # both can read the older model
+        (DATA / "out.csv").unlink(missing_ok=True)
+        timings = side_by_side([f"{CINDEX} {line}", f"{baseline} {line}"], runs * 3 if "small" in line else runs)
+        (ours, our_peak), (theirs, their_peak) = timings
+        print(
+            f"| `{line.replace(' ' + PLAIN, '')}` | {ours:.2f} s | {theirs:.2f} s | {ours / theirs:.2f}x "
+            f"| {our_peak:,.0f} MB | {their_peak:,.0f} MB |",
+            flush=True,
+        )
+
+
 SUITES = {
     "peers": peers,
     "floors": floors,
@@ -194,8 +214,12 @@ if __name__ == "__main__":
     parser.add_argument("suites", nargs="*", help=", ".join(SUITES))
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--only", default="", help="run only the cases whose name holds this text")
+    parser.add_argument("--baseline", help="time every case against this other cindex command, in place of the suites")
     arguments = parser.parse_args()
     compileall.compile_dir(HERE.parent / "composite_index", quiet=1)  # as pip does for an installed package
+    if arguments.baseline:
+        against_baseline(arguments.baseline, arguments.runs, arguments.only)
+        sys.exit()
     for suite in arguments.suites or SUITES:
         print(f"\n### {suite}\n", flush=True)
         SUITES[suite](arguments.runs, arguments.only)

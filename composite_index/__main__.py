@@ -1,3 +1,5 @@
+"""Lets `python -m composite_index` run the command."""
+
 from composite_index.cli import main
 
 if __name__ == "__main__":

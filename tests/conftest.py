@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from support import GAPMINDER, STATES
 
+import composite_index as ci
 from composite_index.cli.commands import cindex
 
 
@@ -57,3 +58,13 @@ def states():
 @pytest.fixture
 def panel():
     return pd.read_csv(GAPMINDER).drop(columns="population")
+
+
+@pytest.fixture
+def years(panel):
+    return [panel[panel.year == year].drop(columns="year").reset_index(drop=True) for year in (1997, 2007)]
+
+
+@pytest.fixture
+def model(years):
+    return ci.build(years[0], all_positive=True).model

@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from support import CINDEX, GAPMINDER, ROOT, close, expected_index
+
+from composite_index.spec.options import OPTIONS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BIN = os.path.dirname(CINDEX)
@@ -71,16 +74,14 @@ def test_the_crontab_line(tmp_path):
     )
 
 
-def test_the_command_reference_is_current():
-    made = subprocess.run([sys.executable, ROOT / "docs/make_cli.py"], capture_output=True, text=True, check=True)
-    assert made.stdout == (ROOT / "docs/cli.md").read_text("utf-8"), "run make docs"
+def test_the_generated_files_are_current():
+    for path, make in runpy.run_path(str(ROOT / "docs/generate.py"))["GENERATED"].items():
+        assert make() == (ROOT / path).read_text("utf-8"), "run make docs"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_and_flags_exist(page):
-    from composite_index.jobs.catalogue import OPTIONS
-
     text = page.read_text("utf-8")
     assert all((page.parent / link).exists() for link in re.findall(r"\]\(([\w./]+)", text))
     flags = {flag.replace("-", "_") for flag in re.findall(r"(?<![\w-])--([a-z][\w-]*)", text)}
-    assert flags <= {*OPTIONS, "help", "runs", "only"}
+    assert flags <= {*OPTIONS, "help", "runs", "only", "baseline"}

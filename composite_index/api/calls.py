@@ -9,91 +9,120 @@ from typing import Any, TypeVar, Unpack
 import pandas as pd
 
 from composite_index.api import keywords
-from composite_index.api.keywords import Column, Path
+from composite_index.api.docstrings import with_options_of
 from composite_index.api.results import FittedRanking, PcaResult, Ranking, RegressionResult, Result, RobustnessResult
+from composite_index.api.types import Column, Data, Path
 from composite_index.errors import CindexWarning
-from composite_index.jobs import apply as applying
-from composite_index.jobs import build as building
-from composite_index.jobs import components, model_file
-from composite_index.jobs import explain as explaining
-from composite_index.jobs import robustness as resampling
-from composite_index.jobs.catalogue import COMMAND_LINE_ONLY, OPTIONS, Given, spelled, unknown_option
-from composite_index.jobs.config import with_config
-from composite_index.jobs.outcome import Outcome
-from composite_index.jobs.settings import check_usage
-from composite_index.output import files
-from composite_index.reading.source import Data, File, Source, open_source
+from composite_index.index.model_file import SavedModel
 from composite_index.report.topics.meaning import meaning
+from composite_index.workflows import apply as applying
+from composite_index.workflows import build as building
+from composite_index.workflows import explain as explaining
+from composite_index.workflows import pca as analysing
+from composite_index.workflows import regress as regressing
+from composite_index.workflows import robustness as resampling
+from composite_index.workflows import run as running
+from composite_index.workflows.publishing import publish_model
 
-R = TypeVar("R", bound=Result)
+AnyResult = TypeVar("AnyResult", bound=Result)
 
 
-class _Call:
-    """One call's checked options and opened data."""
+def _start(command: str, data: Data, options: Mapping[str, Any], model: "Model | None" = None) -> running.Run:
+    values = {name: value.table if isinstance(value, Result) else value for name, value in options.items()}
+    if model is None:
+        return running.start_run(command, data, values, in_python=True)
+    return running.start_run(command, data, values, model._path, model._saved, in_python=True)
 
-    def __init__(self, command: str, data: Data, options: Mapping[str, Any], **tables: "Data | Result | None") -> None:
-        known = [name for name, each in OPTIONS.items() if command in each.commands and name not in COMMAND_LINE_ONLY]
-        for name in options.keys() - known:
-            raise unknown_option(name, known, f"{command}()")
-        # A second table goes round the options, which only need to know that there is one.
-        self.tables: dict[str, Data] = {
-            name: table.table if isinstance(table, Result) else table
-            for name, table in tables.items()
-            if table is not None
-        }
-        given = spelled({**options, **dict.fromkeys(self.tables, "a table")})
-        if "config" in given:
-            given = {name: value for name, value in with_config(command, given).items() if name in known}
-        check_usage(command, given)
-        self.tables = {name: given[name] for name in tables if name in given} | self.tables
-        self.given: Given = given
-        source = open_source(data)
-        # Under copy-on-write, a shallow copy shields the result from later edits to the caller's frame.
-        self.source: Source = source if isinstance(source, File) else source.copy(deep=False)
 
-    def result(self, kind: type[R], outcome: Outcome, *paths: str) -> R:
-        """`paths` are other inputs, which the result must never be saved over."""
-        for warning in outcome.report.warnings:
-            warnings.warn(warning, CindexWarning, stacklevel=3)
-        if isinstance(self.source, File):
-            return kind(outcome, None, [self.source.name, *paths])
-        return kind(outcome, None if "value" in self.given else self.source, list(paths))
+def _with_warnings(result: AnyResult) -> AnyResult:
+    for warning in result.warnings:
+        warnings.warn(warning, CindexWarning, stacklevel=3)  # at the line that called the API
+    return result
 
 
 class Model:
-    """A frozen index: the same weights and yardstick for any later data."""
+    """A frozen index: the same weights and scale for any later data.
 
-    def __init__(self, saved: model_file.SavedModel, read_from: Sequence[str] = (), data: Sequence[str] = ()) -> None:
-        self._saved, self._read_from, self._data = saved, read_from, data
+    Get one from `BuildResult.model` or from `load_model`.
+    """
+
+    def __init__(self, saved: SavedModel, path: str | None = None, made_from: Sequence[str] = ()) -> None:
+        self._saved = saved
+        self._path = path
+        self._made_from = made_from  # the files that it must not be saved over
 
     @classmethod
     def load(cls, path: Path) -> "Model":
-        return cls(model_file.load_model(os.fspath(path)), [os.fspath(path)])
+        """Read a model, as `load_model` does.
+
+        Parameters
+        ----------
+        path : str or path
+            A file that `save` or `cindex build --save-model` wrote.
+        """
+        return cls(running.load_model(os.fspath(path)), os.fspath(path))
 
     def save(self, path: Path) -> None:
-        files.check_targets([os.fspath(path)], self._data)
-        files.publish([(os.fspath(path), lambda stream: stream.write(model_file.to_json(self._saved)))])
+        """Write the model as JSON, as `--save-model` does.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write. It can't be one that the model was fitted from.
+        """
+        publish_model(self._saved, os.fspath(path), self._made_from)
 
     @property
     def weights(self) -> "pd.Series[float]":
-        return pd.Series(self._saved.model.weights, self._saved.model.names, name="weight", copy=True)
+        """Each indicator's weight."""
+        model = self._saved.model
+        return pd.Series(model.weights, list(model.names), name="weight", copy=True)
 
+    @with_options_of("apply")
     def apply(
-        self, data: Data, *, previous: "Data | Result | None" = None, **options: Unpack[keywords.ApplyOptions]
+        self, data: Data, *, previous: Data | Result | None = None, **options: Unpack[keywords.ApplyOptions]
     ) -> Ranking:
-        """Scores `data`, refitting nothing. Raises DriftError for a change of unit, or if the gate stops it."""
-        call = _Call("apply", data, options, previous=previous)
-        return call.result(
-            Ranking, applying.apply(self._saved, call.source, call.given, call.tables.get("previous")), *self._read_from
-        )
+        """Score new rows, refitting nothing.
 
-    def explain(
-        self, data: Data, *, since: "Data | None" = None, **options: Unpack[keywords.ExplainOptions]
-    ) -> Ranking:
-        """Splits each score by indicator or, with `since`, each change."""
-        call = _Call("explain", data, options, since=since)
-        earlier = open_source(call.tables["since"]) if "since" in call.tables else None
-        return call.result(Ranking, explaining.explain(self._saved, call.source, call.given, earlier), *self._read_from)
+        Parameters
+        ----------
+        data : DataFrame, str or path
+            A table with the model's columns, in any order.
+        previous : Result, DataFrame, str or path, optional
+            An earlier result to check the new one against.
+        **options
+            The flags of `cindex apply`, with underscores.
+
+        Returns
+        -------
+        Ranking
+
+        Raises
+        ------
+        DriftError
+            If a column looks like another unit, or the result has moved too far from `previous`.
+        """
+        return _with_warnings(Ranking(applying.apply(_start("apply", data, {**options, "previous": previous}, self))))
+
+    @with_options_of("explain")
+    def explain(self, data: Data, *, since: Data | None = None, **options: Unpack[keywords.ExplainOptions]) -> Ranking:
+        """Split each score, or its change, by indicator.
+
+        Parameters
+        ----------
+        data : DataFrame, str or path
+            A table with the model's columns, in any order.
+        since : DataFrame, str or path, optional
+            An older table. The change since then is split, and not the score.
+        **options
+            The flags of `cindex explain`, with underscores.
+
+        Returns
+        -------
+        Ranking
+            Its table has a column for each indicator.
+        """
+        return _with_warnings(Ranking(explaining.explain(_start("explain", data, {**options, "since": since}, self))))
 
     def __repr__(self) -> str:
         return f"<Model of {len(self._saved.model.names)} indicators. {meaning(self._saved.model)}>"
@@ -102,76 +131,165 @@ class Model:
 class BuildResult(FittedRanking):
     """An index, with its eigenanalysis and its model."""
 
-    _call: _Call
+    _outcome: building.BuildOutcome
 
     @cached_property
     def model(self) -> Model:
-        """Raises UsageError if it would freeze a guess about the directions."""
-        self._fit.require_directions("A model")
-        return Model(model_file.freeze(self._fit, self._call.source, self._call.given), data=self._inputs)
+        """The frozen index. It raises UsageError if it would freeze a guess about the directions."""
+        return Model(self._outcome.freeze(), made_from=self._outcome.run.inputs)
 
 
+@with_options_of("build")
 def build(
-    data: Data, *, previous: "Data | Result | None" = None, **options: Unpack[keywords.BuildOptions]
+    data: Data, *, previous: Data | Result | None = None, **options: Unpack[keywords.BuildOptions]
 ) -> BuildResult:
-    """Fits an index to a data frame or a file. The options are those of `cindex build`."""
-    call = _Call("build", data, options, previous=previous)
-    outcome, fit = building.build(call.source, call.given, call.tables.get("previous"))
-    result = call.result(BuildResult, outcome)
-    result._fitted(fit)
-    result._call = call
-    return result
+    """Fit an index and score the rows.
+
+    Parameters
+    ----------
+    data : DataFrame, str or path
+        A table with a row for each region and a column for each indicator.
+    previous : Result, DataFrame, str or path, optional
+        An earlier result to check the new one against.
+    **options
+        The flags of `cindex build`, with underscores.
+
+    Returns
+    -------
+    BuildResult
+
+    Raises
+    ------
+    DataError
+        If the table can't be used as it is.
+    UsageError
+        If the options are wrong, or can't take effect.
+    DriftError
+        If the result has moved too far from `previous`.
+    """
+    return _with_warnings(BuildResult(building.build(_start("build", data, {**options, "previous": previous}))))
 
 
+@with_options_of("pca")
 def pca(data: Data, **options: Unpack[keywords.PcaOptions]) -> PcaResult:
-    """The component analysis alone. The options are those of `cindex pca`."""
-    call = _Call("pca", data, options)
-    outcome, found, rotation = components.pca(call.source, call.given)
-    result = call.result(PcaResult, outcome)
-    result._analysis, result._found, result._rotation = found.analysis, found, rotation
-    return result
+    """Analyse the principal components, with no index.
+
+    Parameters
+    ----------
+    data : DataFrame, str or path
+        A table of indicators or, with `from_matrix`, a correlation or covariance matrix.
+    **options
+        The flags of `cindex pca`, with underscores.
+
+    Returns
+    -------
+    PcaResult
+    """
+    return _with_warnings(PcaResult(analysing.pca(_start("pca", data, options))))
 
 
+@with_options_of("regress")
 def regress(data: Data, target: Column, **options: Unpack[keywords.RegressOptions]) -> RegressionResult:
-    """Predicts `target` from the retained components. The options are those of `cindex regress`."""
-    call = _Call("regress", data, {**options, "target": target})
-    outcome, found, equation = components.regression(call.source, call.given)
-    result = call.result(RegressionResult, outcome)
-    result._analysis, result._equation = found.analysis, equation
-    return result
+    """Predict one column from the retained components of the others.
+
+    Parameters
+    ----------
+    data : DataFrame, str or path
+        A table with the indicators and the target.
+    target : str
+        The column to predict. A row that lacks it is predicted, but not fitted on.
+    **options
+        The flags of `cindex regress`, with underscores.
+
+    Returns
+    -------
+    RegressionResult
+    """
+    return _with_warnings(RegressionResult(regressing.regress(_start("regress", data, {**options, "target": target}))))
 
 
+@with_options_of("robustness")
 def robustness(data: Data, **options: Unpack[keywords.RobustnessOptions]) -> RobustnessResult:
-    """An index with an interval for each rank. The options are those of `cindex robustness`."""
-    call = _Call("robustness", data, options)
-    outcome, fit, found = resampling.robustness(call.source, call.given)
-    result = call.result(RobustnessResult, outcome)
-    result._fitted(fit)
-    result._found = found
-    return result
+    """Fit an index, and refit it many times to give each rank an interval.
+
+    Parameters
+    ----------
+    data : DataFrame, str or path
+        A table with a row for each region and a column for each indicator.
+    **options
+        The flags of `cindex robustness`, with underscores.
+
+    Returns
+    -------
+    RobustnessResult
+    """
+    return _with_warnings(RobustnessResult(resampling.robustness(_start("robustness", data, options))))
 
 
 def load_model(path: Path) -> Model:
+    """Read a saved model, of this release or an earlier one.
+
+    Parameters
+    ----------
+    path : str or path
+        A file that `Model.save` or `cindex build --save-model` wrote.
+
+    Returns
+    -------
+    Model
+    """
     return Model.load(path)
 
 
-def _model(model: Model | Path) -> Model:
+def _as_model(model: Model | Path) -> Model:
     return model if isinstance(model, Model) else Model.load(model)
 
 
+@with_options_of("apply")
 def apply(
-    model: Model | Path,
-    data: Data,
-    *,
-    previous: "Data | Result | None" = None,
-    **options: Unpack[keywords.ApplyOptions],
+    model: Model | Path, data: Data, *, previous: Data | Result | None = None, **options: Unpack[keywords.ApplyOptions]
 ) -> Ranking:
-    """`Model.apply`, for a model or the path of one."""
-    return _model(model).apply(data, previous=previous, **options)
+    """Score new rows with a saved model, as `Model.apply` does.
+
+    Parameters
+    ----------
+    model : Model, str or path
+        A model, or its file.
+    data : DataFrame, str or path
+        A table with the model's columns, in any order.
+    previous : Result, DataFrame, str or path, optional
+        An earlier result to check the new one against.
+    **options
+        The flags of `cindex apply`, with underscores.
+
+    Returns
+    -------
+    Ranking
+    """
+    run = _start("apply", data, {**options, "previous": previous}, _as_model(model))
+    return _with_warnings(Ranking(applying.apply(run)))
 
 
+@with_options_of("explain")
 def explain(
-    model: Model | Path, data: Data, *, since: "Data | None" = None, **options: Unpack[keywords.ExplainOptions]
+    model: Model | Path, data: Data, *, since: Data | None = None, **options: Unpack[keywords.ExplainOptions]
 ) -> Ranking:
-    """`Model.explain`, for a model or the path of one."""
-    return _model(model).explain(data, since=since, **options)
+    """Split each score, or its change, by indicator, as `Model.explain` does.
+
+    Parameters
+    ----------
+    model : Model, str or path
+        A model, or its file.
+    data : DataFrame, str or path
+        A table with the model's columns, in any order.
+    since : DataFrame, str or path, optional
+        An older table. The change since then is split, and not the score.
+    **options
+        The flags of `cindex explain`, with underscores.
+
+    Returns
+    -------
+    Ranking
+    """
+    run = _start("explain", data, {**options, "since": since}, _as_model(model))
+    return _with_warnings(Ranking(explaining.explain(run)))

@@ -14,6 +14,7 @@ from composite_index.report.rows import Column, Rows, is_text
 
 
 def _values(column: Column) -> Any:
+    """An Arrow column as the values of a pandas one. Whole numbers stay whole beside gaps."""
     if is_text(column):
         return column.to_pandas().array
     if pa.types.is_integer(column.type):
@@ -22,18 +23,28 @@ def _values(column: Column) -> Any:
 
 
 def frame_of(rows: Rows, original: pd.DataFrame | None) -> pd.DataFrame:
-    """With `original`, the result has its index, and its label columns with their own types."""
+    """Return the rows as a frame. With `original`, it has that frame's index, and its labels with their own types."""
     columns = dict(zip(rows.names, rows.columns(), strict=True))
     if original is None:
         return pd.DataFrame({name: _values(column) for name, column in columns.items()}, index=rows.order, copy=False)
+    positions = _label_positions(rows, original)
+    labels = original.iloc[:, list(positions.values())].set_axis(list(positions), axis=1)
+    if rows.order is not None:
+        labels = labels.iloc[rows.table.records[rows.order]]
+    elif rows.count < len(original):
+        labels = labels.iloc[rows.table.records]
+    values = {name: labels[name].array for name in positions}
+    values |= {name: _values(columns[name]) for name in rows.added}
+    return pd.DataFrame(values, index=labels.index, copy=False)
+
+
+def _label_positions(rows: Rows, original: pd.DataFrame) -> dict[str, int]:
+    """Where each of the result's labels stands among the frame's columns. Those of its index stay there."""
     headers = [header_of(name) for name in original.columns]
-    labels = {
-        written: headers.index(found[0])
-        for name, written in zip(rows.table.labels, rows.label_names, strict=False)
-        if name not in index_labels(original) and (found := same_name(name, headers))
-    }
-    frame = original.iloc[:, list(labels.values())].set_axis(list(labels), axis=1)
-    if rows.order is not None or rows.count < len(original):
-        frame = frame.iloc[rows.table.records if rows.order is None else rows.table.records[rows.order]]
-    values = {name: frame[name].array for name in labels} | {name: _values(columns[name]) for name in rows.added}
-    return pd.DataFrame(values, index=frame.index, copy=False)
+    in_index = index_labels(original)
+    positions = {}
+    for name, written_as in zip(rows.table.labels, rows.label_names, strict=False):
+        matches = same_name(name, headers)
+        if matches and name not in in_index:
+            positions[written_as] = headers.index(matches[0])
+    return positions

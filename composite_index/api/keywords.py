@@ -1,21 +1,19 @@
-"""The types of the keyword arguments. Each is the flag of the same name; see docs/cli.md for what it does."""
+"""The types of the API's keywords. Written by `make docs`. Edit composite_index/spec/options.py instead."""
 
-import os
 from collections.abc import Iterable, Mapping
-from typing import Literal, TypeAlias, TypedDict
+from typing import Literal, TypedDict
 
-Path: TypeAlias = str | os.PathLike[str]
-Column: TypeAlias = str | int
-Columns: TypeAlias = Column | Iterable[Column]
-Conditions: TypeAlias = str | Iterable[str] | Mapping[str, object]
-Weights: TypeAlias = str | Mapping[str, float]
+from composite_index.api.types import Column, Columns, Conditions, Path, Weights
 
 
-class ReadingOptions(TypedDict, total=False):
+class BuildOptions(TypedDict, total=False):
+    """The keywords of `build`."""
+
+    columns: Columns
     id: Columns
     exclude: Columns
     where: Conditions
-    sheet: str
+    sheet: str | float
     header_row: int | str
     delimiter: str
     decimal: Literal[".", ","]
@@ -24,11 +22,6 @@ class ReadingOptions(TypedDict, total=False):
     real: float | Iterable[float]
     long: Column
     value: Column
-    config: Path
-
-
-class FittingOptions(ReadingOptions, total=False):
-    columns: Columns
     per: Columns | Mapping[str, Columns]
     log: Columns
     winsorize: float | str
@@ -37,32 +30,8 @@ class FittingOptions(ReadingOptions, total=False):
     retain: Literal["kaiser", "variance", "parallel", "all"] | int
     variance: float | str
     seed: int
-
-
-class RegressOptions(FittingOptions, total=False):
-    matrix: Literal["correlation", "covariance"]
-    ddof: Literal[0, 1]
-
-
-class DirectionOptions(TypedDict, total=False):
     negative: Columns
     all_positive: bool
-
-
-class PcaOptions(RegressOptions, DirectionOptions, total=False):
-    from_matrix: bool
-    observations: int
-    rotate: Literal["varimax", "none"]
-    reproduced: bool
-    unit_variance: bool
-
-
-class OrderOptions(TypedDict, total=False):
-    key: Columns
-    sort: bool
-
-
-class IndexOptions(FittingOptions, DirectionOptions, OrderOptions, total=False):
     method: Literal["loadings", "scores", "first", "rotated", "oecd", "equal"]
     weights: Weights
     dimension: str | Iterable[str] | Mapping[str, Columns]
@@ -72,37 +41,173 @@ class IndexOptions(FittingOptions, DirectionOptions, OrderOptions, total=False):
     class_rule: Literal["quantile", "dalenius-hodges"]
     class_names: str | Iterable[str]
     time: Column
-    base: str | int
-    scores: bool
-
-
-class GateOptions(TypedDict, total=False):
+    base: str | float
+    key: Columns
     max_lost: int
     max_rank_shift: int
     max_score_shift: float
+    sort: bool
+    scores: bool
+    config: Path
 
 
-class BuildOptions(IndexOptions, GateOptions, total=False):
-    pass
+class PcaOptions(TypedDict, total=False):
+    """The keywords of `pca`."""
+
+    columns: Columns
+    id: Columns
+    exclude: Columns
+    where: Conditions
+    sheet: str | float
+    header_row: int | str
+    delimiter: str
+    decimal: Literal[".", ","]
+    encoding: str
+    na: str | float | Iterable[str | float]
+    real: float | Iterable[float]
+    long: Column
+    value: Column
+    from_matrix: bool
+    observations: int
+    per: Columns | Mapping[str, Columns]
+    log: Columns
+    winsorize: float | str
+    missing: Literal["drop", "mean", "median", "previous", "error"]
+    row_weight: Column
+    retain: Literal["kaiser", "variance", "parallel", "all"] | int
+    variance: float | str
+    seed: int
+    matrix: Literal["correlation", "covariance"]
+    ddof: int
+    rotate: Literal["varimax", "none"]
+    reproduced: bool
+    negative: Columns
+    all_positive: bool
+    unit_variance: bool
+    config: Path
 
 
-class RobustnessOptions(IndexOptions, total=False):
+class RegressOptions(TypedDict, total=False):
+    """The keywords of `regress`."""
+
+    columns: Columns
+    id: Columns
+    exclude: Columns
+    where: Conditions
+    sheet: str | float
+    header_row: int | str
+    delimiter: str
+    decimal: Literal[".", ","]
+    encoding: str
+    na: str | float | Iterable[str | float]
+    real: float | Iterable[float]
+    long: Column
+    value: Column
+    per: Columns | Mapping[str, Columns]
+    log: Columns
+    winsorize: float | str
+    missing: Literal["drop", "mean", "median", "previous", "error"]
+    row_weight: Column
+    retain: Literal["kaiser", "variance", "parallel", "all"] | int
+    variance: float | str
+    seed: int
+    matrix: Literal["correlation", "covariance"]
+    ddof: int
+    config: Path
+
+
+class ApplyOptions(TypedDict, total=False):
+    """The keywords of `apply`."""
+
+    id: Columns
+    exclude: Columns
+    where: Conditions
+    all_rows: bool
+    sheet: str | float
+    header_row: int | str
+    delimiter: str
+    decimal: Literal[".", ","]
+    encoding: str
+    na: str | float | Iterable[str | float]
+    real: float | Iterable[float]
+    long: Column
+    value: Column
+    key: Columns
+    accept_drift: Columns
+    max_lost: int
+    max_rank_shift: int
+    max_score_shift: float
+    sort: bool
+    scores: bool
+    config: Path
+
+
+class ExplainOptions(TypedDict, total=False):
+    """The keywords of `explain`."""
+
+    id: Columns
+    exclude: Columns
+    where: Conditions
+    all_rows: bool
+    sheet: str | float
+    header_row: int | str
+    delimiter: str
+    decimal: Literal[".", ","]
+    encoding: str
+    na: str | float | Iterable[str | float]
+    real: float | Iterable[float]
+    long: Column
+    value: Column
+    key: Columns
+    accept_drift: Columns
+    since_where: Conditions
+    since_sheet: str | float
+    since_value: Column
+    region: str | float
+    sort: bool
+    config: Path
+
+
+class RobustnessOptions(TypedDict, total=False):
+    """The keywords of `robustness`."""
+
+    columns: Columns
+    id: Columns
+    exclude: Columns
+    where: Conditions
+    sheet: str | float
+    header_row: int | str
+    delimiter: str
+    decimal: Literal[".", ","]
+    encoding: str
+    na: str | float | Iterable[str | float]
+    real: float | Iterable[float]
+    long: Column
+    value: Column
+    per: Columns | Mapping[str, Columns]
+    log: Columns
+    winsorize: float | str
+    missing: Literal["drop", "mean", "median", "previous", "error"]
+    row_weight: Column
+    retain: Literal["kaiser", "variance", "parallel", "all"] | int
+    variance: float | str
+    seed: int
+    negative: Columns
+    all_positive: bool
+    method: Literal["loadings", "scores", "first", "rotated", "oecd", "equal"]
+    weights: Weights
+    dimension: str | Iterable[str] | Mapping[str, Columns]
+    dimension_weights: Weights
+    scale: str
+    classes: int
+    class_rule: Literal["quantile", "dalenius-hodges"]
+    class_names: str | Iterable[str]
+    time: Column
+    base: str | float
+    key: Columns
     draws: int
     level: float | str
     vary: str | Iterable[str]
-
-
-class ModelOptions(ReadingOptions, OrderOptions, total=False):
-    all_rows: bool
-    accept_drift: Columns
-
-
-class ApplyOptions(ModelOptions, GateOptions, total=False):
+    sort: bool
     scores: bool
-
-
-class ExplainOptions(ModelOptions, total=False):
-    since_where: Conditions
-    since_sheet: str
-    since_value: Column
-    region: str
+    config: Path

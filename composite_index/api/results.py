@@ -2,53 +2,53 @@
 
 import html
 import json
-import os
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from composite_index.analysis.components import Analysis
 from composite_index.api.frames import frame_of
-from composite_index.api.keywords import Path
+from composite_index.api.types import Path
 from composite_index.arrays import Floats
-from composite_index.errors import UsageError
-from composite_index.index.analysis import Analysis
-from composite_index.index.fitting import Fit
-from composite_index.index.robustness import Robustness
-from composite_index.jobs.catalogue import spelled
-from composite_index.jobs.components import Analysed, reconstruction
-from composite_index.jobs.outcome import Outcome, plot_files
-from composite_index.jobs.previous import refuse_reversal
-from composite_index.output import files, formats
-from composite_index.report.render import text
+from composite_index.reading.source import File
 from composite_index.report.render.json import json_report
+from composite_index.report.render.text import plain
 from composite_index.report.rows import Rows
 from composite_index.report.topics.components import component_names
+from composite_index.spec.options import Options
 from composite_index.stats.diagnostics import Bartlett, Undefined
-from composite_index.stats.regression import Regression
-from composite_index.stats.rotation import Rotation
+from composite_index.workflows.fitting import FittedOutcome
+from composite_index.workflows.outcome import Outcome
+from composite_index.workflows.pca import PcaOutcome
+from composite_index.workflows.publishing import publish_later, rows_of
+from composite_index.workflows.regress import RegressionOutcome
+from composite_index.workflows.robustness import RobustnessOutcome
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+NOTEBOOK_ROWS = 500  # the page is stored in the notebook's file, so it must stay small
+
 
 class Result:
-    """The rows and the report of any job."""
+    """The rows and the report of any command.
 
-    def __init__(self, outcome: Outcome, original: pd.DataFrame | None, inputs: list[str]) -> None:
-        self._outcome, self._original, self._inputs = outcome, original, inputs
+    Attributes
+    ----------
+    warnings : list of str
+        What was left out or guessed. Each was also issued as a `CindexWarning`.
+    """
+
+    def __init__(self, outcome: Outcome) -> None:
+        self._outcome = outcome
         self.warnings: list[str] = list(outcome.report.warnings)
-
-    def _rows(self) -> Rows:
-        if not self._outcome.rows:
-            raise UsageError("An analysis of a matrix has no rows. Give the table itself to get scores.")
-        return self._outcome.rows()
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """The columns that the command would write."""
-        return frame_of(self._rows(), self._original)
+        """The columns that the command would write. From a data frame, it keeps that frame's index."""
+        return self._frame(rows_of(self._outcome))
 
     @cached_property
     def details(self) -> dict[str, Any]:
@@ -57,40 +57,72 @@ class Result:
         return details
 
     def save(self, path: Path, format: str | None = None) -> None:
-        """Writes the rows as `-o` does, in the format of the extension."""
-        kind = formats.result_format(os.fspath(path), spelled({"format": format}).get("format"))
-        self._write(path, partial(formats.write_result, self._rows(), self._outcome.report, kind))
+        """Write the rows, as `-o` does.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write. It can't be an input of this result.
+        format : {"csv", "tsv", "json", "table", "markdown", "xlsx", "parquet"}, optional
+            By default, the file's extension decides.
+
+        Raises
+        ------
+        DriftError
+            If the directions were only inferred, and the file holds this ranking upside down.
+        """
+        publish_later(self._outcome, Options.parse({"output": path, "format": format}))
 
     def save_report(self, path: Path) -> None:
-        """Writes the report as .txt, .md, .json or .html."""
-        self._write(path, partial(formats.write_report, self._outcome.report, formats.report_format(os.fspath(path))))
+        """Write the report, as `--report` does.
+
+        Parameters
+        ----------
+        path : str or path
+            A file whose extension is .txt, .md, .json or .html.
+        """
+        publish_later(self._outcome, Options.parse({"report": path}))
 
     def save_plots(self, folder: Path, format: Literal["svg", "png"] = "svg") -> None:
-        kind = spelled({"plot_format": format})["plot_format"]
-        files.publish(plot_files(self._outcome.report, os.fspath(folder), kind), [os.fspath(folder)])
+        """Write the charts, as `--plots` does.
+
+        Parameters
+        ----------
+        folder : str or path
+            It is made if it doesn't exist.
+        format : {"svg", "png"}
+            The format of the files.
+        """
+        publish_later(self._outcome, Options.parse({"plots": folder, "plot_format": format}))
 
     def figures(self) -> dict[str, "Figure"]:
-        """The charts as matplotlib figures, by name."""
+        """Draw the charts.
+
+        Returns
+        -------
+        dict of str to matplotlib.figure.Figure
+            The charts, under the names that their files would have.
+        """
         from composite_index.report.charts.drawing.style import figure_of
 
         return {chart.name: figure_of(chart.draw, chart.title) for chart in self._outcome.report.charts()}
 
-    def _write(self, path: Path, writer: files.Writer) -> None:
-        files.check_targets([os.fspath(path)], self._inputs)
-        files.publish([(os.fspath(path), writer)])
+    def _frame(self, rows: Rows) -> pd.DataFrame:
+        source, options = self._outcome.run.source, self._outcome.run.options
+        if isinstance(source, File) or "value" in options:  # a reshaped frame's rows are not the caller's
+            return frame_of(rows, None)
+        return frame_of(rows, source)
 
     def __repr__(self) -> str:
-        return text.plain(self._outcome.report)
+        return plain(self._outcome.report)
 
     def _repr_html_(self) -> str:
         from composite_index.report.render.page import page
 
-        # A frame keeps the report's style and script apart from the notebook's.
-        source = html.escape(page(self._outcome.report, most_rows=500))
-        return (
-            '<iframe title="Report" sandbox="allow-scripts" style="width: 100%; height: 42rem; border: '
-            f'0" srcdoc="{source}"></iframe>'
-        )
+        # An inline frame keeps the report's style and script apart from the notebook's.
+        source = html.escape(page(self._outcome.report, most_rows=NOTEBOOK_ROWS))
+        style = "width: 100%; height: 42rem; border: 0"
+        return f'<iframe title="Report" sandbox="allow-scripts" style="{style}" srcdoc="{source}"></iframe>'
 
 
 class Ranking(Result):
@@ -98,28 +130,37 @@ class Ranking(Result):
 
     @property
     def index(self) -> "pd.Series[float]":
+        """Each row's score; NaN for a row that has none."""
         return self.table["index"]
 
     @property
     def rank(self) -> "pd.Series[int]":
+        """Each row's rank, where 1 is the highest index."""
         return self.table["rank"]
 
     @property
     def weights(self) -> "pd.Series[float]":
-        assert self._outcome.scores
-        return pd.Series(self._outcome.scores.model.weights, self._outcome.scores.model.names, name="weight", copy=True)
+        """Each indicator's weight."""
+        assert self._outcome.scores is not None
+        model = self._outcome.scores.model
+        return pd.Series(model.weights, list(model.names), name="weight", copy=True)
 
 
 class Components(Result):
     """A result that rests on an eigenanalysis."""
 
-    _analysis: Analysis
+    _outcome: FittedOutcome | PcaOutcome | RegressionOutcome
+
+    @property
+    def _analysis(self) -> Analysis:
+        return self._outcome.analysis
 
     def _by_indicator(self, values: Floats, prefix: str = "PC") -> pd.DataFrame:
         return pd.DataFrame(values, list(self._analysis.names), component_names(values.shape[1], prefix), copy=True)
 
     @property
     def retained(self) -> int:
+        """How many components were kept."""
         return self._analysis.retention.count
 
     @property
@@ -131,79 +172,89 @@ class Components(Result):
 
     @property
     def eigenvalues(self) -> "pd.Series[float]":
+        """All the eigenvalues, largest first."""
         return self.eigenanalysis.T["Eigenvalue"]
 
     @property
     def eigenvectors(self) -> pd.DataFrame:
+        """The unit eigenvectors, as indicators x components."""
         return self._by_indicator(self._analysis.eigen.vectors)
 
     @property
     def loadings(self) -> pd.DataFrame:
-        """Correlations of the indicators with all the components."""
+        """The correlations of the indicators with all the components."""
         return self._by_indicator(self._analysis.eigen.loadings)
 
     @property
     def correlation(self) -> pd.DataFrame:
-        return self._by_indicator(self._analysis.moments.correlation).set_axis(list(self._analysis.names), axis=1)
+        """The indicators' correlation matrix."""
+        names = list(self._analysis.names)
+        return pd.DataFrame(self._analysis.moments.correlation, names, names, copy=True)
 
     @property
     def scores(self) -> pd.DataFrame:
         """The rows' scores on the retained components."""
-        rows = self._rows()
+        order = rows_of(self._outcome).order
         values = self._analysis.scores(self.retained).T
-        return pd.DataFrame(
-            values if rows.order is None else values[rows.order], self.table.index, component_names(self.retained)
-        )
+        if order is not None:
+            values = values[order]
+        return pd.DataFrame(values, self.table.index, component_names(self.retained))
 
     @property
     def kmo(self) -> float | None:
-        """None if it is undefined, as `bartlett` and `alpha` may be; `details["undefined"]` says why."""
-        return None if isinstance(kmo := self._analysis.kmo, Undefined) else kmo.overall
+        """The Kaiser-Meyer-Olkin measure. None if it is undefined; `details["undefined"]` says why."""
+        kmo = self._analysis.kmo
+        return None if isinstance(kmo, Undefined) else kmo.overall
 
     @property
     def bartlett(self) -> Bartlett | None:
-        return None if isinstance(bartlett := self._analysis.bartlett, Undefined) else bartlett
+        """Bartlett's test of sphericity, with `chi2`, `df` and `p`. None if it is undefined."""
+        bartlett = self._analysis.bartlett
+        return None if isinstance(bartlett, Undefined) else bartlett
 
     @property
     def alpha(self) -> float | None:
-        return None if isinstance(alpha := self._analysis.alpha, Undefined) else alpha
+        """Cronbach's standardised alpha, with the negative indicators reversed. None if it is undefined."""
+        alpha = self._analysis.alpha
+        return None if isinstance(alpha, Undefined) else alpha
 
 
 class FittedRanking(Ranking, Components):
-    def _fitted(self, fit: Fit) -> None:
-        self._fit, self._analysis = fit, fit.analysis
+    """Scored rows, with the eigenanalysis that their weights came from."""
 
-    def save(self, path: Path, format: str | None = None) -> None:
-        """Writes the rows as `-o` does. With inferred directions, it won't replace a ranking with its reverse."""
-        refuse_reversal(self._fit, os.fspath(path))
-        super().save(path, format)
+    _outcome: FittedOutcome
 
 
 class RobustnessResult(FittedRanking):
     """A ranking whose table also has `rank_best` and `rank_worst`."""
 
-    _found: Robustness
+    _outcome: RobustnessOutcome
 
     @property
     def weight_intervals(self) -> pd.DataFrame:
-        """Of the weights scaled so that their absolute values sum to 1."""
-        return pd.DataFrame(self._found.weights.T, list(self._analysis.names), ["low", "high"], copy=True)
+        """The `low` and `high` end for each weight, with the weights scaled so that their sizes sum to 1."""
+        return pd.DataFrame(self._outcome.intervals.weights.T, list(self._analysis.names), ["low", "high"], copy=True)
 
 
 class PcaResult(Components):
-    _found: Analysed
-    _rotation: Rotation | None
+    """A component analysis. Its table has the components' scores."""
+
+    _outcome: PcaOutcome
 
     @property
     def rotated_loadings(self) -> pd.DataFrame | None:
-        return self._by_indicator(self._rotation.loadings, "RC") if self._rotation else None
+        """The varimax loadings, as indicators x components. None without `rotate`."""
+        rotation = self._outcome.rotation
+        return self._by_indicator(rotation.loadings, "RC") if rotation else None
 
     @property
     def score_coefficients(self) -> pd.DataFrame:
+        """What z-scores are multiplied by to give scores with a variance of 1."""
         return self._by_indicator(self._analysis.eigen.coefficients(self.retained))
 
     @property
     def communalities(self) -> "pd.Series[float]":
+        """The share of each indicator's variance that the retained components hold."""
         return pd.Series(self._analysis.communalities, list(self._analysis.names), name="communality")
 
     @property
@@ -217,35 +268,46 @@ class PcaResult(Components):
         return pd.Series(index=self.table.index, data=self._analysis.distances, name="distance", copy=True)
 
     def reconstruct(self) -> pd.DataFrame:
-        """The data rebuilt from the retained components, in its own units."""
-        self._rows()
-        return frame_of(reconstruction(self._found), self._original)
+        """Rebuild the data from the retained components.
+
+        Returns
+        -------
+        DataFrame
+            The labels, and the indicators in their own units.
+        """
+        rows_of(self._outcome)  # a matrix has no rows to rebuild
+        return self._frame(self._outcome.reconstruction())
 
 
 class RegressionResult(Components):
-    """Its table has the target, `fitted` and `residual`."""
+    """A regression on components. Its table has the target, `fitted` and `residual`."""
 
-    _equation: Regression
+    _outcome: RegressionOutcome
 
     @property
     def coefficients(self) -> "pd.Series[float]":
-        """For the original columns, in their own units."""
-        return pd.Series(self._equation.on_columns, list(self._analysis.names), name="coefficient", copy=True)
+        """The slopes on the original columns, in their own units."""
+        return pd.Series(self._outcome.equation.on_columns, list(self._analysis.names), name="coefficient", copy=True)
 
     @property
     def intercept(self) -> float:
-        return self._equation.intercept
+        """The constant that goes with `coefficients`."""
+        return self._outcome.equation.intercept
 
     @property
     def component_coefficients(self) -> "pd.Series[float]":
-        values = self._equation.on_components
-        return pd.Series(values, component_names(len(values)), name="coefficient", copy=True)
+        """The slopes on the components' scores."""
+        slopes = self._outcome.equation.on_components
+        return pd.Series(slopes, component_names(len(slopes)), name="coefficient", copy=True)
 
     @property
     def r2(self) -> float:
-        return float(self._equation.r2_by_count[len(self._equation.on_components) - 1])
+        """R-squared with the retained components."""
+        equation = self._outcome.equation
+        return float(equation.r2_by_count[len(equation.on_components) - 1])
 
     @property
     def r2_by_components(self) -> "pd.Series[float]":
-        values = self._equation.r2_by_count
-        return pd.Series(values, range(1, len(values) + 1), name="r2", copy=True)
+        """R-squared with 1, 2, ... components."""
+        r2 = self._outcome.equation.r2_by_count
+        return pd.Series(r2, range(1, len(r2) + 1), name="r2", copy=True)

@@ -1,4 +1,4 @@
-"""The commands and their help. Their options come from the catalogue."""
+"""The commands and their help. Their options come from spec/options.py."""
 
 import gc
 import os
@@ -8,39 +8,49 @@ from typing import Any
 
 import click
 
-from composite_index.jobs.catalogue import GROUPS, OPTIONS, Option
-from composite_index.phrases import option
+from composite_index.spec.declaration import Option
+from composite_index.spec.options import OPTIONS, options_of
 from composite_index.version import __version__
 
-_COLS = "COLS is a header, or a comma list of headers, globs (pct_*) and first:last ranges. It can be repeated."
+COLS_NOTE = "COLS is a header, or a comma list of headers, globs (pct_*) and first:last ranges. It can be repeated."
+WIDEST_METAVAR = 12  # a longer list of choices would push the help text off its column, so it moves into that text
 
 
-def _parameter(each: Option) -> click.Option:
-    names = [*filter(None, [each.short]), option(each.name)]
-    if not each.metavar:
-        return click.Option(names, is_flag=True, help=each.help)
-    kind = (
-        click.Choice(each.choices, case_sensitive=False)
-        if each.choices
-        else click.Path(readable=False)
-        if each.is_path
-        else str
-    )
-    long = len(each.metavar) > 12
-    help_text = f"{', '.join(each.choices)}. {each.help}" if long else each.help
-    return click.Option(names, type=kind, metavar="NAME" if long else each.metavar, multiple=each.many, help=help_text)
+def _click_option(option: Option[Any, Any]) -> click.Option:
+    kind = option.kind
+    names = [option.short, option.flag] if option.short else [option.flag]
+    if not kind.metavar:
+        return click.Option(names, is_flag=True, help=option.help)
+
+    # These types give shell completion. The value itself is parsed by the option's kind.
+    click_type: click.ParamType[Any] = click.STRING
+    if kind.choices:
+        click_type = click.Choice(kind.choices, case_sensitive=False)
+    elif kind.is_path:
+        click_type = click.Path(readable=False)
+    metavar, help_text = kind.metavar, option.help
+    if kind.choices and len(metavar) > WIDEST_METAVAR:
+        metavar, help_text = "NAME", f"{', '.join(kind.choices)}. {help_text}"
+    return click.Option(names, type=click_type, metavar=metavar, multiple=kind.repeats, help=help_text)
 
 
 class _Command(click.Command):
+    """A command whose options stand under headings."""
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        records = {parameter.name: parameter.get_help_record(ctx) for parameter in self.get_params(ctx)}
-        for title, options in GROUPS.items():
-            if rows := [record for each in options if (record := records.get(each.name))]:
-                with formatter.section(title):
-                    formatter.write_dl(rows)
+        by_heading: dict[str, list[tuple[str, str]]] = {}
+        for parameter in self.params:
+            record = parameter.get_help_record(ctx)
+            if record and parameter.name in OPTIONS:
+                by_heading.setdefault(OPTIONS[parameter.name].heading, []).append(record)
+        for heading, records in by_heading.items():
+            with formatter.section(heading):
+                formatter.write_dl(records)
 
 
 class _Group(click.Group):
+    """A group that lists its commands in the order of their use, not of the alphabet."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
@@ -63,22 +73,23 @@ def cindex() -> None:
 
 
 def _command(*arguments: str) -> Callable[[Callable[[], None]], None]:
-    """Makes a command from a function's name and docstring."""
+    """Make a command from a function's name and docstring. Its work is the workflow of the same name."""
 
     def register(described: Callable[[], None]) -> None:
         name = described.__name__
 
-        def callback(**values: Any) -> None:
-            from composite_index.cli.running import run
+        def callback(data: str, model: str | None = None, **values: Any) -> None:
+            from composite_index.cli.running import run_command
 
-            paths = [values.pop(argument) for argument in arguments]
-            sys.exit(run(name, paths, {key: value for key, value in values.items() if value != ()}))
+            # click gives an empty tuple for a repeatable option that was left out.
+            sys.exit(run_command(name, data, model, {key: value for key, value in values.items() if value != ()}))
 
         parameters: list[click.Parameter] = [
-            click.Argument([each], type=click.Path(readable=False)) for each in arguments
+            *(click.Argument([argument], type=click.Path(readable=False)) for argument in arguments),
+            *map(_click_option, options_of(name)),
         ]
-        parameters += [_parameter(each) for each in OPTIONS.values() if name in each.commands]
-        cindex.add_command(_Command(name, callback=callback, params=parameters, help=described.__doc__, epilog=_COLS))
+        command = _Command(name, callback=callback, params=parameters, help=described.__doc__, epilog=COLS_NOTE)
+        cindex.add_command(command)
 
     return register
 
@@ -160,6 +171,7 @@ def robustness() -> None:
 
 
 def main() -> None:
+    """Run the `cindex` command."""
     # OpenBLAS's idle threads otherwise spin for a while after each call, on cores that the parser needs.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     # Arrow's default allocator zeroes huge pages before the first byte is parsed, which a small table never repays.

@@ -1,1 +1,1 @@
-"""From a table to an index: `fit` learns a model, and `score` applies it. Nothing here prints or opens a file."""
+"""From a table to an index: `fit` learns a model, and `score` applies it. Nothing here prints."""

@@ -5,60 +5,60 @@ from collections.abc import Sequence
 import numpy as np
 
 from composite_index.arrays import Floats
-from composite_index.phrases import flag, listing
+from composite_index.phrases import flag
+from composite_index.spec.index_spec import IndexSpec
 from composite_index.stats.eigen import Eigenanalysis
 
-_OPPOSED = -0.4
-_PASTEABLE = 150  # names; a longer flag is no use on a screen
+CLEARLY_OPPOSED = -0.4  # the usual size of a loading that is taken to matter
+STANDARD_ERRORS = 2  # a correlation must also lie this far below zero, or chance would reverse indicators
+MOST_NAMES_TO_PASTE = 150  # a longer flag is no use on a screen
 
 
-def directions_of(eigen: Eigenanalysis, negative: Sequence[str] | None, rows: int | None) -> Floats:
-    if negative is None:
-        return _inferred(eigen, rows or np.inf)
-    declared = set(negative)
-    return np.array([-1.0 if name in declared else 1.0 for name in eigen.names])
+def with_directions(spec: IndexSpec, eigen: Eigenanalysis, n_rows: int | None) -> IndexSpec:
+    """Return the spec with a direction, inferred from the data, for each analysed indicator that has none."""
+    indicators = dict(spec.indicators)
+    for name, direction in zip(eigen.names, _inferred(eigen, n_rows or np.inf).tolist(), strict=True):
+        if indicators[name].direction is None:
+            indicators[name] = indicators[name]._replace(direction=int(direction))
+    return spec._replace(indicators=indicators)
 
 
-def _inferred(eigen: Eigenanalysis, rows: float) -> Floats:
+def directions_of(spec: IndexSpec, names: Sequence[str]) -> Floats:
+    """Return 1 or -1 for each of `names`, once the directions are settled."""
+    return np.array([spec.indicators[name].direction for name in names], float)
+
+
+def _inferred(eigen: Eigenanalysis, n_rows: float) -> Floats:
     """-1 for each indicator that clearly opposes the first component, even with its own part taken out."""
-    value, vector = eigen.values[0], eigen.vectors[:, 0]
+    eigenvalue, vector = eigen.values[0], eigen.vectors[:, 0]
     if eigen.ties and eigen.ties[0].start == 0:  # no one component is the first
         return np.ones(len(vector))
     with np.errstate(all="ignore"):
-        with_rest = (value - 1) * vector / np.sqrt(value - (2 * value - 1) * vector**2)
-    return np.where((eigen.loadings[:, 0] < _OPPOSED) & (with_rest < -2 / np.sqrt(rows)), -1.0, 1.0)
+        r_with_rest = (eigenvalue - 1) * vector / np.sqrt(eigenvalue - (2 * eigenvalue - 1) * vector**2)
+    clear = eigen.loadings[:, 0] < CLEARLY_OPPOSED
+    significant = r_with_rest < -STANDARD_ERRORS / np.sqrt(n_rows)
+    return np.where(clear & significant, -1.0, 1.0)
+
+
+def against_the_rest(correlation: Floats, directions: Floats, n_rows: int) -> Floats:
+    """Return each directed indicator's correlation with the sum of the others, where strongly negative; else NaN."""
+    covariance_with_sum = directions * (correlation @ directions)
+    variance_of_rest = covariance_with_sum.sum() - 2 * covariance_with_sum + 1
+    with np.errstate(all="ignore"):
+        r_with_rest = (covariance_with_sum - 1) / np.sqrt(variance_of_rest)
+    limit = min(CLEARLY_OPPOSED, -STANDARD_ERRORS / np.sqrt(n_rows))
+    return np.where(r_with_rest < limit, np.maximum(r_with_rest, -1), np.nan)
+
+
+def negative_names(names: Sequence[str], signed: Floats) -> list[str]:
+    """Return the names whose direction or weight is below zero."""
+    return [name for name, value in zip(names, signed, strict=True) if value < 0]
 
 
 def both_ways(names: Sequence[str], directions: Floats) -> str:
-    """The two flags that settle which end of the index is up."""
-    if len(names) > _PASTEABLE:
+    """Return the two flags that settle which end of the index is up."""
+    if len(names) > MOST_NAMES_TO_PASTE:
         return "Name the indicators that should lower the index with --negative, or give --all-positive."
-    this, other = ([name for name, sign in zip(names, directions, strict=True) if sign == wanted] for wanted in (-1, 1))
-    return (
-        f"This way up:   {flag('negative', *this) if this else '--all-positive'}\nThe other way: "
-        f"{flag('negative', *other)}"
-    )
-
-
-def guess_warning(names: Sequence[str], directions: Floats) -> str:
-    negative = listing(name for name, sign in zip(names, directions, strict=True) if sign < 0)
-    return (
-        f"No directions were given, so a high index was taken to mean low {negative}, against the run of the rest. "
-        f"The data can't tell which end is good.\n{both_ways(names, directions)}"
-    )
-
-
-def sign_warning(names: Sequence[str], weights: Floats) -> str:
-    negative = listing(name for name, weight in zip(names, weights, strict=True) if weight < 0)
-    return (
-        f"No directions were given, so each component keeps its arbitrary sign, and a high index means low {negative}. "
-        "Declare the directions with --negative or --all-positive; that may change the ranking."
-    )
-
-
-def against_the_rest(correlation: Floats, directions: Floats, rows: int) -> Floats:
-    """The correlation of each directed indicator with the sum of the others, where strongly negative; else NaN."""
-    with_all = directions * (correlation @ directions)
-    with np.errstate(all="ignore"):
-        with_rest = (with_all - 1) / np.sqrt(with_all.sum() - 2 * with_all + 1)
-    return np.where(with_rest < min(_OPPOSED, -2 / np.sqrt(rows)), np.maximum(with_rest, -1), np.nan)
+    negative, positive = negative_names(names, directions), negative_names(names, -directions)
+    this_way = flag("negative", *negative) if negative else "--all-positive"
+    return f"This way up:   {this_way}\nThe other way: {flag('negative', *positive)}"

@@ -1,40 +1,41 @@
-"""Fits a model to a table, by a recipe."""
+"""Fits a model to a sample. Every index is fitted here, the thousand refits of `robustness` too."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from composite_index.arrays import Floats
-from composite_index.errors import DataError, UsageError
-from composite_index.index import directions as direction
-from composite_index.index.analysis import Analysis, analyse
 from composite_index.index.classes import CLASS_RULES
+from composite_index.index.directions import directions_of, with_directions
 from composite_index.index.methods import METHODS
-from composite_index.index.model import Dimension, Model, Scale
-from composite_index.index.recipe import Recipe
-from composite_index.index.sample import Sample, take_sample
-from composite_index.index.scoring import Scores, weighted_sum
-from composite_index.index.weighting import Part, Weigher, index_sd
-from composite_index.phrases import counted, listing
-from composite_index.table import Table
+from composite_index.index.model import Components, Model, Node, Scale
+from composite_index.index.sample import Sample
+from composite_index.index.scoring import Scores, node_values
+from composite_index.index.steps import ZScore
+from composite_index.index.weighting import NodeFit, fit_tree, index_sd
+from composite_index.spec.index_spec import IndexSpec
+from composite_index.stats.retention import retain
 
 
 class Fit(NamedTuple):
+    """A model with all that went into it."""
+
+    spec: IndexSpec  # with every direction settled
     sample: Sample
-    analysis: Analysis  # of all the indicators, as they are
-    weigher: Weigher
-    parts: list[Part]
+    nodes: list[NodeFit]  # the nodes of indicators
     scores: Scores  # of the table fitted on, exactly as `score` would give them
-    warnings: list[str]
 
     @property
     def model(self) -> Model:
+        """The fitted model."""
         return self.scores.model
 
     @property
-    def inferred(self) -> bool:
-        return self.sample.recipe.negative is None
+    def directions(self) -> Floats:
+        """1 or -1 for each of the model's indicators."""
+        return directions_of(self.spec, self.sample.names)
 
     @property
     def explained(self) -> float:
@@ -42,113 +43,87 @@ class Fit(NamedTuple):
         covariances = self.sample.moments.correlation @ self.model.weights
         return float(np.mean(covariances**2) / (covariances @ self.model.weights))
 
-    def require_directions(self, option: str) -> None:
-        _require_directions(self.sample, self.weigher.directions, option)
+
+class Anchor(NamedTuple):
+    """What a refit takes from the main fit, so that its ranks are comparable and it is quick."""
+
+    covariances: Floats  # of the indicators with the main index; they say which way is up
+    has_ties: bool  # whether any rows of the main index are equal
+    guides: Sequence[NodeFit] = ()  # for rotations to start from
 
 
-def _require_directions(sample: Sample, directions: Floats, option: str) -> None:
-    if sample.recipe.negative is None and directions.min() < 0:
-        raise UsageError(
-            f"{option} would build on guessed directions: some indicators oppose the rest, and the data can't tell "
-            f"which end is good. Add one of these.\n{direction.both_ways(sample.names, directions)}"
-        )
+def fit(spec: IndexSpec, sample: Sample, anchor: Anchor | None = None) -> Fit:
+    """Learn the weights, the scale and the class cuts, and score the sample's rows."""
+    if any(spec.indicators[name].direction is None for name in sample.names):
+        spec = with_directions(spec, sample.eigen, sample.effective_rows)
+    root, nodes = fit_tree(spec, sample, anchor.guides if anchor else ())
+    model = _unscaled_model(spec, sample, root, None if anchor else _components(spec, sample))
+    sd = index_sd(sample.moments.correlation, model.weights)
+    if anchor is None:
+        raw = node_values(model, model.root, sample.prepared)
+    else:
+        model = _same_way_up(model, spec, anchor)
+        raw = _refitted_values(model, sample, anchor)
 
-
-def _scale(choice: str | tuple[float, float], fitted: Floats, sd: float) -> Scale:
-    if isinstance(choice, tuple):
-        return Scale(0.0, sd, *choice)
-    if choice == "0-100":
-        return Scale(float(fitted.min()), float(fitted.max() - fitted.min()), 0.0, 100.0)
-    return Scale(0.0, sd) if choice == "z" else Scale()
-
-
-def _cuts(sample: Sample, index: Floats) -> tuple[float, ...]:
-    recipe = sample.recipe
-    if not recipe.classes:
-        return ()
-    fitted = index[sample.used]
-    if len(np.unique(fitted[: 100 * recipe.classes])) < recipe.classes > (distinct := len(np.unique(fitted))):
-        raise DataError(
-            f"{sample.table.source}: --classes {recipe.classes} is more than the {counted(distinct, 'distinct score')} "
-            'in the column "index". Ask for fewer classes.'
-        )
-    weights = None if sample.weights is None else sample.weights[sample.used]
-    return tuple(CLASS_RULES[recipe.class_rule](fitted, weights, recipe.classes).tolist())
-
-
-def _direction_warnings(sample: Sample, directions: Floats, parts: list[Part], weights: Floats) -> list[str]:
-    names, recipe = sample.names, sample.recipe
-    if recipe.negative is None:
-        # These two keep each component's printed sign, so the inferred directions play no part in them.
-        unsigned = recipe.method in ("scores", "rotated") and any(
-            part.ingredients.retention.count > 1 for part in parts
-        )
-        if unsigned and weights.min() < 0:
-            return [direction.sign_warning(names, weights)]
-        return [direction.guess_warning(names, directions)] if directions.min() < 0 and not unsigned else []
-    warnings, opposed = [], []
-    for part in parts:
-        correlation = sample.moments.of(part.members).correlation
-        found = direction.against_the_rest(correlation, directions[part.members], sample.effective_rows)
-        opposed += [f"{names[at]} (r = {r:.2f})" for at, r in zip(part.members, found, strict=True) if r < 0]
-    if opposed:
-        warnings.append(
-            f"As directed, these run strongly against the other indicators: {listing(opposed)}. Check --negative."
-        )
-    if METHODS[recipe.method].signed_by_components and (wrong := np.flatnonzero(weights * directions < -1e-12)).size:
-        warnings.append(
-            f"--method {recipe.method} gives these a weight against their declared direction: "
-            f"{listing(names[at] for at in wrong)}. The default method never does."
-        )
-    return warnings
-
-
-def fit(table: Table, recipe: Recipe) -> Fit:
-    sample = take_sample(table, recipe)
-    recipe, names, moments = sample.recipe, sample.names, sample.moments
-    analysis = analyse(moments, names, sample.effective_rows, "correlation", recipe.rule, recipe.negative, sample)
-    eigen, directions = analysis.eigen, analysis.directions
-    if recipe.dimensions:
-        _require_directions(sample, directions, "--dimension")
-    weigher = Weigher(names, recipe, directions, sample.effective_rows)
-    parts = weigher.parts(moments.correlation, recipe.method, whole=eigen)
-    model = Model(
-        treatments=sample.prepared.treatments,
-        missing=recipe.missing,
-        means=moments.means,
-        sds=moments.sds,
-        weights=weigher.combined(parts),
-        eigenvalues=eigen.values,
-        eigenvectors=eigen.vectors[:, : analysis.retention.count],
-        dimensions=tuple(
-            Dimension(
-                part.name, part.share, dict(zip(part.ingredients.eigen.names, part.weights.tolist(), strict=True))
-            )
-            for part in parts
-            if part.name is not None
-        ),
-        class_names=recipe.class_names,
-        time=recipe.time,
-        periods=tuple(sample.panel.periods.names) if sample.panel else (),
-        key=sample.panel.regions.key if sample.panel else recipe.key,
-    )
-    raw = weighted_sum(model, sample.prepared, model.weights)
-    scale = _scale(
-        recipe.scale, raw[sample.used] if recipe.scale == "0-100" else raw, index_sd(moments.correlation, model.weights)
-    )
+    scale = _fit_scale(spec, sample, raw, sd)
     index = scale.of(raw)
-    scores = Scores(replace(model, scale=scale, cuts=_cuts(sample, index)), table, sample.panel, sample.prepared, index)
-    warnings = sample.warnings + _direction_warnings(sample, directions, parts, model.weights)
-    tied = any(tie.start < part.ingredients.retention.count for part in parts for tie in part.ingredients.eigen.ties)
-    if tied and recipe.method not in ("loadings", "equal", "given"):
-        warnings.append(
-            f"Some retained eigenvalues are equal, so --method {recipe.method} rests on an arbitrary choice of their "
-            "components. The default method does not."
-        )
-    if recipe.classes:
-        sizes = np.bincount(scores.classes[sample.used], minlength=recipe.classes + 1)
-        if empty := [str(number) for number in range(1, recipe.classes + 1) if not sizes[number]]:
-            warnings.append(
-                f"No row falls in class {listing(empty)}. Fewer classes, or another --class-rule, would fill them all."
-            )
-    return Fit(sample, analysis, weigher, parts, scores, warnings)
+    if spec.classes or scale != model.scale:
+        model = replace(model, scale=scale, cuts=_fit_cuts(spec, sample, index))
+    return Fit(spec, sample, nodes, Scores(model, sample.prepared, index))
+
+
+def _components(spec: IndexSpec, sample: Sample) -> Components:
+    eigen = sample.eigen
+    n_retained = retain(eigen, spec.retention, sample.effective_rows).count
+    return Components(eigen.values, eigen.vectors[:, :n_retained])
+
+
+def _unscaled_model(spec: IndexSpec, sample: Sample, root: Node, components: Components | None) -> Model:
+    panel = sample.panel
+    return Model(
+        names=sample.names,
+        steps=sample.prepared.steps,
+        missing=spec.missing,
+        normalisation=ZScore.fit(sample.moments),
+        root=root,
+        components=components,
+        class_names=spec.classes.names if spec.classes else (),
+        time=spec.time,
+        periods=tuple(panel.periods.names) if panel else (),
+        key=panel.regions.key if panel else spec.key,
+    )
+
+
+def _same_way_up(model: Model, spec: IndexSpec, anchor: Anchor) -> Model:
+    """A component's sign is arbitrary, so a refit could otherwise come out upside down."""
+    if METHODS[spec.method].signed_by_components and model.weights @ anchor.covariances < 0:
+        return replace(model, root=model.root._replace(weights=-model.root.weights))
+    return model
+
+
+def _refitted_values(model: Model, sample: Sample, anchor: Anchor) -> Floats:
+    """A refit's raw index, up to a constant, which changes no rank."""
+    # A BLAS product is several times as fast, but it can round equal rows differently.
+    if anchor.has_ties or not model.root.is_linear:
+        return node_values(model, model.root, sample.prepared)
+    return (model.weights / model.normalisation.sd) @ np.asarray(sample.prepared.columns)
+
+
+def _fit_scale(spec: IndexSpec, sample: Sample, raw: Floats, sd: float) -> Scale:
+    if isinstance(spec.scale, tuple):
+        new_mean, new_sd = spec.scale
+        return Scale(0.0, sd, new_mean, new_sd)
+    if spec.scale == "0-100":
+        fitted = raw[sample.used]
+        return Scale(float(fitted.min()), float(fitted.max() - fitted.min()), 0.0, 100.0)
+    if spec.scale == "z":
+        return Scale(0.0, sd)
+    return Scale()
+
+
+def _fit_cuts(spec: IndexSpec, sample: Sample, index: Floats) -> tuple[float, ...]:
+    if spec.classes is None:
+        return ()
+    weights = None if sample.weights is None else sample.weights[sample.used]
+    cuts = CLASS_RULES[spec.classes.rule](index[sample.used], weights, spec.classes.n_classes)
+    return tuple(cuts.tolist())

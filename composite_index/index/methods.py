@@ -1,4 +1,7 @@
-"""The weighting methods. Each turns an eigenanalysis into one signed weight per indicator."""
+"""The weighting methods. Each turns an eigenanalysis into one signed weight for each indicator.
+
+To add one, name it among the choices of `method` in spec/options.py, and give it an entry in METHODS.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,77 +19,92 @@ FADE = 0.1  # under Kaiser's rule, a component counts in full once its eigenvalu
 
 
 @dataclass(frozen=True)
-class Ingredients:
+class WeightingInputs:
+    """All that a method may use, for the indicators of one node."""
+
     eigen: Eigenanalysis
     retention: Retention
     directions: Floats
-    declared: bool
-    given: Floats
-    guide: Floats | None = None  # rotated loadings to start from
+    directions_declared: bool
+    given_weights: Floats
+    guide: Floats | None = None  # rotated loadings for varimax to start from
 
     @cached_property
     def rotation(self) -> Rotation:
+        """The varimax rotation of the retained components."""
         return varimax(self.eigen, self.retention.count, self.guide)
 
     def signs(self, components: Floats) -> Floats:
-        """Declared directions turn each component their way; otherwise the printed sign stands."""
-        return np.where(self.declared & (self.directions @ components < -ROUNDING), -1.0, 1.0)
+        """Return the sign that turns each component the declared way. With none declared, the printed sign stands."""
+        opposed = self.directions @ components < -ROUNDING
+        return np.where(self.directions_declared & opposed, -1.0, 1.0)
 
     def directed(self, sizes: Floats) -> Floats:
+        """Return weights with these relative sizes and the indicators' directions, whose absolute values sum to 1."""
         return self.directions * sizes / (float(sizes.sum()) or 1.0)
 
 
-def loading_terms(of: Ingredients) -> Floats:
-    """Each retained component's part in each indicator's weight, under the default method."""
-    count, values = of.retention.count, of.eigen.values
-    fades = np.minimum(1, (values[:count] - 1) / FADE) if of.retention.rule.name == "kaiser" else np.ones(count)
-    fades[0] = 1.0
-    sizes = np.abs(of.eigen.loadings[:, :count])
-    for tie in of.eigen.ties:
-        if kept := max(0, min(tie.stop, count) - tie.start):
+def loading_terms(inputs: WeightingInputs) -> Floats:
+    """Return each retained component's part in each indicator's weight, under the default method."""
+    eigen, n_retained = inputs.eigen, inputs.retention.count
+    eigenvalues = eigen.values[:n_retained]
+    strengths = np.ones(n_retained)
+    if inputs.retention.rule.name == "kaiser":
+        strengths[1:] = np.minimum(1, (eigenvalues[1:] - 1) / FADE)
+    sizes = np.abs(eigen.loadings[:, :n_retained])
+    for tie in eigen.ties:
+        n_kept = min(tie.stop, n_retained) - tie.start
+        if n_kept > 0:
             # Only the root sum of squares is the same in every basis of a tied subspace.
-            whole = np.linalg.norm(of.eigen.loadings[:, tie], axis=1, keepdims=True)
-            sizes[:, tie] = whole / np.sqrt(kept * (tie.stop - tie.start))
-            fades[tie] = fades[tie.start]
-    return sizes * fades * values[:count]
+            root_sum_of_squares = np.linalg.norm(eigen.loadings[:, tie], axis=1, keepdims=True)
+            sizes[:, tie] = root_sum_of_squares / np.sqrt(n_kept * (tie.stop - tie.start))
+            strengths[tie] = strengths[tie.start]
+    return sizes * strengths * eigenvalues
 
 
-def _loadings(of: Ingredients) -> Floats:
-    return of.directed(loading_terms(of).sum(axis=1))
+def _loadings(inputs: WeightingInputs) -> Floats:
+    return inputs.directed(loading_terms(inputs).sum(axis=1))
 
 
-def _scores(of: Ingredients) -> Floats:
-    vectors, values = of.eigen.vectors[:, : of.retention.count], of.eigen.values[: of.retention.count]
-    return vectors @ (of.signs(vectors) * values) / float(values.sum())
+def _scores(inputs: WeightingInputs) -> Floats:
+    n_retained = inputs.retention.count
+    vectors, values = inputs.eigen.vectors[:, :n_retained], inputs.eigen.values[:n_retained]
+    return vectors @ (inputs.signs(vectors) * values) / float(values.sum())
 
 
-def _first(of: Ingredients) -> Floats:
-    return of.eigen.vectors[:, 0] * of.signs(of.eigen.vectors[:, :1])
+def _first(inputs: WeightingInputs) -> Floats:
+    vectors = inputs.eigen.vectors
+    return vectors[:, 0] * inputs.signs(vectors[:, :1])
 
 
-def _rotated(of: Ingredients) -> Floats:
-    shares = of.rotation.variances / of.rotation.variances.sum()
-    weights: Floats = of.rotation.coefficients @ (of.signs(of.rotation.loadings) * shares)
+def _rotated(inputs: WeightingInputs) -> Floats:
+    rotation = inputs.rotation
+    shares = rotation.variances / rotation.variances.sum()
+    weights: Floats = rotation.coefficients @ (inputs.signs(rotation.loadings) * shares)
     return weights
 
 
-def _oecd(of: Ingredients) -> Floats:
-    return of.directed((of.rotation.loadings**2).max(axis=1))
+def _oecd(inputs: WeightingInputs) -> Floats:
+    return inputs.directed((inputs.rotation.loadings**2).max(axis=1))
 
 
-def _equal(of: Ingredients) -> Floats:
-    return of.directed(np.ones(len(of.directions)))
+def _equal(inputs: WeightingInputs) -> Floats:
+    return inputs.directed(np.ones(len(inputs.directions)))
 
 
-def _given(of: Ingredients) -> Floats:
-    return of.directed(of.given)
+def _given(inputs: WeightingInputs) -> Floats:
+    return inputs.directed(inputs.given_weights)
 
 
 class Method(NamedTuple):
-    weigh: Callable[[Ingredients], Floats]
-    formula: str
-    signed_by_components: bool = False
+    """A way to weight, and what the rest of the program needs to know about it."""
+
+    fit_weights: Callable[[WeightingInputs], Floats]
+    formula: str  # for the report
+    signed_by_components: bool = False  # a weight can come out against its indicator's direction
+    sums_components: bool = False  # each retained component comes in with a sign of its own
     rotates: bool = False
+    depends_on_basis: bool = True  # equal eigenvalues leave its weights undetermined
 
 
 _SUM_TO_ONE = "scaled so that the absolute weights sum to 1"
@@ -95,22 +113,25 @@ METHODS = {
         _loadings,
         "weight = direction x the sum, over the retained components, "
         f"of eigenvalue x |loading| (less for a component only just past Kaiser's cut), {_SUM_TO_ONE}",
+        depends_on_basis=False,
     ),
     "scores": Method(
         _scores,
         "weight = the sum, over the retained components, of eigenvalue x eigenvector, "
         "divided by the sum of those eigenvalues",
-        True,
+        signed_by_components=True,
+        sums_components=True,
     ),
-    "first": Method(_first, "weight = the first eigenvector", True),
+    "first": Method(_first, "weight = the first eigenvector", signed_by_components=True),
     "rotated": Method(
         _rotated,
         "weight = the sum, over the varimax components, "
         "of score coefficient x the component's share of the retained variance",
-        True,
-        True,
+        signed_by_components=True,
+        sums_components=True,
+        rotates=True,
     ),
     "oecd": Method(_oecd, f"weight = direction x the largest squared varimax loading, {_SUM_TO_ONE}", rotates=True),
-    "equal": Method(_equal, "weight = direction / the number of indicators"),
-    "given": Method(_given, f"weight = direction x the weight in --weights, {_SUM_TO_ONE}"),
+    "equal": Method(_equal, "weight = direction / the number of indicators", depends_on_basis=False),
+    "given": Method(_given, f"weight = direction x the weight in --weights, {_SUM_TO_ONE}", depends_on_basis=False),
 }

@@ -195,3 +195,8 @@ class Panel:
         filled = np.empty(len(order))
         filled[order] = series[latest_standing]
         return filled
+
+    def only(self, rows: Ints) -> "Panel":
+        """The panel of some of the rows. Periods and regions keep their codes."""
+        periods = Periods(self.periods.names, self.periods.codes[rows], self.periods.ordered)
+        return Panel(periods, Regions(self.regions.key, self.regions.codes[rows]))

@@ -1,107 +1,167 @@
 """The sample that a fit rests on: the usable indicators, prepared, with their moments."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from composite_index.arrays import Floats, Mask
 from composite_index.arrow import release_memory
 from composite_index.errors import DataError
-from composite_index.index.model import Treatment
+from composite_index.index.gaps import gap_warnings, rows_lost_listing
 from composite_index.index.panel import Panel
-from composite_index.index.preparation import Prepared, gap_warnings, learner, prepare, row_weights, rows_lost, tallied
-from composite_index.index.recipe import Recipe
+from composite_index.index.preparation import Prepared, fit_steps
+from composite_index.index.steps import Context, FitRows
 from composite_index.phrases import counted, listing, quoted
+from composite_index.spec.index_spec import IndexSpec
+from composite_index.stats.eigen import Eigenanalysis, eigenanalysis
 from composite_index.stats.moments import Moments, moments_of
 from composite_index.table import Table
 
+MIN_INDICATORS = 2  # one alone has nothing to correlate with
+MIN_ROWS = 3  # with two, every correlation is 1 or -1
 
-class Sample(NamedTuple):
-    table: Table
-    recipe: Recipe  # resolved
-    panel: Panel | None
+
+@dataclass(frozen=True)
+class Sample:
+    """A table's indicators, and the part that each row takes in the fit."""
+
     prepared: Prepared
-    used: Mask
+    used: Mask  # the rows that are fitted on
     weights: Floats | None
     ddof: int
     moments: Moments
-    left_out: dict[str, str]  # an indicator, and why
-    warnings: list[str]
+    effective_rows: int  # the sample size for tests
+    left_out: Mapping[str, str]  # an indicator, and why
 
     @property
-    def names(self) -> list[str]:
-        return [treatment.name for treatment in self.prepared.treatments]
+    def table(self) -> Table:
+        """The table that the sample was taken from."""
+        return self.prepared.context.table
 
     @property
-    def effective_rows(self) -> int:
-        """Kish's sample size, for the tests: a few heavy rows carry less evidence than their count suggests."""
-        if self.weights is None:
-            return self.moments.rows
-        weights = self.weights[self.used] / self.weights[self.used].max()
-        return max(3, round(float(weights.sum() ** 2 / (weights @ weights))))
+    def panel(self) -> Panel | None:
+        """The regions and periods, if the table has a column of periods."""
+        return self.prepared.context.panel
+
+    @property
+    def names(self) -> Sequence[str]:
+        """The indicators, in the table's order."""
+        return self.prepared.context.names
+
+    @cached_property
+    def eigen(self) -> Eigenanalysis:
+        """The eigenanalysis of all the indicators' correlations."""
+        return eigenanalysis(self.moments.correlation, self.names)
 
 
-def _check_enough(table: Table, names: Sequence[str], left_out: dict[str, str]) -> None:
-    if len(names) < 2:
-        lost = f" Left out: {listing(f'{name} ({why})' for name, why in left_out.items())}." if left_out else ""
-        labels = f" Read as labels: {listing(table.labels)}." if table.labels else ""
-        raise DataError(
-            f"{table.source} has "
-            f"{counted(len(names), 'usable indicator')}{f' ({names[0]})' if names else ''}, and at least "
-            f"two are needed.{lost}{labels} Name the indicators with --columns, or check --delimiter and --header-row."
-        )
+def take_sample(spec: IndexSpec, table: Table, ddof: int = 1, eligible: Mask | None = None) -> Sample:
+    """Prepare the table's indicators and measure them. `eligible` narrows the rows that may be fitted on."""
+    panel = Panel.of(table, spec.time, spec.key) if spec.time else None
+    weights = _row_weights(table, spec.row_weight)
+    base = panel.periods.rows_in(spec.base) if panel and spec.base else np.ones(table.rows, bool)
+    if eligible is not None:
+        base = base & eligible
+    if weights is not None:
+        base = base & (weights > 0)
+    fit_rows = FitRows(None if base.all() else base, weights)
 
-
-def take_sample(table: Table, recipe: Recipe, ddof: int = 1, required: Mask | None = None) -> Sample:
-    """`required` narrows the rows that may be fitted on."""
-    _check_enough(table, table.indicators, {})
-    recipe = recipe.resolved(table)
-    panel = Panel.of(table, recipe.time, recipe.key) if recipe.time else None
-    weights = row_weights(table, recipe.row_weight)
-    base = panel.periods.rows_in(recipe.base) if panel and recipe.base else np.ones(table.rows, bool)
-    for narrower in (required, None if weights is None else weights > 0):
-        base = base if narrower is None else base & narrower
-    denominators = {name: denominator for denominator, names in recipe.per for name in names}
-    left_out, partial = {}, not base.all()
-    for name in table.indicators:
-        summary = table.summaries[name]
-        if summary.gaps == table.rows or (summary.gaps and partial and np.isnan(table.numbers[name][base]).all()):
-            left_out[name] = "empty"
-        elif summary.low == summary.high and name not in denominators and table.rows > 2:
-            left_out[name] = "constant"
-    logged = set(recipe.log)
+    left_out = _empty_or_constant(spec, table, fit_rows)
     while True:
-        names = [name for name in table.indicators if name not in left_out]
-        _check_enough(table, names, left_out)
-        treatments = [Treatment(name, denominators.get(name), name in logged) for name in names]
-        prepared = prepare(table, treatments, recipe.missing, panel, learner(recipe, base, weights))
+        names = [name for name in spec.indicators if name not in left_out]
+        check_enough_indicators(table, names, left_out)
+        prepared = fit_steps(spec, Context(names, table, panel), fit_rows)
         release_memory(table.rows)
         used = base & prepared.scorable
-        if (rows := int(np.count_nonzero(used))) < 3:
+        moments = _measure(prepared, used, weights, ddof)
+        if not moments.constant.any():
+            return Sample(prepared, used, weights, ddof, moments, _effective_rows(used, weights), left_out)
+        # Without a constant indicator, the rows that lacked only that one come back, so the fit starts again.
+        reason = "constant once capped" if spec.winsorize else "constant in the rows used"
+        left_out |= {names[position]: reason for position in np.flatnonzero(moments.constant)}
+
+
+def check_enough_indicators(table: Table, names: Sequence[str], left_out: Mapping[str, str]) -> None:
+    """Refuse a table with under two usable indicators, and say where its other columns went."""
+    if len(names) >= MIN_INDICATORS:
+        return
+    usable = f"1 usable indicator ({names[0]})" if names else "0 usable indicators"
+    sentences = [f"{table.source} has {usable}, and at least two are needed."]
+    if left_out:
+        sentences.append(f"Left out: {left_out_listing(left_out)}.")
+    if table.labels:
+        sentences.append(f"Read as labels: {listing(table.labels)}.")
+    sentences.append("Name the indicators with --columns, or check --delimiter and --header-row.")
+    raise DataError(" ".join(sentences))
+
+
+def left_out_listing(left_out: Mapping[str, str], most: int = 8) -> str:
+    """Return the indicators that were left out, for a message: `area (constant), tax (empty)`."""
+    return listing((f"{name} ({reason})" for name, reason in left_out.items()), most)
+
+
+def sample_warnings(spec: IndexSpec, sample: Sample) -> list[str]:
+    """Return the warnings about indicators and rows that took no part."""
+    warnings = []
+    if sample.left_out:
+        count = counted(len(sample.left_out), "indicator")
+        warnings.append(f"Left out {count}: {left_out_listing(sample.left_out)}.")
+    return warnings + gap_warnings(sample.prepared, spec.missing, fitting=True)
+
+
+def _row_weights(table: Table, name: str | None) -> Floats | None:
+    """None if there are no weights, or if they are all the same."""
+    if name is None:
+        return None
+    weights, summary = table.numbers[name], table.summaries[name]
+    if summary.gaps or summary.low < 0:
+        row = int(np.argmax(~(weights >= 0)))
+        problem = "missing" if np.isnan(weights[row]) else f"negative ({weights[row]:g})"
+        raise DataError(
+            f"{table.place(row, name)}: the row weight is {problem}. Correct it, or leave the row out with --where."
+        )
+    if summary.high == 0:
+        raise DataError(f"{table.source}: every row weight in {quoted(name)} is zero. Name another column.")
+    return None if summary.low == summary.high else weights
+
+
+def _empty_or_constant(spec: IndexSpec, table: Table, fit_rows: FitRows) -> dict[str, str]:
+    """The indicators that can be seen to be useless before any is prepared, each with the reason."""
+    left_out = {}
+    for name, indicator in spec.indicators.items():
+        summary = table.summaries[name]
+        if summary.gaps and np.isnan(fit_rows.of(table.numbers[name])).all():
+            left_out[name] = "empty"
+        elif summary.low == summary.high and indicator.per is None and table.rows >= MIN_ROWS:
+            left_out[name] = "constant"
+    return left_out
+
+
+def _measure(prepared: Prepared, used: Mask, weights: Floats | None, ddof: int) -> Moments:
+    names, table, _ = prepared.context
+    n_rows = int(np.count_nonzero(used))
+    if n_rows < MIN_ROWS:
+        cure = "Add more regions."
+        if lost := rows_lost_listing(prepared):
             cure = (
                 f"Rows lost by column: {lost}. Leave those columns out with --exclude, "
                 "or fill them with --missing median."
-                if (lost := tallied(rows_lost(prepared)))
-                else "Add more regions."
             )
-            raise DataError(
-                f"{table.source} has {counted(rows, 'complete row')} to fit on, and at least three are needed. {cure}"
-            )
-        moments = moments_of(prepared.columns, used, weights, ddof)
-        if not np.isfinite(moments.sds).all():
-            name = names[int(np.argmin(np.isfinite(moments.sds)))]
-            raise DataError(f"{table.source}, column {quoted(name)}: the values are too large to square. Rescale them.")
-        if not moments.constant.any():
-            break
-        # Without it, rows that lacked only this indicator come back, so the fit starts again.
-        why = "constant once capped" if recipe.winsorize else "constant in the rows used"
-        left_out |= {names[at]: why for at in np.flatnonzero(moments.constant)}
-    warnings = gap_warnings(table, prepared, recipe.missing, fitting=True)
-    if left_out:
-        warnings.insert(
-            0,
-            f"Left out {counted(len(left_out), 'indicator')}: "
-            f"{listing(f'{name} ({why})' for name, why in left_out.items())}.",
+        raise DataError(
+            f"{table.source} has {counted(n_rows, 'complete row')} to fit on, and at least three are needed. {cure}"
         )
-    return Sample(table, recipe, panel, prepared, used, weights, ddof, moments, left_out, warnings)
+    moments = moments_of(prepared.columns, used, weights, ddof)
+    finite = np.isfinite(moments.sds)
+    if not finite.all():
+        name = names[int(np.argmin(finite))]
+        raise DataError(f"{table.source}, column {quoted(name)}: the values are too large to square. Rescale them.")
+    return moments
+
+
+def _effective_rows(used: Mask, weights: Floats | None) -> int:
+    """Kish's sample size: a few heavy rows carry less evidence than their count suggests."""
+    if weights is None:
+        return int(np.count_nonzero(used))
+    relative = weights[used] / weights[used].max()
+    return max(MIN_ROWS, round(float(relative.sum() ** 2 / (relative @ relative))))

@@ -1,91 +1,107 @@
-"""Applies a method to the whole table or to each dimension, and ends with one weight per indicator."""
+"""Fits the weights at each node of the tree."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from composite_index.arrays import Floats, Ints
 from composite_index.errors import DataError
-from composite_index.index.methods import METHODS, Ingredients
-from composite_index.index.recipe import Recipe
+from composite_index.index.methods import METHODS, WeightingInputs
+from composite_index.index.model import Node
+from composite_index.index.sample import Sample
 from composite_index.phrases import quoted
-from composite_index.stats.eigen import Eigenanalysis, eigenanalysis
+from composite_index.spec.index_spec import DimensionSpec, IndexSpec
+from composite_index.stats.eigen import eigenanalysis
 from composite_index.stats.retention import retain
 
-
-class Part(NamedTuple):
-    """A dimension, or the whole index if it has none."""
-
-    name: str | None
-    members: Ints
-    share: float
-    ingredients: Ingredients
-    weights: Floats  # of its members; a dimension's give a sub-index with an sd of 1
+NO_VARIANCE = 1e-12  # of the variance that uncorrelated indicators would give; less than this is rounding
 
 
-@dataclass
-class Weigher:
-    """What stays the same from one weighing to the next, as it must when rows are resampled."""
+class NodeFit(NamedTuple):
+    """A node of indicators, with the analysis that its weights came from."""
 
-    names: Sequence[str]
-    recipe: Recipe
-    directions: Floats
-    rows: int
-
-    def __post_init__(self) -> None:
-        places = {name: at for at, name in enumerate(self.names)}
-        given, shares = dict(self.recipe.weights), dict(self.recipe.dimension_weights)
-        self.given = np.array([given.get(name, 1.0) for name in self.names])
-        self.groups: list[tuple[str | None, Ints, float]] = [
-            (title, np.array([places[name] for name in names if name in places], np.int64), shares.get(title, 1.0))
-            for title, names in self.recipe.dimensions
-        ] or [(None, np.arange(len(self.names)), 1.0)]
-
-    def ingredients(self, eigen: Eigenanalysis, members: Ints, guide: Floats | None) -> Ingredients:
-        retention = retain(eigen, self.recipe.rule, self.rows)
-        declared = self.recipe.negative is not None
-        return Ingredients(eigen, retention, self.directions[members], declared, self.given[members], guide)
-
-    def parts(
-        self,
-        correlation: Floats,
-        method: str,
-        without: Sequence[int] = (),
-        whole: Eigenanalysis | None = None,
-        guides: Sequence[Part] = (),
-    ) -> list[Part]:
-        """`whole` is the eigenanalysis of all the indicators, if it is at hand. Rotations start from `guides`."""
-        parts, total = [], sum(share for _, _, share in self.groups)
-        for group, (title, members, share) in enumerate(self.groups):
-            present = np.isin(members, without, invert=True) if without else slice(None)
-            members = members[present]
-            guide = guides[group].ingredients.rotation.loadings[present] if guides and METHODS[method].rotates else None
-            what = "The index" if title is None else f"Dimension {quoted(title)}"
-            if not len(members):
-                raise DataError(f"{what} has no usable indicator left. Give it another, or drop it.")
-            every = len(members) == len(self.names)
-            matrix = correlation if every else correlation[members[:, None], members]
-            eigen = whole if whole and every else eigenanalysis(matrix, [self.names[at] for at in members.tolist()])
-            ingredients = self.ingredients(eigen, members, guide)
-            weights = METHODS[method].weigh(ingredients)
-            sd = index_sd(matrix, weights, what)
-            parts.append(Part(title, members, share / total, ingredients, weights if title is None else weights / sd))
-        return parts
-
-    def combined(self, parts: Sequence[Part]) -> Floats:
-        weights = np.zeros(len(self.names))
-        for part in parts:
-            weights[part.members] = part.share * part.weights
-        return weights
+    node: Node
+    members: Ints  # the positions of its indicators in the sample
+    inputs: WeightingInputs
 
 
-def index_sd(correlation: Floats, weights: Floats, what: str = "The index") -> float:
+def fit_tree(spec: IndexSpec, sample: Sample, guides: Sequence[NodeFit] = ()) -> tuple[Node, list[NodeFit]]:
+    """Return the weighted tree, and the fit of each of its nodes of indicators.
+
+    `guides` are those nodes in a fit of nearly the same sample, for rotations to start from.
+    """
+    fitter = _TreeFitter(spec, sample, guides)
+    return fitter.fit_node(spec.root), fitter.node_fits
+
+
+def index_sd(correlation: Floats, weights: Floats, name: str | None = None) -> float:
+    """Return the standard deviation of a weighted sum of z-scores, which must have one."""
     variance = float(weights @ correlation @ weights)
-    if variance <= 1e-12 * float(weights @ weights):
+    if variance <= NO_VARIANCE * float(weights @ weights):
         raise DataError(
-            f"{what} would be the same for every row, because its indicators cancel out or have no weight. "
+            f"{_subject(name)} would be the same for every row, because its indicators cancel out or have no weight. "
             "Check the directions (--negative) and weights."
         )
     return float(np.sqrt(variance))
+
+
+def _subject(name: str | None) -> str:
+    return "The index" if name is None else f"Dimension {quoted(name)}"
+
+
+class _TreeFitter:
+    def __init__(self, spec: IndexSpec, sample: Sample, guides: Sequence[NodeFit]) -> None:
+        self.spec = spec
+        self.sample = sample
+        self.guides = {guide.node.name: guide for guide in guides}
+        self.positions = {name: position for position, name in enumerate(sample.names)}
+        self.node_fits: list[NodeFit] = []
+
+    def fit_node(self, dimension: DimensionSpec) -> Node:
+        parts = [child for child in dimension.children if isinstance(child, DimensionSpec)]
+        if not parts:
+            return self.fit_indicators(dimension)
+        total = sum(part.weight for part in parts)
+        node = Node(dimension.name, tuple(map(self.fit_node, parts)), np.array([part.weight / total for part in parts]))
+        return self.standardised(node, self.sample.moments.correlation, node.indicator_weights(self.positions))
+
+    def fit_indicators(self, dimension: DimensionSpec) -> Node:
+        spec, sample = self.spec, self.sample
+        usable = self.positions.keys() - spec.omitted
+        names = [child for child in dimension.children if isinstance(child, str) and child in usable]
+        if not names:
+            raise DataError(f"{_subject(dimension.name)} has no usable indicator left. Give it another, or drop it.")
+        members = np.array([self.positions[name] for name in names])
+        if names == sample.names:
+            correlation, eigen = sample.moments.correlation, sample.eigen
+        else:
+            correlation = sample.moments.correlation[members[:, np.newaxis], members]
+            eigen = eigenanalysis(correlation, names)
+        inputs = WeightingInputs(
+            eigen,
+            retain(eigen, spec.retention, sample.effective_rows),
+            directions=np.array([spec.indicators[name].direction for name in names], float),
+            directions_declared=spec.directions_declared,
+            given_weights=np.array([spec.indicators[name].weight for name in names]),
+            guide=self.guide(dimension.name, members),
+        )
+        weights = METHODS[spec.method].fit_weights(inputs)
+        node = self.standardised(Node(dimension.name, tuple(names), weights), correlation, weights)
+        self.node_fits.append(NodeFit(node, members, inputs))
+        return node
+
+    def guide(self, name: str | None, members: Ints) -> Floats | None:
+        """The guiding fit's rotated loadings, for the indicators that this fit has."""
+        if name not in self.guides or not METHODS[self.spec.method].rotates:
+            return None
+        guide = self.guides[name]
+        rows = {member: row for row, member in enumerate(guide.members.tolist())}
+        return guide.inputs.rotation.loadings[[rows[member] for member in members.tolist()]]
+
+    @staticmethod
+    def standardised(node: Node, correlation: Floats, weights: Floats) -> Node:
+        """A sub-index goes up with an sd of 1, so that its share of the index is the one that was asked for."""
+        if node.name is None:
+            return node
+        return node._replace(sd=index_sd(correlation, weights, node.name))

@@ -16,6 +16,14 @@ _N_EXAMPLES = 10  # of a column's values, for a message
 _MIN_EMPTY_CELLS = 3  # one or two are just gaps, and no sign of labels that head their groups
 
 
+def _other_spelling(value: str) -> str:
+    """A whole number is the same with or without the ".0" that programs add to a column with gaps."""
+    digits = value.removesuffix(".0")
+    if not digits.removeprefix("-").isdecimal():
+        return value
+    return f"{value}.0" if digits == value else digits
+
+
 class _ColumnTest:
     """All the conditions of one kind on one column, and what they have met so far.
 
@@ -33,7 +41,9 @@ class _ColumnTest:
 
     def keeps(self, text: Text) -> Mask:
         cells = arrow.normalised(text)
-        positions = arrow.index_in(cells, arrow.from_strings(self.values))  # -1 for no match
+        spellings = [*self.values, *map(_other_spelling, self.values)]
+        positions = arrow.index_in(cells, arrow.from_strings(spellings))  # -1 for no match
+        positions[positions >= len(self.values)] -= len(self.values)
         matches_by_value = np.bincount(positions + 1)[1:]
         self._matched.update(np.flatnonzero(matches_by_value).tolist())
         if len(self._matched) < len(self.values) and not self.examples:

@@ -4,16 +4,16 @@ Topics that `build` has no use for are imported where they are needed, to keep i
 """
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from composite_index.analysis.components import Analysis
 from composite_index.arrays import Floats, Ints
-from composite_index.index.analysis import Analysis
 from composite_index.index.fitting import Fit
 from composite_index.index.methods import METHODS
 from composite_index.index.scoring import Scores
-from composite_index.index.weighting import Part
+from composite_index.index.weighting import NodeFit
 from composite_index.report.document import ByName, Section
 from composite_index.report.topics.adequacy import adequacy_section
 from composite_index.report.topics.advice import advice_section
@@ -30,8 +30,9 @@ from composite_index.stats.eigen import Eigenanalysis
 from composite_index.stats.rotation import Rotation
 
 if TYPE_CHECKING:
-    from composite_index.index.gate import Comparison
-    from composite_index.index.robustness import Alternative, Robustness
+    from composite_index.analysis.robustness import Alternative, Robustness
+    from composite_index.index.model_file import Origin
+    from composite_index.monitoring.gate import Comparison
     from composite_index.stats.regression import Regression
 
 
@@ -48,49 +49,49 @@ def _component_sections(analysis: Analysis) -> list[Section]:
 
 def _check_sections(analysis: Analysis) -> list[Section]:
     """Whether the table suits the analysis, and what would mend it."""
-    return [adequacy_section(analysis), advice_section(analysis.sample)]
+    return [adequacy_section(analysis), advice_section(analysis)]
 
 
-def _dimension_sections(dimension: Part, rotates: bool) -> list[Section]:
-    assert dimension.name is not None
-    eigen, retention = dimension.ingredients.eigen, dimension.ingredients.retention
-    weights = ByName(eigen.names, dimension.weights)
+def _dimension_sections(dimension: NodeFit, share: float, rotates: bool) -> list[Section]:
+    node, inputs = dimension.node, dimension.inputs
+    assert node.name is not None
+    eigen, retention = inputs.eigen, inputs.retention
+    weights = ByName(eigen.names, node.weights / node.sd)
     sections = [
-        eigenanalysis_section(eigen, retention.count).with_data(share=dimension.share, weights=weights),
+        eigenanalysis_section(eigen, retention.count).with_data(share=share, weights=weights),
         retention_section(eigen, retention).without_data(),
         loadings_section(eigen, retention.count),
     ]
     if rotates:
-        sections.append(rotation_section(eigen.names, dimension.ingredients.rotation))
-    return [section.of_dimension(dimension.name) for section in sections]
+        sections.append(rotation_section(eigen.names, inputs.rotation))
+    return [section.of_dimension(node.name) for section in sections]
 
 
-def _fitted_component_sections(analysis: Analysis, parts: Sequence[Part], method: str) -> list[Section]:
+def _fitted_component_sections(fit: Fit, analysis: Analysis) -> list[Section]:
     """The components that the weights come from: those of all the indicators, or each dimension's own."""
-    rotates = METHODS[method].rotates
+    rotates = METHODS[fit.spec.method].rotates
     sections = _component_sections(analysis)
-    has_dimensions = parts[0].name is not None
-    if not has_dimensions:
+    if not fit.spec.has_dimensions:
         if rotates:
-            sections.append(rotation_section(analysis.names, parts[0].ingredients.rotation))
+            sections.append(rotation_section(analysis.names, fit.nodes[0].inputs.rotation))
         return sections
     # No weight rests on the analysis of all the indicators, so only its first table is printed.
     eigenanalysis, *others = sections
     sections = [eigenanalysis._replace(title=f"{eigenanalysis.title}: all indicators")]
     sections += [section.without_items() for section in others]
-    for dimension in parts:
-        sections += _dimension_sections(dimension, rotates)
+    for dimension, share in zip(fit.nodes, fit.model.root.weights.tolist(), strict=True):
+        sections += _dimension_sections(dimension, share, rotates)
     return sections
 
 
-def build_sections(fit: Fit) -> list[Section]:
-    """The report of a newly fitted index."""
-    analysis, scores, method = fit.analysis, fit.scores, fit.sample.recipe.method
-    notes = method_notes(method, fit.parts, fit.explained, float(analysis.eigen.proportion[0]))
+def build_sections(fit: Fit, analysis: Analysis) -> list[Section]:
+    """The report of a newly fitted index. `analysis` is of all its indicators."""
+    spec, scores = fit.spec, fit.scores
+    notes = method_notes(spec.method, fit.nodes, fit.explained, float(analysis.eigen.proportion[0]))
     return [
-        sample_section(fit.sample).with_data(rows_scored=_rows_scored(scores)),
-        fitted_meaning_section(scores.model, analysis.directions, fit.inferred),
-        *_fitted_component_sections(analysis, fit.parts, method),
+        sample_section(spec, fit.sample).with_data(rows_scored=_rows_scored(scores)),
+        fitted_meaning_section(scores.model, fit.directions, inferred=not spec.directions_declared),
+        *_fitted_component_sections(fit, analysis),
         weights_section(scores.model, notes),
         classes_section(scores),
         trend_section(scores),
@@ -102,14 +103,16 @@ def _rows_scored(scores: Scores) -> int:
     return int(np.count_nonzero(scores.prepared.scorable))
 
 
-def apply_sections(scores: Scores, origin: Mapping[str, Any], notes: Sequence[str]) -> list[Section]:
+def apply_sections(scores: Scores, origin: "Origin", notes: Sequence[str]) -> list[Section]:
     """The report of rows scored by a saved model.
 
     `origin` is the model file's record of its fit, and `notes` has a sentence for each drift that was accepted.
     """
     model = scores.model
-    eigen = Eigenanalysis(tuple(model.names), model.eigenvalues, model.eigenvectors, np.ones(len(model.names)))
-    count = model.eigenvectors.shape[1]
+    assert model.components is not None
+    eigenvalues, eigenvectors = model.components
+    eigen = Eigenanalysis(tuple(model.names), eigenvalues, eigenvectors, np.ones(len(model.names)))
+    count = eigenvectors.shape[1]
     eigenanalysis = eigenanalysis_section(eigen, count)
     return [
         saved_model_section(scores, origin, notes),
@@ -130,26 +133,30 @@ def previous_sections(comparison: "Comparison | None") -> list[Section]:
 
 
 def robustness_sections(
-    fit: Fit, robustness: "Robustness", methods: Sequence["Alternative"], omissions: Sequence["Alternative"]
+    fit: Fit,
+    analysis: Analysis,
+    robustness: "Robustness",
+    methods: Sequence["Alternative"],
+    omissions: Sequence["Alternative"],
 ) -> list[Section]:
     """The report of `build`, and then how far its ranks move: in the draws, by method, and without each indicator."""
     from composite_index.report.topics import robustness as topic
 
     scores = fit.scores
-    eigenvalues = {part.name: part.ingredients.eigen.values for part in fit.parts}
+    eigenvalues = {node_fit.node.name: node_fit.inputs.eigen.values for node_fit in fit.nodes}
     return [
-        *build_sections(fit),
+        *build_sections(fit, analysis),
         topic.rank_intervals_section(scores, robustness),
         topic.eigenvalue_intervals_section(eigenvalues, robustness),
         topic.weight_intervals_section(scores.model, robustness),
-        topic.methods_section(scores, fit.sample.recipe.method, methods),
+        topic.methods_section(scores, fit.spec.method, methods),
         topic.omissions_section(scores, omissions),
     ]
 
 
 def explain_sections(
     scores: Scores,
-    origin: Mapping[str, Any],
+    origin: "Origin",
     notes: Sequence[str],
     contributions: Mapping[str, Floats],
     chosen: Ints | None,
@@ -176,7 +183,7 @@ def pca_sections(analysis: Analysis, source: str, rotation: Rotation | None, rep
     from composite_index.report.topics import matrices
     from composite_index.report.topics.outliers import outliers_section
 
-    sections = [sample_section(analysis.sample) if analysis.sample else matrix_section(analysis, source)]
+    sections = [sample_section(analysis.spec, analysis.sample) if analysis.sample else matrix_section(analysis, source)]
     sections += _component_sections(analysis)
     if rotation:
         sections.append(rotation_section(analysis.names, rotation))
@@ -199,7 +206,7 @@ def regress_sections(analysis: Analysis, regression: "Regression", target: str) 
 
     assert analysis.sample
     return [
-        sample_section(analysis.sample),
+        sample_section(analysis.spec, analysis.sample),
         *_component_sections(analysis),
         regression_section(regression, target, analysis.names, analysis.retention.count),
         *_check_sections(analysis),

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
+from composite_index.analysis.components import Analysis
 from composite_index.arrays import Floats
-from composite_index.index.analysis import Analysis
 from composite_index.report.charts.drawing.diagnostics import draw_correlations, draw_outliers
 from composite_index.report.charts.selection import MOST_NAMED, point_namer, thinned
 from composite_index.report.document import Chart

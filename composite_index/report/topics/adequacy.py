@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from composite_index.index.analysis import Analysis
+from composite_index.analysis.components import Analysis
 from composite_index.phrases import counted, listing
 from composite_index.report.document import ByName, Chart, Section, Topic
 from composite_index.stats.diagnostics import Bartlett, Kmo, Undefined

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from composite_index.index.gate import Comparison
 from composite_index.index.ranking import largest
+from composite_index.monitoring.gate import Comparison
 from composite_index.phrases import counted, listing
 from composite_index.report.document import Item, Section, Topic
 from composite_index.report.grid import Grid

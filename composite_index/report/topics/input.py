@@ -1,17 +1,22 @@
 """What was read, and what was done to it before the analysis."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from composite_index.index.analysis import Analysis
-from composite_index.index.model import Treatment
-from composite_index.index.sample import Sample
+from composite_index.analysis.components import Analysis
+from composite_index.index.preparation import denominators_of, logged_names
+from composite_index.index.sample import Sample, left_out_listing
 from composite_index.index.scoring import Scores
+from composite_index.index.steps import Step
 from composite_index.phrases import counted, listing
 from composite_index.report.document import ByName, Section, Topic
+from composite_index.spec.index_spec import IndexSpec
 from composite_index.table import Table
+
+if TYPE_CHECKING:
+    from composite_index.index.model_file import Origin
 
 # Longer lists than in a message, since this is where a reader checks the roles of the columns.
 MOST_INDICATORS_NAMED = 30
@@ -39,50 +44,48 @@ def _table_section(table: Table, indicators: Sequence[str], rows_used: str, more
     return Section("Data", Topic.INPUT, [*lines, *table.notes, *more_lines], data)
 
 
-def _treatment_lines(treatments: Sequence[Treatment]) -> list[str]:
+def _treatment_lines(steps: Sequence[Step], indicators: Sequence[str]) -> list[str]:
     """Which indicators became rates, and which became logs."""
     by_denominator: dict[str, list[str]] = {}
-    for treatment in treatments:
-        if treatment.per:
-            by_denominator.setdefault(treatment.per, []).append(treatment.name)
+    for name, denominator in denominators_of(steps, indicators).items():
+        by_denominator.setdefault(denominator, []).append(name)
     lines = [f"Divided by {denominator}: {listing(names)}." for denominator, names in by_denominator.items()]
-    logged = [treatment.name for treatment in treatments if treatment.log]
+    logged = logged_names(steps, indicators)
     if logged:
         lines.append(f"Natural logs of: {listing(logged)}.")
     return lines
 
 
-def _preparation_lines(sample: Sample) -> list[str]:
+def _preparation_lines(spec: IndexSpec, sample: Sample) -> list[str]:
     """A sentence for each thing that was done to the columns or the rows, in the order of the work."""
-    recipe, prepared = sample.recipe, sample.prepared
+    prepared = sample.prepared
     lines = []
     if sample.left_out:
-        reasons = [f"{name} ({reason})" for name, reason in sample.left_out.items()]
-        lines.append(f"Left out: {listing(reasons, MOST_INDICATORS_NAMED)}.")
-    lines += _treatment_lines(prepared.treatments)
-    if recipe.winsorize:
+        lines.append(f"Left out: {left_out_listing(sample.left_out, MOST_INDICATORS_NAMED)}.")
+    lines += _treatment_lines(prepared.steps, sample.names)
+    if spec.winsorize:
         cells = counted(sum(prepared.capped.values()), "cell")
-        lines.append(f"Capped {cells} at the {recipe.winsorize:g} and {1 - recipe.winsorize:g} quantiles.")
+        lines.append(f"Capped {cells} at the {spec.winsorize:g} and {1 - spec.winsorize:g} quantiles.")
     if prepared.filled is not None:
-        lines.append(f"Filled {counted(int(prepared.filled.sum()), 'cell')} by --missing {recipe.missing}.")
+        lines.append(f"Filled {counted(int(prepared.filled.sum()), 'cell')} by --missing {spec.missing}.")
     unscored = np.flatnonzero(~prepared.scorable)
     if len(unscored):
         lines.append(f"Unscored for missing values ({len(unscored):,}): {sample.table.row_names(unscored)}.")
-    if recipe.row_weight:
+    if spec.row_weight:
         lines.append(
-            f"Rows are weighted by {recipe.row_weight}, except in caps and medians. "
+            f"Rows are weighted by {spec.row_weight}, except in caps and medians. "
             f"Tests use the effective sample size, {sample.effective_rows:,}."
         )
     return lines
 
 
-def sample_section(sample: Sample) -> Section:
+def sample_section(spec: IndexSpec, sample: Sample) -> Section:
     """The table that was fitted on."""
     moments, names = sample.moments, sample.names
     rows_used = "all were used" if moments.rows == sample.table.rows else f"the fit used {moments.rows:,}"
-    if sample.recipe.base:
-        rows_used += f", those of {sample.recipe.base}"
-    return _table_section(sample.table, names, rows_used, _preparation_lines(sample)).with_data(
+    if spec.base:
+        rows_used += f", those of {spec.base}"
+    return _table_section(sample.table, names, rows_used, _preparation_lines(spec, sample)).with_data(
         rows_used=moments.rows,
         left_out=sample.left_out,
         means=ByName(names, moments.means),
@@ -90,12 +93,11 @@ def sample_section(sample: Sample) -> Section:
     )
 
 
-def saved_model_section(scores: Scores, origin: Mapping[str, Any], notes: Sequence[str]) -> Section:
+def saved_model_section(scores: Scores, origin: "Origin", notes: Sequence[str]) -> Section:
     """The table that a saved model scored, and where that model came from."""
-    lines = _treatment_lines(scores.model.treatments)
+    lines = _treatment_lines(scores.model.steps, scores.model.names)
     lines.append(
-        f"The model was fitted on {counted(origin['rows_used'], 'row')} of {origin['input']} "
-        f"by cindex {origin['cindex']}."
+        f"The model was fitted on {counted(origin.rows_used, 'row')} of {origin.input} by cindex {origin.cindex}."
     )
     lines += notes
     n_capped = sum(scores.prepared.capped.values())
@@ -103,7 +105,7 @@ def saved_model_section(scores: Scores, origin: Mapping[str, Any], notes: Sequen
         lines.append(f"The model's caps flattened {counted(n_capped, 'cell')}.")
     n_scored = int(np.count_nonzero(scores.prepared.scorable))
     section = _table_section(scores.table, scores.model.names, f"{n_scored:,} scored", lines)
-    return section.with_data(rows_used=origin["rows_used"], rows_scored=n_scored, model=origin)
+    return section.with_data(rows_used=origin.rows_used, rows_scored=n_scored, model=origin._asdict())
 
 
 def matrix_section(analysis: Analysis, source: str) -> Section:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from composite_index.analysis.components import Analysis
 from composite_index.arrays import Floats
-from composite_index.index.analysis import Analysis
 from composite_index.phrases import counted
 from composite_index.report.document import ByName, Item, Section, Topic
 from composite_index.report.grid import Grid

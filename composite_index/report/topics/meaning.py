@@ -34,4 +34,4 @@ def fitted_meaning_section(model: Model, directions: Floats, inferred: bool) -> 
 
 def saved_meaning_section(model: Model) -> Section:
     """The meaning of a saved model's index."""
-    return _meaning_section(model, "The directions, the weights and the yardstick are the model's.")
+    return _meaning_section(model, "The directions, the weights and the scale are the model's.")

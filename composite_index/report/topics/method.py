@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from composite_index.arrays import Floats
-from composite_index.index.methods import FADE, METHODS, Ingredients, loading_terms
-from composite_index.index.weighting import Part
+from composite_index.index.methods import FADE, METHODS, WeightingInputs, loading_terms
+from composite_index.index.weighting import NodeFit
 from composite_index.phrases import listing
 
 MOST_SHARES_NAMED = 12  # about two lines
@@ -20,7 +20,7 @@ class MethodNotes(NamedTuple):
     data: Mapping[str, Any] = {}
 
 
-def _component_shares(inputs: Ingredients, method: str) -> Floats | None:
+def _component_shares(inputs: WeightingInputs, method: str) -> Floats | None:
     """Each retained component's share of the weights. None for a method that does not add components up."""
     if method == "loadings":
         sizes = loading_terms(inputs).sum(axis=0)
@@ -44,17 +44,17 @@ def _fading_lines(eigenvalues: Floats) -> list[str]:
     return lines[:MOST_FADED_NAMED]
 
 
-def _share_lines(part: Part, method: str, shares: Floats) -> list[str]:
+def _share_lines(node_fit: NodeFit, method: str, shares: Floats) -> list[str]:
     prefix = "RC" if method == "rotated" else "PC"
-    within = "" if part.name is None else f" in {part.name}"
+    within = "" if node_fit.node.name is None else f" in {node_fit.node.name}"
     named_shares = [f"{prefix}{number} {share:.1%}" for number, share in enumerate(shares, 1)]
     lines = [f"Each component's share of the weights{within}: {listing(named_shares, MOST_SHARES_NAMED)}."]
-    if method == "loadings" and part.ingredients.retention.rule.name == "kaiser":
-        lines += _fading_lines(part.ingredients.eigen.values[: len(shares)])
+    if method == "loadings" and node_fit.inputs.retention.rule.name == "kaiser":
+        lines += _fading_lines(node_fit.inputs.eigen.values[: len(shares)])
     return lines
 
 
-def method_notes(method: str, parts: Sequence[Part], explained: float, most_explained: float) -> MethodNotes:
+def method_notes(method: str, node_fits: Sequence[NodeFit], explained: float, most_explained: float) -> MethodNotes:
     """The method's formula, each component's share in it, and how much of the variance the index explains.
 
     `explained` is the index's share of the variance, and `most_explained` is the first component's.
@@ -62,14 +62,14 @@ def method_notes(method: str, parts: Sequence[Part], explained: float, most_expl
     formula = METHODS[method].formula
     data: dict[str, Any] = {"method": method, "formula": formula, "explained_by_index": explained}
     below = []
-    for part in parts:
-        shares = _component_shares(part.ingredients, method)
+    for node_fit in node_fits:
+        shares = _component_shares(node_fit.inputs, method)
         if shares is not None and len(shares) > 1:
-            below += _share_lines(part, method, shares)
-        if part.name is None:
+            below += _share_lines(node_fit, method, shares)
+        if node_fit.node.name is None:
             data["component_shares"] = shares
         else:
-            data.setdefault("dimensions", {})[part.name] = {"component_shares": shares}
+            data.setdefault("dimensions", {})[node_fit.node.name] = {"component_shares": shares}
     below.append(
         f"The index itself explains {explained:.1%} of the indicators' variance; "
         f"no single score can pass {most_explained:.1%}."

@@ -1,6 +1,6 @@
 """The rows that lie furthest from the rest, by Mahalanobis distance."""
 
-from composite_index.index.analysis import Analysis
+from composite_index.analysis.components import Analysis
 from composite_index.phrases import counted
 from composite_index.report.document import Item, Section, Topic
 from composite_index.report.grid import Grid

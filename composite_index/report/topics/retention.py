@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from composite_index.analysis.components import Analysis
 from composite_index.arrays import Floats
-from composite_index.index.analysis import Analysis
 from composite_index.phrases import counted, listing
 from composite_index.report.document import Section, Topic
 from composite_index.report.grid import Cell, Grid

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from composite_index.analysis.robustness import Alternative, Robustness
 from composite_index.arrays import Floats
 from composite_index.index.model import Model
-from composite_index.index.robustness import Alternative, Robustness
 from composite_index.index.scoring import Scores
 from composite_index.phrases import listing
 from composite_index.report.document import ByName, Chart, Item, Section, Topic

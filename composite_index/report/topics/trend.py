@@ -32,7 +32,7 @@ def trend_section(scores: Scores) -> Section:
     periods = panel.periods
     figures = _by_period(scores.index, periods.codes, len(periods.names))
     values = np.column_stack(list(figures.values()))
-    items: list[Item] = [f"One yardstick serves every period. Regions are told apart by {listing(panel.regions.key)}."]
+    items: list[Item] = [f"One scale serves every period. Regions are told apart by {listing(panel.regions.key)}."]
     if not periods.ordered:
         items.append("The periods' names don't settle their order, so they stand as they come in the file.")
     items.append(

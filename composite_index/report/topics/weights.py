@@ -1,5 +1,7 @@
 """The weights and the scale: all that a reader needs to work out an index by hand."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from composite_index.arrays import Floats
@@ -16,9 +18,11 @@ MOST_DIMENSIONS_NAMED = 20  # more than any published index has
 def _weights_grid(model: Model, shares: Floats) -> Grid:
     columns = ["Weight", "Share", "Mean", "SD"]
     formats = [".4f", ".1%", ".6g", ".6g"]
-    values: list[list[Cell]] = np.array([model.weights, shares, model.means, model.sds]).T.tolist()
+    values: list[list[Cell]] = np.array(
+        [model.weights, shares, model.normalisation.mean, model.normalisation.sd]
+    ).T.tolist()
     if model.dimensions:
-        dimension_of = {name: dimension.name for dimension in model.dimensions for name in dimension.weights}
+        dimension_of = {name: dimension.name for dimension in model.dimensions for name in dimension.children}
         columns.append("Dimension")
         formats.append(TEXT_FORMAT)
         for row, name in zip(values, model.names, strict=True):
@@ -29,14 +33,14 @@ def _weights_grid(model: Model, shares: Floats) -> Grid:
 def _dimension_lines(model: Model) -> list[str]:
     if not model.dimensions:
         return []
-    shares = [f"{dimension.name} {dimension.share:.1%}" for dimension in model.dimensions]
+    shares = [f"{node.name} {share:.1%}" for node, share in zip(model.dimensions, model.root.weights, strict=True)]
     return [
         "Each dimension is weighted on its own and standardised, and the raw index is their mean: "
         f"{listing(shares, MOST_DIMENSIONS_NAMED)}."
     ]
 
 
-def _slight_weight_lines(names: list[str], shares: Floats) -> list[str]:
+def _slight_weight_lines(names: Sequence[str], shares: Floats) -> list[str]:
     slight = [name for name, share in zip(names, shares, strict=True) if share < SLIGHT_WEIGHT / len(shares)]
     if not slight:
         return []

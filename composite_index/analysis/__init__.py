@@ -1,0 +1,1 @@
+"""What is worked out beside an index: diagnostics, advice, contributions and uncertainty."""

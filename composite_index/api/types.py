@@ -1,0 +1,14 @@
+"""The types of the API's arguments."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import TypeAlias
+
+import pandas as pd
+
+Path: TypeAlias = str | os.PathLike[str]
+Data: TypeAlias = Path | pd.DataFrame
+Column: TypeAlias = str | int | tuple[str | int, ...]
+Columns: TypeAlias = Column | Iterable[Column]
+Conditions: TypeAlias = str | Iterable[str] | Mapping[str, object]
+Weights: TypeAlias = "str | Mapping[str, float] | pd.Series[float]"

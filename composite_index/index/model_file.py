@@ -1,0 +1,154 @@
+"""The saved model: readable JSON with every learned number, and a checksum that shows damage."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from composite_index.errors import DataError
+from composite_index.index.baseline import Baseline
+from composite_index.index.migrations import MIGRATIONS
+from composite_index.index.model import Components, Model, Node, Scale
+from composite_index.index.steps import STEPS, ZScore
+from composite_index.spec.options import OPTIONS, Options
+from composite_index.spec.spelling import as_literals
+from composite_index.version import __version__
+
+FORMAT = 2
+
+Document = dict[str, Any]
+
+
+class Origin(NamedTuple):
+    """Where a model came from."""
+
+    cindex: str  # the version that fitted it
+    input: str
+    sha256: str | None
+    rows_used: int
+
+
+class SavedModel(NamedTuple):
+    """A model, with all that `apply` needs to read and to judge later data."""
+
+    model: Model
+    baselines: dict[str, Baseline]
+    labels: tuple[str, ...]
+    unused: tuple[str, ...]
+    options: Options
+    origin: Origin
+
+
+def to_json(saved: SavedModel) -> bytes:
+    """Return the content of the model's file."""
+    document = {
+        "format": FORMAT,
+        **saved.origin._asdict(),
+        "options": as_literals(saved.options),
+        "model": {
+            **_model_document(saved.model),
+            "labels": saved.labels,
+            "unused": saved.unused,
+            "baselines": {name: baseline._asdict() for name, baseline in saved.baselines.items()},
+        },
+    }
+    # An argument that was not valid in the locale holds surrogates, which UTF-8 can't. The checksum is of what is kept.
+    document = json.loads(json.dumps(document, ensure_ascii=False, allow_nan=False).encode(errors="replace"))
+    document["checksum"] = _checksum(document)
+    return (json.dumps(document, ensure_ascii=False, indent=2) + "\n").encode()
+
+
+def from_json(content: bytes, file_name: str) -> SavedModel:
+    """Return the model in a file of this or any earlier format."""
+    cure = "Restore it from a copy, or make one with cindex build --save-model. The model comes before the data."
+    try:
+        document = json.loads(content)
+        if document["format"] > FORMAT:
+            raise DataError(
+                f"{file_name} is a model of format {document['format']}, "
+                f"newer than this cindex ({__version__}) can read. Upgrade cindex."
+            )
+        if document.pop("checksum") != _checksum(document):
+            raise DataError(f"{file_name} is a damaged model: its content was changed after it was saved. {cure}")
+        while document["format"] < FORMAT:
+            document = MIGRATIONS[document["format"]](document)
+        return _saved_model(document)
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise DataError(f"{file_name} is not a cindex model, or is a damaged one. {cure}") from None
+
+
+def _checksum(document: Document) -> str:
+    """Of the content, so that line ends and indentation may change on the way through mail or git."""
+    canonical = json.loads(json.dumps(document), parse_int=float)
+    return hashlib.sha256(json.dumps(canonical, sort_keys=True).encode()).hexdigest()
+
+
+def _model_document(model: Model) -> Document:
+    assert model.components is not None
+    return {
+        "indicators": model.names,
+        "missing": model.missing,
+        "steps": [step.save(model.names) for step in model.steps],
+        "normalisation": model.normalisation.save(model.names),
+        "tree": _node_document(model.root),
+        "eigenvalues": model.components.eigenvalues.tolist(),
+        "eigenvectors": dict(zip(model.names, model.components.eigenvectors.tolist(), strict=True)),
+        "scale": model.scale._asdict(),
+        "class_cuts": model.cuts,
+        "class_names": model.class_names,
+        "time": model.time,
+        "periods": model.periods,
+        "key": model.key,
+    }
+
+
+def _node_document(node: Node) -> Document:
+    children = []
+    for child, weight in zip(node.children, node.weights.tolist(), strict=True):
+        described = _node_document(child) if isinstance(child, Node) else {"name": child}
+        children.append({"name": described["name"], "weight": weight, **described})
+    return {"name": node.name, "aggregator": node.aggregator, "sd": node.sd, "children": children}
+
+
+def _saved_model(document: Document) -> SavedModel:
+    body = document["model"]
+    return SavedModel(
+        model=_model(body, body["indicators"]),
+        baselines={name: Baseline(**baseline) for name, baseline in body["baselines"].items()},
+        labels=tuple(body["labels"]),
+        unused=tuple(body["unused"]),
+        options=Options.parse({name: value for name, value in document["options"].items() if name in OPTIONS}),
+        origin=Origin(*(document[key] for key in Origin._fields)),
+    )
+
+
+def _model(body: Document, names: Sequence[str]) -> Model:
+    return Model(
+        names=names,
+        steps=tuple(STEPS[step["step"]].load(step, names) for step in body["steps"]),
+        missing=body["missing"],
+        normalisation=ZScore.load(body["normalisation"], names),
+        root=_node(body["tree"]),
+        components=Components(
+            np.array(body["eigenvalues"], float), np.array([body["eigenvectors"][name] for name in names], float)
+        ),
+        scale=Scale(**body["scale"]),
+        cuts=tuple(body["class_cuts"]),
+        class_names=tuple(body["class_names"]),
+        time=body["time"],
+        periods=tuple(body["periods"]),
+        key=tuple(body["key"]),
+    )
+
+
+def _node(document: Document) -> Node:
+    children = document["children"]
+    return Node(
+        name=document["name"],
+        children=tuple(_node(child) if "children" in child else child["name"] for child in children),
+        weights=np.array([child["weight"] for child in children], float),
+        aggregator=document["aggregator"],
+        sd=document["sd"],
+    )

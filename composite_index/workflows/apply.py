@@ -1,0 +1,113 @@
+"""`apply`: score new rows with a saved model, refitting nothing."""
+
+import shlex
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from composite_index.errors import DataError, DriftError, UsageError
+from composite_index.index.gaps import gap_warnings
+from composite_index.index.model import Model
+from composite_index.index.model_file import SavedModel
+from composite_index.index.scoring import Scores, score
+from composite_index.monitoring.drift import find_drift
+from composite_index.names import find_many
+from composite_index.phrases import flag, quoted
+from composite_index.reading.roles.declared import KnownColumns
+from composite_index.reading.source import Source, idle_options
+from composite_index.report.contents import apply_sections
+from composite_index.spec.options import OPTIONS, Options
+from composite_index.spec.spelling import as_flags
+from composite_index.structure.table import read_table
+from composite_index.table import Table
+from composite_index.workflows.outcome import Outcome
+from composite_index.workflows.ranking import gated_ranking
+from composite_index.workflows.run import Run
+
+MIN_ROWS_TO_JUDGE = 5  # a few regions may all lack a figure; a column that is empty in more is a broken export
+MOST_DRIFTS_DESCRIBED = 5
+MOST_DRIFTS_NAMED = 50
+
+
+def apply(run: Run) -> Outcome:
+    """Score the rows with the run's model."""
+    saved, options = run.saved, run.options
+    assert saved is not None
+    key_is_new = "key" in options and options.key != saved.options.key
+    if key_is_new and options.previous is None and not saved.model.time:
+        raise UsageError("--key needs --previous, or a model built with --time. Add or remove one of them.")
+    scores, notes = score_source(saved, run.source, options)
+    warnings = gap_warnings(scores.prepared, scores.model.missing)
+    report, rows = gated_ranking(run, scores, lambda: apply_sections(scores, saved.origin, notes), warnings)
+    return Outcome(run, report, rows, scores)
+
+
+def score_source(saved: SavedModel, source: Source, options: Options) -> tuple[Scores, list[str]]:
+    """Return the scores, once the data has passed the guards, and a note for each drift that was accepted."""
+    model = saved.model
+    _require_choice_of_rows(saved, source, options)
+    options = _with_inherited(saved, source, options)
+    needed = (*model.names, *model.denominators)
+    accepted = find_many(options.accept_drift, needed, "--accept-drift")
+
+    table = read_table(
+        source, options, KnownColumns(needed, saved.labels, saved.unused), expects_periods=bool(model.time)
+    )
+    _check_columns(model, table, needed)
+    if options.key:
+        model = replace(model, key=tuple(find_many(options.key, table.headers, "--key")))
+    scores = score(model, table)
+    return scores, _check_drift(scores, saved, accepted)
+
+
+def _require_choice_of_rows(saved: SavedModel, source: Source, options: Options) -> None:
+    if options.all_rows and "where" not in saved.options:
+        raise UsageError("--all-rows is only for a model that was built with --where. Leave it out.")
+    settled = {*options, *idle_options(source)}
+    if options.all_rows:
+        settled.add("where")
+    unsettled = [name for name in saved.options if OPTIONS[name].chooses_rows and name not in settled]
+    if unsettled:
+        built_with = shlex.join(as_flags(saved.options.only(unsettled)))
+        wanted = " and ".join(OPTIONS[name].flag for name in unsettled)
+        alternative = ", or --all-rows" if "where" in unsettled else ""
+        raise UsageError(
+            f"The model was built with {built_with}, and a choice of rows is never inherited, or last time's figures "
+            f"could be published again. Give {wanted} for this data{alternative}."
+        )
+
+
+def _with_inherited(saved: SavedModel, source: Source, options: Options) -> Options:
+    """The model's way of reading, under the options given now. An option that repeats adds to the model's."""
+    inherited = saved.options.only(name for name in saved.options if OPTIONS[name].inherited)
+    inherited = inherited.without(idle_options(source))
+    joined = {
+        name: (*inherited.values[name], *options.values[name])
+        for name in inherited
+        if name in options and OPTIONS[name].kind.repeats
+    }
+    return (inherited | options).replace(**joined)
+
+
+def _check_columns(model: Model, table: Table, needed: Sequence[str]) -> None:
+    if model.time and model.time not in table.labels:
+        raise DataError(
+            f"{table.source} has no column {quoted(model.time)}, which the model needs for the period. Restore it."
+        )
+    for name in needed:
+        all_missing = table.summaries[name].gaps == table.rows
+        if all_missing and table.rows >= MIN_ROWS_TO_JUDGE:
+            raise DataError(
+                f"{table.source}: column {quoted(name)} is empty, and the model needs it. Check the export."
+            )
+
+
+def _check_drift(scores: Scores, saved: SavedModel, accepted: Collection[str]) -> list[str]:
+    drift = find_drift(scores, saved.baselines)
+    refused = [name for name in drift if name not in accepted]
+    if refused:
+        described = " ".join(drift[name] for name in refused[:MOST_DRIFTS_DESCRIBED])
+        raise DriftError(
+            f"{scores.table.source}: {described} Nothing was written. Check the export, or fit a new model; "
+            f"if the change is real, add {flag('accept-drift', *refused[:MOST_DRIFTS_NAMED])}."
+        )
+    return [f"Accepted: {sentence}" for sentence in drift.values()]

@@ -1,0 +1,49 @@
+"""Where a run's outputs go, and the guards on that."""
+
+from collections.abc import Sequence
+
+from composite_index.errors import UsageError
+from composite_index.output import files, formats
+from composite_index.spec.options import OPTIONS, Options
+
+
+def result_path(command: str, options: Options, in_python: bool) -> str | None:
+    """Return where the rows go: "-" is standard output. Some runs write none unless they are asked to."""
+    if options.output is not None:
+        return options.output
+    only_reports = command in ("pca", "regress") or "region" in options
+    return None if in_python or only_reports else "-"
+
+
+def side_paths(options: Options) -> list[str]:
+    """Return the files that are named for other outputs than the rows."""
+    return [*options.report, *(path for path in (options.save_model, options.reconstruct) if path is not None)]
+
+
+def check_destinations(command: str, options: Options, inputs: Sequence[str], in_python: bool) -> None:
+    """Refuse an output that has no format, would replace an input or another output, or can't be written."""
+    result = result_path(command, options, in_python)
+    if result is not None:
+        formats.result_format(result, options.format)
+    elif not in_python:
+        _check_without_rows(options)
+    for path in options.report:
+        formats.report_format(path)
+    if options.reconstruct:
+        formats.result_format(options.reconstruct, option="--reconstruct")
+    check_not_inputs(result, side_paths(options), options, inputs)
+
+
+def check_not_inputs(result: str | None, others: Sequence[str], options: Options, inputs: Sequence[str]) -> None:
+    """Refuse to write over an input. Only the rows may replace the `--previous` result."""
+    files.check_targets(others if result is None else [result, *others], inputs)
+    if isinstance(options.previous, str):
+        files.check_targets(others, [options.previous])
+
+
+def _check_without_rows(options: Options) -> None:
+    for name in ("format", "unit_variance"):
+        if name in options:
+            raise UsageError(f"{OPTIONS[name].flag} needs -o FILE, since no rows are written without it.")
+    if "region" in options and options.quiet and not options.report:
+        raise UsageError("--region with -q would show nothing. Drop -q, or add -o FILE.")

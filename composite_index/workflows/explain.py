@@ -1,0 +1,108 @@
+"""`explain`: split each score, or its change, by indicator."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from composite_index import arrow
+from composite_index.analysis.contributions import at_earlier_rows, contributions, contributions_to_change
+from composite_index.arrays import Floats, Ints
+from composite_index.errors import DataError, UsageError
+from composite_index.index.gaps import gap_warnings
+from composite_index.index.model_file import SavedModel
+from composite_index.index.scoring import Scores
+from composite_index.monitoring.matching import earlier_rows, spans_periods
+from composite_index.names import folded, set_apart
+from composite_index.phrases import counted, quoted
+from composite_index.reading.source import Source, idle_options, open_source
+from composite_index.report.contents import explain_sections
+from composite_index.report.document import Section
+from composite_index.report.ranking import ranked
+from composite_index.report.rows import Rows, floats, ordinals
+from composite_index.spec.options import Options
+from composite_index.table import Table
+from composite_index.workflows.apply import score_source
+from composite_index.workflows.outcome import Outcome, make_report
+from composite_index.workflows.run import Run
+
+MOST_NAMES_COMPARED = 5_000  # of each label column, for a suggestion; difflib is slow on more
+
+
+def explain(run: Run) -> Outcome:
+    """Score the rows with the run's model, and split each score, or its change since an older table."""
+    saved, options = run.saved, run.options
+    assert saved is not None
+    scores, notes = score_source(saved, run.source, options)
+    table = scores.table
+    warnings = [*table.warnings, *gap_warnings(scores.prepared, scores.model.missing)]
+    columns = {"index": floats(scores.index), "rank": ordinals(scores.ranks)}
+    if options.since is None:
+        parts = contributions(scores)
+    else:
+        earlier = _score_earlier(saved, open_source(options.since), options)
+        partners = earlier_rows(scores, earlier)
+        index_before = at_earlier_rows(earlier.index, partners)
+        if np.isnan(scores.index - index_before).all():
+            raise DataError(f"No region is scored in both {table.source} and {earlier.table.source}. Check --key.")
+        parts = contributions_to_change(scores, earlier, partners)
+        columns |= {"index_before": floats(index_before), "change": floats(scores.index - index_before)}
+        warnings += _comparison_warnings(scores, earlier, partners, index_before, warnings)
+    columns |= dict(zip(set_apart(parts, columns), map(floats, parts.values()), strict=True))
+
+    chosen = None if options.region is None else _rows_named(table, options.region)
+    rows = _ordered(Rows(table, columns), scores, options.sort, chosen)
+
+    def sections() -> list[Section]:
+        return explain_sections(scores, saved.origin, notes, parts, chosen, of_change=options.since is not None)
+
+    return Outcome(run, make_report(run, "Contributions", table.source, sections, warnings), lambda: rows, scores)
+
+
+def _score_earlier(saved: SavedModel, source: Source, options: Options) -> Scores:
+    """OLD_DATA is read as DATA is, unless an option says otherwise."""
+    own = {name.removeprefix("since_"): value for name, value in options.values.items() if name.startswith("since_")}
+    return score_source(saved, source, options.without(idle_options(source)).replace(**own))[0]
+
+
+def _comparison_warnings(
+    scores: Scores, earlier: Scores, partners: Ints, index_before: Floats, already: Sequence[str]
+) -> list[str]:
+    source = earlier.table.source
+    warnings = [f"In {source}: {warning}" for warning in earlier.table.warnings if warning not in already]
+    new = np.flatnonzero(np.isnan(index_before) & (scores.ranks > 0))
+    if len(new):
+        names = scores.table.row_names(new)
+        warnings.append(f"No earlier score for {counted(len(new), 'row')}, so no change: {names}.")
+    unmatched = np.ones(earlier.table.rows, bool)
+    unmatched[partners[partners >= 0]] = False
+    if unmatched.any() and not spans_periods(earlier):
+        warnings.append(f"Only in {source}: {earlier.table.row_names(np.flatnonzero(unmatched))}.")
+    return warnings
+
+
+def _ordered(rows: Rows, scores: Scores, sort: bool, chosen: Ints | None) -> Rows:
+    if sort:
+        rows = ranked(rows, scores)
+    if chosen is None:
+        return rows
+    return replace(rows, order=chosen if rows.order is None else rows.order[np.isin(rows.order, chosen)])
+
+
+def _rows_named(table: Table, region: str) -> Ints:
+    """The rows with this label: spelled exactly or, failing that, but for case and spacing."""
+    from difflib import get_close_matches
+
+    known_names: set[str] = set()
+    spellings: tuple[Callable[[str], str], ...] = (str, folded)
+    for spelling in spellings:
+        for labels in table.labels.values():
+            codes, distinct = arrow.factorize(labels)
+            names = distinct.to_pylist()
+            matches = [code for code, name in enumerate(names) if spelling(name) == spelling(region)]
+            if matches:
+                return np.flatnonzero(np.isin(codes, matches))
+            known_names.update(names[:MOST_NAMES_COMPARED])
+    nearest = get_close_matches(region, known_names, n=3)
+    hint = f"Did you mean {' or '.join(map(quoted, nearest))}?" if nearest else "Type a label as the file has it."
+    raise UsageError(f"--region: no row is named {quoted(region)}. {hint}")

@@ -1,0 +1,82 @@
+"""From a run to a fitted index, as `build` and `robustness` both need it."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from composite_index.analysis.components import Analysis, analyse_sample
+from composite_index.errors import DataError, UsageError
+from composite_index.index.directions import both_ways
+from composite_index.index.fitting import Fit, fit
+from composite_index.index.sample import check_enough_indicators, take_sample
+from composite_index.phrases import counted
+from composite_index.spec.compiling import class_spec, compile_spec
+from composite_index.spec.index_spec import IndexSpec
+from composite_index.structure.table import read_table
+from composite_index.table import Table
+from composite_index.workflows.outcome import Outcome
+from composite_index.workflows.run import Run
+
+ROWS_GLANCED_PER_CLASS = 100  # these nearly always hold enough distinct scores, which saves sorting them all
+
+
+@dataclass(frozen=True)
+class FittedOutcome(Outcome):
+    """The outcome of a command that fits an index."""
+
+    fit: Fit
+    analysis: Analysis
+
+    def check_replaces(self, path: str) -> None:
+        """Stop a ranking that rests on inferred directions from replacing its own reverse."""
+        if not self.fit.spec.directions_declared and os.path.isfile(path):
+            from composite_index.workflows.previous import refuse_reversal
+
+            refuse_reversal(self.fit, path)
+
+
+def read_and_specify(run: Run, added_columns: Sequence[str] = ()) -> tuple[Table, IndexSpec]:
+    """Return the run's table, and the index that its options describe."""
+    class_spec(run.options)  # bad usage is refused before a long file is read
+    table = read_table(run.source, run.options)
+    check_enough_indicators(table, table.indicators, {})
+    return table, compile_spec(run.options, table.headers, table.indicators, added_columns)
+
+
+def fit_index(run: Run, added_columns: Sequence[str] = ()) -> tuple[Fit, Analysis]:
+    """Return the fitted index, and the component analysis of all its indicators."""
+    table, spec = read_and_specify(run, added_columns)
+    sample = take_sample(spec, table)
+    analysis = analyse_sample(spec, sample)
+    if spec.has_dimensions:
+        require_directions(analysis, "--dimension")
+    fitted = fit(analysis.spec, sample)
+    _check_enough_scores(fitted)
+    return fitted, analysis
+
+
+def require_directions(analysis: Analysis, subject: str) -> None:
+    """Refuse to let `subject` rest on a guess about which end of the index is good."""
+    if not analysis.spec.directions_declared and analysis.directions.min() < 0:
+        raise UsageError(
+            f"{subject} would build on guessed directions: some indicators oppose the rest, and the data can't tell "
+            f"which end is good. Add one of these.\n{both_ways(analysis.names, analysis.directions)}"
+        )
+
+
+def _check_enough_scores(fitted: Fit) -> None:
+    """Each class needs a score of its own."""
+    if fitted.spec.classes is None:
+        return
+    n_classes = fitted.spec.classes.n_classes
+    index = fitted.scores.index[fitted.sample.used]
+    if len(np.unique(index[: ROWS_GLANCED_PER_CLASS * n_classes])) >= n_classes:
+        return
+    n_distinct = len(np.unique(index))
+    if n_distinct < n_classes:
+        raise DataError(
+            f"{fitted.sample.table.source}: --classes {n_classes} is more than the "
+            f'{counted(n_distinct, "distinct score")} in the column "index". Ask for fewer classes.'
+        )

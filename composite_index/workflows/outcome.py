@@ -1,0 +1,44 @@
+"""What every command hands back."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from composite_index.index.scoring import Scores
+from composite_index.output.files import Writer
+from composite_index.report.document import Report, Section
+from composite_index.report.rows import Rows
+from composite_index.spec.options import Options
+from composite_index.workflows.run import Run
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A finished run, of which nothing is written yet."""
+
+    run: Run
+    report: Report
+    rows: Callable[[], Rows] | None  # None if only a matrix was given
+    scores: Scores | None  # if the rows are a ranking
+
+    def own_outputs(self, options: Options) -> list[tuple[str, Writer]]:
+        """Return the files that only this command writes."""
+        return []
+
+    def check_replaces(self, path: str) -> None:
+        """Raise if the rows must not replace the file at `path`."""
+
+
+def make_report(
+    run: Run,
+    subject: str,
+    source: str,
+    sections: Callable[[], list[Section]],
+    warnings: Sequence[str],
+    ranking: Callable[[], Rows] | None = None,
+) -> Report:
+    """Return a run's report, titled by its subject and by the input's name without its folder."""
+    path, comma, sheet = source.partition(", sheet ")
+    title = f"{subject}: {os.path.basename(path)}{comma}{sheet}"
+    return Report(title, cache(sections), warnings, ranking, run.repeat_line)

@@ -1,0 +1,75 @@
+"""The guards that read an earlier result back, and hold a new one against it."""
+
+import os
+from contextlib import suppress
+
+from composite_index.errors import CindexError, DataError, DriftError
+from composite_index.index.directions import both_ways
+from composite_index.index.fitting import Fit
+from composite_index.index.panel import regions_of
+from composite_index.index.scoring import Scores
+from composite_index.monitoring.gate import Comparison, breaches, compare
+from composite_index.monitoring.matching import region_key
+from composite_index.output.files import is_stream
+from composite_index.phrases import quoted
+from composite_index.reading.earlier import read_result
+from composite_index.reading.source import File, open_source
+from composite_index.spec.kinds import PathOrFrame
+from composite_index.spec.options import Options
+from composite_index.table import Table
+
+GLANCE_BYTES = 1 << 18  # the first rows of a long result show a reversal as well as all of them
+
+
+def gate(previous: PathOrFrame, scores: Scores, options: Options) -> Comparison | None:
+    """Raise if the result has moved too far. Return None if there is no earlier result yet."""
+    key = region_key(scores)
+    if isinstance(previous, str) and previous != "-" and not os.path.lexists(previous):
+        if not os.path.isdir(os.path.dirname(os.path.abspath(previous))):  # a mistyped path would never guard anything
+            raise DataError(f"--previous {previous}: its folder does not exist. Check the path.")
+        return None
+    earlier = read_result(open_source(previous), list(scores.table.labels))
+    for name in key:
+        if name not in earlier.labels:
+            raise DataError(
+                f"{earlier.source} has no column {quoted(name)} to match rows on. Name a shared one with --key."
+            )
+    comparison = compare(earlier, scores, key)
+    problems = breaches(comparison, options)
+    if problems:
+        raise DriftError(
+            f"Against {earlier.source}: {' '.join(problems)} Nothing was replaced. Check the data; "
+            "if the change is real, raise the limit, or run once without --previous."
+        )
+    return comparison
+
+
+def refuse_reversal(fit: Fit, path: str) -> None:
+    """Raise if the file at `path` holds this ranking upside down."""
+    if is_stream(path):
+        return
+    try:
+        earlier = read_result(File.at(path), list(fit.scores.table.labels), GLANCE_BYTES)
+        key = _shared_key(earlier, fit.scores)
+        comparison = None if key is None else compare(earlier, fit.scores, key)
+    except CindexError:  # whatever else the file may be, it is not an earlier result
+        return
+    if comparison and comparison.reversed:
+        raise DriftError(
+            f"The new ranking is the reverse of the one in {path} (rank correlation {comparison.agreement:.2f}), "
+            "and its directions were only inferred, so nothing was replaced. Say which way is up; "
+            f"the old file is the other way.\n{both_ways(fit.model.names, fit.directions)}"
+        )
+
+
+def _shared_key(earlier: Table, scores: Scores) -> tuple[str, ...] | None:
+    """The labels to match on: none at all to match rows in order, and None if they can't be matched."""
+    model = scores.model
+    if not scores.table.labels:
+        return () if earlier.rows <= scores.table.rows else None
+    if model.key and earlier.labels.keys() >= set(model.key):
+        return model.key
+    with suppress(DataError):
+        return regions_of(earlier, (), model.time, None).key
+    # A table that stacks years has no one label for a key, so all of them serve.
+    return tuple(name for name in earlier.labels if name != model.time) or None

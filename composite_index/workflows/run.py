@@ -1,0 +1,91 @@
+"""One run of a command: its options, checked, and its inputs, opened."""
+
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from composite_index.errors import UsageError
+from composite_index.reading.source import Data, File, Source, open_source
+from composite_index.spec.declaration import unknown_option
+from composite_index.spec.options import Options, options_of
+from composite_index.spec.spelling import command_line, python_call
+from composite_index.spec.usage import check_usage
+from composite_index.workflows.destinations import check_destinations
+
+if TYPE_CHECKING:
+    from composite_index.index.model_file import SavedModel
+
+
+class Run(NamedTuple):
+    """All that a command works from."""
+
+    command: str
+    options: Options
+    source: Source
+    saved: "SavedModel | None"  # for apply and explain
+    inputs: tuple[str, ...]  # the paths that no output may replace
+    in_python: bool
+    repeat_line: str  # the shell command, or the Python call, that repeats it
+
+
+def start_run(
+    command: str,
+    data: Data,
+    values: Mapping[str, Any],
+    model_path: str | None = None,
+    saved: "SavedModel | None" = None,
+    in_python: bool = False,
+) -> Run:
+    """Refuse bad usage and bad destinations before any work is done, and open the inputs.
+
+    `values` are the options, as flag text or Python values. A model is read from `model_path` unless it is `saved`.
+    """
+    flags = _parse(command, values, in_python)
+    options = flags
+    if flags.config:
+        from composite_index.spec.config import with_config
+
+        options = with_config(command, flags.config, flags, in_python)
+    check_usage(command, options, in_python)
+
+    data_path = os.fspath(data) if isinstance(data, str | os.PathLike) else None
+    inputs = tuple(path for path in (model_path, data_path, options.since, flags.config) if isinstance(path, str))
+    previous = [options.previous] if isinstance(options.previous, str) else []
+    if [*inputs, *previous].count("-") > 1:
+        raise UsageError("Only one input can come from standard input. Name a file for the other.")
+    check_destinations(command, options, inputs, in_python)
+
+    if saved is None and model_path is not None:
+        saved = load_model(model_path)
+    source = open_source(data)
+    if not isinstance(source, File):
+        # Under copy-on-write, a shallow copy shields the result from later edits to the caller's frame.
+        source = source.copy(deep=False)
+    arguments = {"model": model_path, "data": data_path} if saved else {"data": data_path}
+    return Run(command, options, source, saved, inputs, in_python, _repeat_line(command, arguments, options))
+
+
+def load_model(path: str) -> "SavedModel":
+    """Return the model in a file."""
+    from composite_index.index.model_file import from_json
+
+    file = File.at(path)
+    with file.open() as stream:
+        return from_json(stream.read(), file.name)
+
+
+def _parse(command: str, values: Mapping[str, Any], in_python: bool) -> Options:
+    known = [option.name for option in options_of(command, in_python)]
+    for name in values:
+        if name not in known:
+            raise unknown_option(name, known, f"{command}()")
+    return Options.parse(values)
+
+
+def _repeat_line(command: str, arguments: Mapping[str, str | None], options: Options) -> str:
+    """`arguments` has the path of each input, or None for one that is a Python object."""
+    paths = [path for path in arguments.values() if path is not None]
+    tables = [options.values[name] for name in ("previous", "since") if name in options]
+    if len(paths) == len(arguments) and all(isinstance(table, str) for table in tables):
+        return command_line(command, paths, options)
+    return python_call(command, [name if path is None else repr(path) for name, path in arguments.items()], options)

@@ -1,0 +1,32 @@
+"""Regions over several periods."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import close, expected_index
+
+import composite_index as ci
+
+NAMES = ["life_expectancy", "gdp_per_head"]
+
+
+def test_a_panel(panel, years):
+    found = ci.build(panel, time="year", base=1997)
+    close(found.index, expected_index(panel[NAMES], base=years[0]))
+    close(found.rank, found.index.groupby(panel.year).rank(ascending=False, method="min"))
+    close([period["mean"] for period in found.details["trend"].values()], found.index.groupby(panel.year).mean())
+    close(found.model.apply(panel).rank, found.rank)
+
+
+def test_a_repeated_region_and_period(run, saved, panel):
+    message = run("build", saved(pd.concat([panel, panel[1:2]])), "--time", "year", status=1).err
+    assert "line 712 (Afghanistan Asia 1992)" in message and "also on line 3" in message
+
+
+def test_the_last_known_value_fills_a_gap(panel):
+    panel.loc[[0, 7, 8], "gdp_per_head"] = np.nan
+    filled = panel.assign(gdp_per_head=panel.groupby("country").gdp_per_head.ffill())
+    found = ci.build(panel.sample(frac=1, random_state=0), time="year", missing="previous")
+    close(found.index.sort_index(), expected_index(filled[NAMES]))
+    with pytest.raises(ci.DataError, match="order of the periods"):
+        ci.build(panel.assign(year=panel.year.map(lambda year: f"31/12/{year}")), time="year", missing="previous")
