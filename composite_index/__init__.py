@@ -26,6 +26,7 @@ if TYPE_CHECKING:
         explain,
         load_model,
         pca,
+        read_table,
         regress,
         robustness,
     )
@@ -62,6 +63,7 @@ __all__ = [
     "explain",
     "load_model",
     "pca",
+    "read_table",
     "regress",
     "robustness",
 ]

@@ -1,4 +1,6 @@
 import io
+import re
+import shlex
 import signal
 from typing import NamedTuple
 
@@ -36,6 +38,18 @@ def run(capfd):
         ran = Ran(*capfd.readouterr())
         assert ended.value.code == status, ran.err
         return ran
+
+    return command
+
+
+@pytest.fixture
+def cured(run):
+    """Runs a command that must stop, and then again with the stop's `Try:` line pasted at its end."""
+
+    def command(*arguments, status=1):
+        stop = run(*arguments, status=status).err
+        [flags] = re.findall(r"^  Try: (.+)$", stop, re.MULTILINE)
+        return run(*arguments, *shlex.split(flags))
 
     return command
 

@@ -1,6 +1,17 @@
-"""The Python API: data frames or paths in, labelled pandas results out, over the same jobs as the command."""
+"""The Python API: data frames or paths in, labelled pandas results out, over the same workflows as the command."""
 
-from composite_index.api.calls import BuildResult, Model, apply, build, explain, load_model, pca, regress, robustness
+from composite_index.api.calls import (
+    BuildResult,
+    Model,
+    apply,
+    build,
+    explain,
+    load_model,
+    pca,
+    read_table,
+    regress,
+    robustness,
+)
 from composite_index.api.results import PcaResult, Ranking, RegressionResult, Result, RobustnessResult
 
 __all__ = [
@@ -16,6 +27,7 @@ __all__ = [
     "explain",
     "load_model",
     "pca",
+    "read_table",
     "regress",
     "robustness",
 ]

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeVar, Unpack
 
@@ -22,22 +22,26 @@ from composite_index.workflows import pca as analysing
 from composite_index.workflows import regress as regressing
 from composite_index.workflows import robustness as resampling
 from composite_index.workflows import run as running
+from composite_index.workflows import table as tidying
+from composite_index.workflows.outcome import Outcome
 from composite_index.workflows.publishing import publish_model
+from composite_index.workflows.stops import keeping
 
-AnyResult = TypeVar("AnyResult", bound=Result)
+AnyOutcome = TypeVar("AnyOutcome", bound=Outcome)
 
 
-def _start(command: str, data: Data, options: Mapping[str, Any], model: "Model | None" = None) -> running.Run:
+def _perform(
+    workflow: Callable[[running.Run], AnyOutcome], data: Data, options: Mapping[str, Any], model: "Model | None" = None
+) -> AnyOutcome:
+    """Run the command that `workflow` is named after, and issue its warnings."""
     values = {name: value.table if isinstance(value, Result) else value for name, value in options.items()}
-    if model is None:
-        return running.start_run(command, data, values, in_python=True)
-    return running.start_run(command, data, values, model._path, model._saved, in_python=True)
-
-
-def _with_warnings(result: AnyResult) -> AnyResult:
-    for warning in result.warnings:
+    model_path, saved = (model._path, model._saved) if model else (None, None)
+    run = running.start_run(workflow.__name__, data, values, model_path, saved, in_python=True)
+    with keeping(run.replaceable):
+        outcome = workflow(run)
+    for warning in outcome.report.warnings:
         warnings.warn(warning, CindexWarning, stacklevel=3)  # at the line that called the API
-    return result
+    return outcome
 
 
 class Model:
@@ -102,7 +106,7 @@ class Model:
         DriftError
             If a column looks like another unit, or the result has moved too far from `previous`.
         """
-        return _with_warnings(Ranking(applying.apply(_start("apply", data, {**options, "previous": previous}, self))))
+        return Ranking(_perform(applying.apply, data, {**options, "previous": previous}, self))
 
     @with_options_of("explain")
     def explain(self, data: Data, *, since: Data | None = None, **options: Unpack[keywords.ExplainOptions]) -> Ranking:
@@ -122,7 +126,7 @@ class Model:
         Ranking
             Its table has a column for each indicator.
         """
-        return _with_warnings(Ranking(explaining.explain(_start("explain", data, {**options, "since": since}, self))))
+        return Ranking(_perform(explaining.explain, data, {**options, "since": since}, self))
 
     def __repr__(self) -> str:
         return f"<Model of {len(self._saved.model.names)} indicators. {meaning(self._saved.model)}>"
@@ -167,7 +171,7 @@ def build(
     DriftError
         If the result has moved too far from `previous`.
     """
-    return _with_warnings(BuildResult(building.build(_start("build", data, {**options, "previous": previous}))))
+    return BuildResult(_perform(building.build, data, {**options, "previous": previous}))
 
 
 @with_options_of("pca")
@@ -185,7 +189,7 @@ def pca(data: Data, **options: Unpack[keywords.PcaOptions]) -> PcaResult:
     -------
     PcaResult
     """
-    return _with_warnings(PcaResult(analysing.pca(_start("pca", data, options))))
+    return PcaResult(_perform(analysing.pca, data, options))
 
 
 @with_options_of("regress")
@@ -205,7 +209,7 @@ def regress(data: Data, target: Column, **options: Unpack[keywords.RegressOption
     -------
     RegressionResult
     """
-    return _with_warnings(RegressionResult(regressing.regress(_start("regress", data, {**options, "target": target}))))
+    return RegressionResult(_perform(regressing.regress, data, {**options, "target": target}))
 
 
 @with_options_of("robustness")
@@ -223,7 +227,26 @@ def robustness(data: Data, **options: Unpack[keywords.RobustnessOptions]) -> Rob
     -------
     RobustnessResult
     """
-    return _with_warnings(RobustnessResult(resampling.robustness(_start("robustness", data, options))))
+    return RobustnessResult(_perform(resampling.robustness, data, options))
+
+
+@with_options_of("table")
+def read_table(data: Data, **options: Unpack[keywords.TableOptions]) -> Result:
+    """Read a table as `build` would, as `cindex table` does.
+
+    Parameters
+    ----------
+    data : DataFrame, str or path
+        A table as it was published.
+    **options
+        The flags of `cindex table`, with underscores.
+
+    Returns
+    -------
+    Result
+        Its `table` has the labels and the indicators, without titles, notes and totals.
+    """
+    return Result(_perform(tidying.table, data, options))
 
 
 def load_model(path: Path) -> Model:
@@ -266,8 +289,7 @@ def apply(
     -------
     Ranking
     """
-    run = _start("apply", data, {**options, "previous": previous}, _as_model(model))
-    return _with_warnings(Ranking(applying.apply(run)))
+    return Ranking(_perform(applying.apply, data, {**options, "previous": previous}, _as_model(model)))
 
 
 @with_options_of("explain")
@@ -291,5 +313,4 @@ def explain(
     -------
     Ranking
     """
-    run = _start("explain", data, {**options, "since": since}, _as_model(model))
-    return _with_warnings(Ranking(explaining.explain(run)))
+    return Ranking(_perform(explaining.explain, data, {**options, "since": since}, _as_model(model)))

@@ -13,12 +13,17 @@ class BuildOptions(TypedDict, total=False):
     id: Columns
     exclude: Columns
     where: Conditions
+    keep_totals: bool
     sheet: str | float
     header_row: int | str
+    last_row: int
+    transpose: bool
     delimiter: str
     decimal: Literal[".", ","]
     encoding: str
     na: str | float | Iterable[str | float]
+    zero: str | float | Iterable[str | float]
+    brackets: Literal["negative", "plain", "missing"]
     real: float | Iterable[float]
     long: Column
     value: Column
@@ -44,6 +49,7 @@ class BuildOptions(TypedDict, total=False):
     base: str | float
     key: Columns
     max_lost: int
+    max_new: int
     max_rank_shift: int
     max_score_shift: float
     sort: bool
@@ -58,12 +64,17 @@ class PcaOptions(TypedDict, total=False):
     id: Columns
     exclude: Columns
     where: Conditions
+    keep_totals: bool
     sheet: str | float
     header_row: int | str
+    last_row: int
+    transpose: bool
     delimiter: str
     decimal: Literal[".", ","]
     encoding: str
     na: str | float | Iterable[str | float]
+    zero: str | float | Iterable[str | float]
+    brackets: Literal["negative", "plain", "missing"]
     real: float | Iterable[float]
     long: Column
     value: Column
@@ -94,12 +105,17 @@ class RegressOptions(TypedDict, total=False):
     id: Columns
     exclude: Columns
     where: Conditions
+    keep_totals: bool
     sheet: str | float
     header_row: int | str
+    last_row: int
+    transpose: bool
     delimiter: str
     decimal: Literal[".", ","]
     encoding: str
     na: str | float | Iterable[str | float]
+    zero: str | float | Iterable[str | float]
+    brackets: Literal["negative", "plain", "missing"]
     real: float | Iterable[float]
     long: Column
     value: Column
@@ -123,18 +139,24 @@ class ApplyOptions(TypedDict, total=False):
     exclude: Columns
     where: Conditions
     all_rows: bool
+    keep_totals: bool
     sheet: str | float
     header_row: int | str
+    last_row: int
+    transpose: bool
     delimiter: str
     decimal: Literal[".", ","]
     encoding: str
     na: str | float | Iterable[str | float]
+    zero: str | float | Iterable[str | float]
+    brackets: Literal["negative", "plain", "missing"]
     real: float | Iterable[float]
     long: Column
     value: Column
     key: Columns
     accept_drift: Columns
     max_lost: int
+    max_new: int
     max_rank_shift: int
     max_score_shift: float
     sort: bool
@@ -149,12 +171,17 @@ class ExplainOptions(TypedDict, total=False):
     exclude: Columns
     where: Conditions
     all_rows: bool
+    keep_totals: bool
     sheet: str | float
     header_row: int | str
+    last_row: int
+    transpose: bool
     delimiter: str
     decimal: Literal[".", ","]
     encoding: str
     na: str | float | Iterable[str | float]
+    zero: str | float | Iterable[str | float]
+    brackets: Literal["negative", "plain", "missing"]
     real: float | Iterable[float]
     long: Column
     value: Column
@@ -175,12 +202,17 @@ class RobustnessOptions(TypedDict, total=False):
     id: Columns
     exclude: Columns
     where: Conditions
+    keep_totals: bool
     sheet: str | float
     header_row: int | str
+    last_row: int
+    transpose: bool
     delimiter: str
     decimal: Literal[".", ","]
     encoding: str
     na: str | float | Iterable[str | float]
+    zero: str | float | Iterable[str | float]
+    brackets: Literal["negative", "plain", "missing"]
     real: float | Iterable[float]
     long: Column
     value: Column
@@ -210,4 +242,28 @@ class RobustnessOptions(TypedDict, total=False):
     vary: str | Iterable[str]
     sort: bool
     scores: bool
+    config: Path
+
+
+class TableOptions(TypedDict, total=False):
+    """The keywords of `table`."""
+
+    columns: Columns
+    id: Columns
+    exclude: Columns
+    where: Conditions
+    keep_totals: bool
+    sheet: str | float
+    header_row: int | str
+    last_row: int
+    transpose: bool
+    delimiter: str
+    decimal: Literal[".", ","]
+    encoding: str
+    na: str | float | Iterable[str | float]
+    zero: str | float | Iterable[str | float]
+    brackets: Literal["negative", "plain", "missing"]
+    real: float | Iterable[float]
+    long: Column
+    value: Column
     config: Path

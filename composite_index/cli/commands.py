@@ -170,6 +170,17 @@ def robustness() -> None:
     """
 
 
+@_command("data")
+def table() -> None:
+    """Write a table as it was read: its labels and indicators, without titles, notes and totals.
+
+    \b
+    Examples:
+      cindex table download.xlsx -o tidy.csv
+      cindex table download.csv --long Series --value 2020 --where Sex=Total
+    """
+
+
 def main() -> None:
     """Run the `cindex` command."""
     # OpenBLAS's idle threads otherwise spin for a while after each call, on cores that the parser needs.

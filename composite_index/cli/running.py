@@ -20,6 +20,7 @@ from composite_index.workflows.destinations import result_path, side_paths
 from composite_index.workflows.outcome import Outcome
 from composite_index.workflows.publishing import Output, publish, rows_of
 from composite_index.workflows.run import start_run
+from composite_index.workflows.stops import keeping
 
 SIGNALLED = 128  # a shell reports a killed process as this plus the signal's number
 
@@ -31,7 +32,7 @@ def run_command(command: str, data: str, model: str | None, values: Mapping[str,
         run = start_run(command, data, values, model_path=model)
         # Each workflow is a function in a module of its own name, so that a command imports no other's code.
         workflow = getattr(importlib.import_module(f"composite_index.workflows.{command}"), command)
-        with _progress(run.options.quiet):
+        with _progress(run.options.quiet), keeping(run.replaceable):
             _deliver(workflow(run))
     except MemoryError:
         _say("Error", "red", "There is not enough memory for this table. Choose fewer --columns, or rows with --where.")

@@ -19,7 +19,7 @@ from composite_index.report.topics.adequacy import adequacy_section
 from composite_index.report.topics.advice import advice_section
 from composite_index.report.topics.classes import classes_section
 from composite_index.report.topics.eigenanalysis import eigenanalysis_section
-from composite_index.report.topics.input import matrix_section, sample_section, saved_model_section
+from composite_index.report.topics.input import matrix_section, read_section, sample_section, saved_model_section
 from composite_index.report.topics.loadings import coefficients_section, loadings_section, rotation_section
 from composite_index.report.topics.meaning import fitted_meaning_section, saved_meaning_section
 from composite_index.report.topics.method import method_notes
@@ -28,6 +28,7 @@ from composite_index.report.topics.trend import trend_section
 from composite_index.report.topics.weights import weights_section
 from composite_index.stats.eigen import Eigenanalysis
 from composite_index.stats.rotation import Rotation
+from composite_index.table import Table
 
 if TYPE_CHECKING:
     from composite_index.analysis.robustness import Alternative, Robustness
@@ -198,6 +199,11 @@ def pca_sections(analysis: Analysis, source: str, rotation: Rotation | None, rep
     if analysis.sample:
         sections.append(outliers_section(analysis, analysis.sample.table))
     return sections + _check_sections(analysis)
+
+
+def table_sections(table: Table) -> list[Section]:
+    """The report of how a table was read."""
+    return [read_section(table)]
 
 
 def regress_sections(analysis: Analysis, regression: "Regression", target: str) -> list[Section]:

@@ -9,7 +9,8 @@ from typing import Any, Self
 from composite_index.spec import kinds, paired_kinds
 from composite_index.spec.declaration import Option, OptionSet
 
-ALL = ("build", "pca", "regress", "apply", "explain", "robustness")
+ALL = ("build", "pca", "regress", "apply", "explain", "robustness", "table")
+REPORTING = ("build", "pca", "regress", "apply", "explain", "robustness")
 FITTING = ("build", "pca", "regress", "robustness")
 INDEXING = ("build", "robustness")
 ANALYSING = ("pca", "regress")
@@ -31,8 +32,8 @@ class ColumnsAndRows(OptionSet):
     columns = Option(
         kinds.Columns(may_be_empty=False),
         (),
-        FITTING,
-        "The indicators. Default: every number column that is not a code.",
+        (*FITTING, "table"),
+        "The indicators. Default: every column of numbers that measures something.",
         needs_rows=True,
     )
     id = Option(kinds.Columns(), (), ALL, "Treat these as labels.", needs_rows=True)
@@ -52,6 +53,14 @@ class ColumnsAndRows(OptionSet):
         "Score every row, though the model was built with --where.",
         contradicts="where",
     )
+    keep_totals = Option(
+        kinds.Switch(),
+        False,
+        ALL,
+        "Rank every row, also those that seem to contain other rows.",
+        needs_rows=True,
+        inherited=True,
+    )
     target = Option(kinds.Column(), None, ("regress",), "The column to predict. Required.")
 
 
@@ -64,10 +73,27 @@ class Reading(OptionSet):
         kinds.Cell("NAME"), None, ALL, "A workbook's sheet. Default: the first that holds a table.", chooses_rows=True
     )
     header_row = Option(kinds.RowRange(), None, ALL, "The row or rows of column names, counted from 1.", inherited=True)
+    last_row = Option(
+        kinds.Whole(least=2), None, ALL, "The table's last row, counted from 1.", needs_rows=True, chooses_rows=True
+    )
+    transpose = Option(
+        kinds.Switch(), False, ALL, "The places run across, and the indicators down.", needs_rows=True, inherited=True
+    )
     delimiter = Option(kinds.Delimiter(), None, ALL, "The separator; write tab for a tab.", short="-d", inherited=True)
     decimal = Option(kinds.Choice(".", ","), None, ALL, "The decimal mark.", inherited=True)
     encoding = Option(kinds.Encoding(), None, ALL, "The text encoding, such as cp1252. Default: UTF-8.", inherited=True)
     na = Option(kinds.Cells("TOKEN"), (), ALL, "Another mark for a missing value, such as x or -999.", inherited=True)
+    zero = Option(
+        kinds.Cells("TOKEN"), (), ALL, "A mark that means zero, such as a dash.", needs_rows=True, inherited=True
+    )
+    brackets = Option(
+        kinds.Choice("negative", "plain", "missing"),
+        None,
+        ALL,
+        "What a figure in brackets, such as (12.5), means.",
+        needs_rows=True,
+        inherited=True,
+    )
     real = Option(
         kinds.Numbers(),
         (),
@@ -215,6 +241,13 @@ class OverTime(OptionSet):
         "Regions that may vanish or lose their score. Default: {default}.",
         needs=("previous",),
     )
+    max_new = Option(
+        kinds.Whole(),
+        None,
+        PUBLISHING,
+        "Regions that may be new. Default: under half as many as there were.",
+        needs=("previous",),
+    )
     max_rank_shift = Option(kinds.Whole(), None, PUBLISHING, "Places that a region may move.", needs=("previous",))
     max_score_shift = Option(
         kinds.Distance(), None, PUBLISHING, "Index points that a region may move.", needs=("previous",)
@@ -291,13 +324,21 @@ class Output(OptionSet):
         needs_rows=True,
         shell_only=True,
     )
-    report = Option(kinds.Paths(), (), ALL, "Write the report here: .txt, .md, .json or .html.", shell_only=True)
+    report = Option(kinds.Paths(), (), REPORTING, "Write the report here: .txt, .md, .json or .html.", shell_only=True)
     plots = Option(kinds.Path("DIR"), None, CHARTING, "Save the charts in this folder.", shell_only=True)
     plot_format = Option(
         kinds.Choice("svg", "png"), "svg", CHARTING, "Default: {default}.", needs=("plots",), shell_only=True
     )
     quiet = Option(
         kinds.Switch(), False, ALL, "Print no report; warnings and errors still show.", short="-q", shell_only=True
+    )
+    full = Option(
+        kinds.Switch(),
+        False,
+        REPORTING,
+        "On a terminal, print the whole report and not only its first screen.",
+        contradicts="quiet",
+        shell_only=True,
     )
     config = Option(kinds.Path(), None, ALL, "A TOML file of options. Flags win over it.")
 

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import partial
 
 from composite_index.errors import DataError, DriftError, UsageError
 from composite_index.index.gaps import gap_warnings
@@ -22,6 +23,7 @@ from composite_index.table import Table
 from composite_index.workflows.outcome import Outcome
 from composite_index.workflows.ranking import gated_ranking
 from composite_index.workflows.run import Run
+from composite_index.workflows.stops import looking_ahead
 
 MIN_ROWS_TO_JUDGE = 5  # a few regions may all lack a figure; a column that is empty in more is a broken export
 MOST_DRIFTS_DESCRIBED = 5
@@ -49,9 +51,8 @@ def score_source(saved: SavedModel, source: Source, options: Options) -> tuple[S
     needed = (*model.names, *model.denominators)
     accepted = find_many(options.accept_drift, needed, "--accept-drift")
 
-    table = read_table(
-        source, options, KnownColumns(needed, saved.labels, saved.unused), expects_periods=bool(model.time)
-    )
+    known = KnownColumns(needed, saved.labels, saved.unused)
+    table = looking_ahead(partial(read_table, source, known=known, expects_periods=bool(model.time)), source, options)
     _check_columns(model, table, needed)
     if options.key:
         model = replace(model, key=tuple(find_many(options.key, table.headers, "--key")))

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -12,12 +13,15 @@ from composite_index.index.directions import both_ways
 from composite_index.index.fitting import Fit, fit
 from composite_index.index.sample import check_enough_indicators, take_sample
 from composite_index.phrases import counted
+from composite_index.reading.source import Source
 from composite_index.spec.compiling import class_spec, compile_spec
 from composite_index.spec.index_spec import IndexSpec
+from composite_index.spec.options import Options
 from composite_index.structure.table import read_table
 from composite_index.table import Table
 from composite_index.workflows.outcome import Outcome
 from composite_index.workflows.run import Run
+from composite_index.workflows.stops import looking_ahead
 
 ROWS_GLANCED_PER_CLASS = 100  # these nearly always hold enough distinct scores, which saves sorting them all
 
@@ -37,17 +41,21 @@ class FittedOutcome(Outcome):
             refuse_reversal(self.fit, path)
 
 
-def read_and_specify(run: Run, added_columns: Sequence[str] = ()) -> tuple[Table, IndexSpec]:
-    """Return the run's table, and the index that its options describe."""
-    class_spec(run.options)  # bad usage is refused before a long file is read
-    table = read_table(run.source, run.options)
+def read_and_specify(source: Source, options: Options, added_columns: Sequence[str] = ()) -> tuple[Table, IndexSpec]:
+    """Return the table, and the index that the options describe."""
+    class_spec(options)  # bad usage is refused before a long file is read
+    table = read_table(source, options)
     check_enough_indicators(table, table.indicators, {})
-    return table, compile_spec(run.options, table.headers, table.indicators, added_columns)
+    return table, compile_spec(options, table.headers, table.indicators, added_columns)
 
 
 def fit_index(run: Run, added_columns: Sequence[str] = ()) -> tuple[Fit, Analysis]:
     """Return the fitted index, and the component analysis of all its indicators."""
-    table, spec = read_and_specify(run, added_columns)
+    return looking_ahead(partial(_fit_index, run.source, added_columns), run.source, run.options)
+
+
+def _fit_index(source: Source, added_columns: Sequence[str], options: Options) -> tuple[Fit, Analysis]:
+    table, spec = read_and_specify(source, options, added_columns)
     sample = take_sample(spec, table)
     analysis = analyse_sample(spec, sample)
     if spec.has_dimensions:

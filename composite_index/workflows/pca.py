@@ -19,6 +19,7 @@ from composite_index.stats.rotation import Rotation, varimax
 from composite_index.workflows.fitting import read_and_specify
 from composite_index.workflows.outcome import Outcome, make_report
 from composite_index.workflows.run import Run
+from composite_index.workflows.stops import looking_ahead
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def pca(run: Run) -> PcaOutcome:
 
 
 def _from_rows(run: Run) -> tuple[Analysis, str, list[str]]:
-    table, spec = read_and_specify(run)
+    table, spec = looking_ahead(partial(read_and_specify, run.source), run.source, run.options)
     sample = take_sample(spec, table, run.options.ddof)
     warnings = [*table.warnings, *sample_warnings(spec, sample)]
     return analyse_sample(spec, sample, run.options.matrix), table.source, warnings

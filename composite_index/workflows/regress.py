@@ -1,6 +1,7 @@
 """`regress`: predict one column from the retained components."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from composite_index.table import Table
 from composite_index.workflows.fitting import read_and_specify
 from composite_index.workflows.outcome import Outcome, make_report
 from composite_index.workflows.run import Run
+from composite_index.workflows.stops import looking_ahead
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ def regress(run: Run) -> RegressionOutcome:
     options = run.options
     if options.target is None:
         raise UsageError("regress needs --target COL, the column to predict.")
-    table, spec = read_and_specify(run)
+    table, spec = looking_ahead(partial(read_and_specify, run.source), run.source, run.options)
     target = find_one(options.target, table.headers, "--target")
     observed = table.numbers[target]
     has_target = ~np.isnan(observed)

@@ -25,6 +25,7 @@ class Run(NamedTuple):
     saved: "SavedModel | None"  # for apply and explain
     inputs: tuple[str, ...]  # the paths that no output may replace
     in_python: bool
+    replaceable: Options  # the options that a suggestion's own would replace, and not add to
     repeat_line: str  # the shell command, or the Python call, that repeats it
 
 
@@ -62,7 +63,9 @@ def start_run(
         # Under copy-on-write, a shallow copy shields the result from later edits to the caller's frame.
         source = source.copy(deep=False)
     arguments = {"model": model_path, "data": data_path} if saved else {"data": data_path}
-    return Run(command, options, source, saved, inputs, in_python, _repeat_line(command, arguments, options))
+    replaceable = options if in_python else options.without([*flags, "where"])
+    repeat_line = _repeat_line(command, arguments, options)
+    return Run(command, options, source, saved, inputs, in_python, replaceable, repeat_line)
 
 
 def load_model(path: str) -> "SavedModel":

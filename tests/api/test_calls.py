@@ -94,7 +94,7 @@ def test_figures_and_notebook_display():
 
 @pytest.mark.parametrize("command", ALL)
 def test_every_parameter_and_option_is_documented(command):
-    function = getattr(ci, command)
+    function = getattr(ci, "read_table" if command == "table" else command)
     documented = set(re.findall(r"^(\w+) : ", function.__doc__, re.MULTILINE))
     options = {option.name for option in options_of(command, in_python=True)}
     assert documented == options | set(inspect.signature(function).parameters) - {"options"}

@@ -44,6 +44,11 @@ def _table_section(table: Table, indicators: Sequence[str], rows_used: str, more
     return Section("Data", Topic.INPUT, [*lines, *table.notes, *more_lines], data)
 
 
+def read_section(table: Table) -> Section:
+    """A table that was only read."""
+    return _table_section(table, table.indicators, "all were written", []).with_data(indicators=table.indicators)
+
+
 def _treatment_lines(steps: Sequence[Step], indicators: Sequence[str]) -> list[str]:
     """Which indicators became rates, and which became logs."""
     by_denominator: dict[str, list[str]] = {}
