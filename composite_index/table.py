@@ -1,7 +1,7 @@
 """The table that every layer shares: label columns as text, and number columns as floats with NaN for gaps."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -70,6 +70,8 @@ class Table:
     locate: Callable[[int, str | None], str]  # a record and a column, as "line 12"
     notes: tuple[str, ...] = ()  # how it was read
     warnings: tuple[str, ...] = ()
+    titles: Mapping[str, str] = field(default_factory=dict)  # by header, as Stata's and SPSS's variable labels give
+    sheets: tuple[str, ...] = ()  # the titles of all the worksheets, if the source is a workbook
 
     @property
     def rows(self) -> int:

@@ -85,6 +85,8 @@ def read_sheet(
         locate=sheet.locate,
         notes=tuple(notes),
         warnings=tuple(warnings),
+        titles=dict(sheet.metadata.titles),
+        sheets=sheet.metadata.sheets,
     )
     unnamed = {sheet.names[column] for column in sheet.unnamed if column not in declared.roles}
     return _without_margins(table, unnamed), scan.headings

@@ -99,6 +99,7 @@ def widen(sheet: Sheet, options: Options, known: KnownColumns, row_filter: RowFi
     columns, locator = _spread(sheet, rows, regions, value_column)
     names = key_names + rows.series
     wide = MemorySheet(sheet.source, names, columns, regions.n_regions, locator, notes=notes, delimiter=sheet.delimiter)
+    wide.metadata = sheet.metadata
     labels = tuple(name for name in key_names if name not in named_numbers)
     return Widened(wide, labels, tuple(rows.series), warnings)
 

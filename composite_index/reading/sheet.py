@@ -1,6 +1,7 @@
 """A sheet is any source once its header is known: named columns that arrive in chunks."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -70,6 +71,16 @@ class PlainColumns(NamedTuple):
     mark: str = "."  # the decimal mark of the fractional ones
 
 
+class Metadata(NamedTuple):
+    """What a format records about its table, besides the cells."""
+
+    titles: Mapping[str, str] = MappingProxyType({})  # by header
+    sheets: tuple[str, ...] = ()  # the titles of all the workbook's worksheets
+
+
+NO_METADATA = Metadata()
+
+
 class Sheet(Protocol):
     """What every format offers to the rest of the reader."""
 
@@ -77,6 +88,7 @@ class Sheet(Protocol):
     names: list[str]
     unnamed: frozenset[int]  # columns whose names were made up
     notes: list[str]  # how it was read, for the report
+    metadata: Metadata
     head: Sequence[Cells | Sequence[str]]  # the first rows, by column
     delimiter: str | None  # of a text file
     expected_rows: int  # an estimate, for reserving memory
@@ -103,6 +115,7 @@ class MemorySheet:
         unnamed: frozenset[int] = frozenset(),
         notes: Sequence[str] = (),
         delimiter: str | None = None,
+        metadata: Metadata = NO_METADATA,
     ) -> None:
         self.source = source
         self.names = names
@@ -110,6 +123,7 @@ class MemorySheet:
         self.unnamed = unnamed
         self.notes = list(notes)
         self.delimiter = delimiter
+        self.metadata = metadata
         self.expected_rows = n_rows
         self.expected_chunks = 1
         self.head: Sequence[Cells | Sequence[str]] = [cells.head() for cells in columns]

@@ -15,7 +15,7 @@ from composite_index.reading.formats.text_file import DELIMITER_NAMES, TextFile
 from composite_index.reading.layout.footer import TAIL_GROWTH, footer_notes, footer_start, holds_figures
 from composite_index.reading.layout.rows import Row, count_filled, first_text, reads_as_note
 from composite_index.reading.layout.table import Page, find_layout, rows_through_header
-from composite_index.reading.sheet import HEAD_ROWS, Cells, Chunk, PlainColumns
+from composite_index.reading.sheet import HEAD_ROWS, NO_METADATA, Cells, Chunk, PlainColumns
 from composite_index.reading.source import File
 from composite_index.spec.options import Options
 
@@ -36,6 +36,8 @@ _UNSPLITTABLE = "the rows from here on can't be split into cells, or one is far 
 
 class DelimitedSheet:
     """A `Sheet` that reads its text file anew, block by block, for each scan."""
+
+    metadata = NO_METADATA
 
     def __init__(self, file: File, options: Options) -> None:
         self._text = text = TextFile(file, options)

@@ -20,7 +20,7 @@ from composite_index.reading.formats.workbook_size import check_size, used_range
 from composite_index.reading.layout.footer import TAIL_GROWTH, footer_notes, footer_start
 from composite_index.reading.layout.rows import Row
 from composite_index.reading.layout.table import Layout, Page, find_layout, rows_through_header
-from composite_index.reading.sheet import HEAD_ROWS, Cells, MemorySheet
+from composite_index.reading.sheet import HEAD_ROWS, Cells, MemorySheet, Metadata
 from composite_index.reading.source import File
 from composite_index.spec.options import Options
 
@@ -83,7 +83,10 @@ class Workbook:
         def locate(record: int, column: str | None) -> str:
             return f"row {layout.body_start + record + 1}"
 
-        return MemorySheet(source, layout.names, columns, len(body), locate, unnamed=layout.unnamed, notes=notes)
+        metadata = Metadata(sheets=tuple(self.titles))
+        return MemorySheet(
+            source, layout.names, columns, len(body), locate, unnamed=layout.unnamed, notes=notes, metadata=metadata
+        )
 
     @contextmanager
     def _explaining_errors(self) -> Iterator[None]:
