@@ -11,7 +11,7 @@ from composite_index.reading.columns import read_columns
 from composite_index.reading.layout.blank_rows import without_blank_rows
 from composite_index.reading.opening import open_sheet
 from composite_index.reading.roles.declared import NOTHING_KNOWN, KnownColumns, declared_roles
-from composite_index.reading.sheet import Sheet
+from composite_index.reading.sheet import NO_METADATA, Sheet
 from composite_index.reading.source import File, Source, check_options, has_layout
 from composite_index.reading.where import RowFilter
 from composite_index.spec.options import Options
@@ -33,10 +33,6 @@ def load(source: Source, options: Options, known: KnownColumns = NOTHING_KNOWN) 
         known = known._replace(labels=(*known.labels, *wide.labels))
         if not options.columns and not known.needed:  # a series is never a code
             options = options.replace(columns=wide.series)
-    elif not isinstance(source, File):
-        from composite_index.reading.formats.frames import index_labels
-
-        known = known._replace(labels=(*known.labels, *index_labels(source)))
     _adopt_known_spellings(sheet, known)
 
     table, headings = read_sheet(sheet, options, known, row_filter)
@@ -45,6 +41,10 @@ def load(source: Source, options: Options, known: KnownColumns = NOTHING_KNOWN) 
         table = without_blank_rows(table, headings)
     if not table.rows:
         raise _only_a_header(table.source)
+    if sheet.metadata.value_labels:
+        from composite_index.reading.cells.value_labels import heeding_value_labels
+
+        table = heeding_value_labels(table, sheet.metadata, options, bool(options.columns or known.needed))
     return without_missing_codes(table, options.na, options.real)
 
 
@@ -53,11 +53,17 @@ def read_sheet(
 ) -> tuple[Table, Sequence[str]]:
     """Return the sheet's columns as they stand, and the section headings that its reader blanked."""
     declared = declared_roles(sheet.names, sheet.source, options, known)
+    recorded_warnings = list(sheet.metadata.warnings)
+    if sheet.metadata != NO_METADATA:
+        from composite_index.reading.roles.recorded import with_recorded_roles
+
+        declared, role_warnings = with_recorded_roles(sheet, declared, options)
+        recorded_warnings += role_warnings
     columns = read_columns(sheet, declared, options, row_filter)
     scan = columns.scan
     if not scan.rows_read:
         raise _only_a_header(sheet.source)
-    warnings = row_filter.check_matches(sheet.source) + columns.warnings
+    warnings = row_filter.check_matches(sheet.source) + recorded_warnings + columns.warnings
     if not len(scan.records):
         raise DataError(f"{sheet.source}: no row meets every --where at once. Drop one of the conditions.")
     notes = sheet.notes + columns.notes
@@ -102,6 +108,8 @@ def _adopt_known_spellings(sheet: Sheet, known: KnownColumns) -> None:
         matches = same_name(name, sheet.names)
         if len(matches) == 1:
             sheet.names[sheet.names.index(matches[0])] = name
+            if name != matches[0]:
+                sheet.metadata = sheet.metadata.renamed(matches[0], name)
 
 
 def _without_margins(table: Table, unnamed: set[str]) -> Table:

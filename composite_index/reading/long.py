@@ -99,7 +99,10 @@ def widen(sheet: Sheet, options: Options, known: KnownColumns, row_filter: RowFi
     columns, locator = _spread(sheet, rows, regions, value_column)
     names = key_names + rows.series
     wide = MemorySheet(sheet.source, names, columns, regions.n_regions, locator, notes=notes, delimiter=sheet.delimiter)
-    wide.metadata = sheet.metadata
+    value_labels = sheet.metadata.value_labels.get(sheet.names[value_column])
+    wide.metadata = sheet.metadata._replace(
+        value_labels=dict.fromkeys(rows.series, value_labels) if value_labels else {}
+    )
     labels = tuple(name for name in key_names if name not in named_numbers)
     return Widened(wide, labels, tuple(rows.series), warnings)
 
@@ -134,6 +137,9 @@ def _named_numbers(names: Sequence[str], options: Options) -> list[str]:
 def _label_columns(sheet: Sheet, named: Collection[int], options: Options) -> list[int]:
     """Return the named columns, and those that the head shows to be labels."""
     roles: dict[int, Role] = dict.fromkeys(named, "label")
+    for column, name in enumerate(sheet.names):
+        if name in sheet.metadata.labels or name in sheet.metadata.nominal:
+            roles[column] = "label"
     inference = ColumnInference(sheet, DeclaredRoles(roles, lists_indicators=True), options)
     return [column for column, role in enumerate(inference.infer_roles()) if role == "label"]
 

@@ -25,7 +25,7 @@ def open_sheet(source: Source, options: Options) -> Sheet:
     if not isinstance(source, File) or source.is_typed:
         from composite_index.reading.formats.typed import typed_sheet
 
-        return typed_sheet(source)
+        return typed_sheet(source, options)
     if source.is_workbook:
         return _open_worksheet(source, options)
     from composite_index.reading.formats.delimited import DelimitedSheet

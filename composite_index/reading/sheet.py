@@ -11,6 +11,7 @@ from composite_index.arrays import Floats, Ints
 from composite_index.arrow import Text
 
 HEAD_ROWS = 200  # enough to pass any titles and to plan each column, and few enough to read in Python
+MIN_CATEGORIES = 3  # two categories make a fair indicator, whichever way they are numbered
 
 _LARGEST_WHOLE = 2**62  # safely within a 64-bit integer
 
@@ -72,10 +73,33 @@ class PlainColumns(NamedTuple):
 
 
 class Metadata(NamedTuple):
-    """What a format records about its table, besides the cells."""
+    """What a format records about its table, besides the cells. Columns are given by their headers."""
 
     titles: Mapping[str, str] = MappingProxyType({})  # by header
     sheets: tuple[str, ...] = ()  # the titles of all the workbook's worksheets
+    labels: tuple[str, ...] = ()  # labels by their type: a pandas index, dates and periods
+    unreadable: tuple[str, ...] = ()  # hold neither numbers nor text, as shapes and lists do
+    hidden: tuple[str, ...] = ()
+    nominal: tuple[str, ...] = ()  # three or more whole numbers, recorded as categories with no order
+    unknown_level: tuple[str, ...] = ()  # have value labels, and nothing says whether they are nominal
+    value_labels: Mapping[str, Mapping[float, str]] = MappingProxyType({})
+    warnings: tuple[str, ...] = ()
+
+    def renamed(self, old: str, new: str) -> "Metadata":
+        """Return the same facts, for a column whose header has changed."""
+
+        def header(name: str) -> str:
+            return new if name == old else name
+
+        return self._replace(
+            titles={header(name): title for name, title in self.titles.items()},
+            labels=tuple(map(header, self.labels)),
+            unreadable=tuple(map(header, self.unreadable)),
+            hidden=tuple(map(header, self.hidden)),
+            nominal=tuple(map(header, self.nominal)),
+            unknown_level=tuple(map(header, self.unknown_level)),
+            value_labels={header(name): labels for name, labels in self.value_labels.items()},
+        )
 
 
 NO_METADATA = Metadata()

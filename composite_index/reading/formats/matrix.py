@@ -59,7 +59,7 @@ def read_matrix(source: Source, options: Options) -> Matrix:
 def _text_rows(source: Source, options: Options) -> tuple[str, list[Row]]:
     """Return the source's name and all of its rows. A triangle is too ragged for the usual search for a table."""
     if not isinstance(source, File) or source.is_typed:
-        sheet = typed_sheet(source)
+        sheet = typed_sheet(source, options)
         columns = [cells.as_text().to_pylist() for cells in sheet.columns]
         return sheet.source, [sheet.names, *map(list, zip(*columns, strict=True))]
     if source.is_workbook:

@@ -1,46 +1,48 @@
-"""Opens the sources whose columns already have names and types, each with its own reader."""
+"""Opens the sources whose columns already have names and types. Each reader is imported only when it is needed."""
 
 import io
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import BinaryIO
 
 from composite_index.errors import CindexError, DataError
-from composite_index.reading.formats.frames import frame_sheet
-from composite_index.reading.formats.json_rows import json_sheet
-from composite_index.reading.formats.parquet import parquet_sheet
-from composite_index.reading.formats.spss import spss_sheet
-from composite_index.reading.formats.stata import stata_sheet
 from composite_index.reading.sheet import MemorySheet
 from composite_index.reading.source import File, Source
+from composite_index.spec.options import Options
+
+_FORMAT_NAMES = {".parquet": "Parquet", ".dta": "Stata", ".sav": "SPSS", ".json": "a JSON list of rows"}
 
 
-class _Format(NamedTuple):
-    title: str
-    read: Callable[[Any, str], MemorySheet]  # takes the data, and its name for messages
-    takes_path: bool  # as well as a stream; that spares a copy of the file in memory
-
-
-_FORMATS = {
-    ".parquet": _Format("Parquet", parquet_sheet, takes_path=True),
-    ".dta": _Format("Stata", stata_sheet, takes_path=True),
-    ".sav": _Format("SPSS", spss_sheet, takes_path=True),
-    ".json": _Format("a JSON list of rows", json_sheet, takes_path=False),
-}
-
-
-def typed_sheet(source: Source) -> MemorySheet:
+def typed_sheet(source: Source, options: Options) -> MemorySheet:
     """Read a data frame, or a file that `is_typed`."""
     if not isinstance(source, File):
+        from composite_index.reading.formats.frames import frame_sheet
+
         return frame_sheet(source)
-    file_format = _FORMATS[source.extension]
     with source.open() as stream:
         try:
-            if file_format.takes_path and source.path and not source.gzipped:
-                return file_format.read(source.path, source.name)
-            return file_format.read(io.BytesIO(stream.read()), source.name)
+            # The readers jump about, and each jump back would unpack the file again.
+            return _read(io.BytesIO(stream.read()) if source.gzipped else stream, source, options)
         except (CindexError, MemoryError):
             raise
         except Exception as error:  # each library has its own errors for a damaged file, and some let any through
+            format_name = _FORMAT_NAMES[source.extension]
             raise DataError(
-                f"Can't read {source.name} as {file_format.title}: {error}. Export it again, or as CSV."
+                f"Can't read {source.name} as {format_name}: {error}. Export it again, or as CSV."
             ) from None
+
+
+def _read(stream: BinaryIO, file: File, options: Options) -> MemorySheet:
+    if file.extension == ".parquet":
+        from composite_index.reading.formats.parquet import parquet_sheet
+
+        return parquet_sheet(stream, file.name)
+    if file.extension == ".dta":
+        from composite_index.reading.formats.stata import stata_sheet
+
+        return stata_sheet(stream, file.name, options.encoding)
+    if file.extension == ".sav":
+        from composite_index.reading.formats.spss import spss_sheet
+
+        return spss_sheet(stream, file.name, options.encoding)
+    from composite_index.reading.formats.json_rows import json_sheet
+
+    return json_sheet(stream, file.name)

@@ -2,20 +2,22 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from composite_index import arrow
-from composite_index.phrases import quoted
+from composite_index.arrays import Floats
+from composite_index.phrases import listing, quoted
 from composite_index.reading.errors import DuplicateHeaderError
-from composite_index.reading.sheet import Cells, MemorySheet
+from composite_index.reading.sheet import MIN_CATEGORIES, Cells, MemorySheet, Metadata
 
 _NUMBER_TYPES = {float, int}  # exact types, since a bool is an int too
 _LARGEST_EXACT_INTEGER = 2**53  # that a float can hold
 _LONG_INTEGER_BITS = 64  # narrower integers all fit in a float
+_CONTROL_BYTES = bytes(range(9))  # no text has these, and every shape does
 
 
 def text_of(value: Any) -> str:
@@ -38,6 +40,8 @@ def header_of(name: Any) -> str:
 def cells_from_python(values: Sequence[Any]) -> Cells:
     """Make a column of Python values of any mix of types. Numbers stay numbers."""
     types = set(map(type, values))
+    if int in types and _has_long_integer(values):  # identifiers too long for a float keep their digits
+        return Cells(text=arrow.from_strings(list(map(text_of, values))))
     if types <= _NUMBER_TYPES:
         return Cells(np.fromiter(values, float, len(values)))
     if types == {str}:
@@ -53,32 +57,132 @@ def cells_from_python(values: Sequence[Any]) -> Cells:
     return Cells(numbers, arrow.take(text, positions))
 
 
-def cells_from_arrow(array: Any) -> Cells:
-    """Make a column of an Arrow array of any type. Numbers stay numbers."""
+def _has_long_integer(values: Sequence[Any]) -> bool:
+    return any(type(value) is int and abs(value) > _LARGEST_EXACT_INTEGER for value in values)
+
+
+def cells_from_arrow(array: Any) -> Cells | None:
+    """Make a column of an Arrow array. Numbers stay numbers. Return None if it holds neither numbers nor text."""
+    if pa.types.is_nested(array.type) or isinstance(array.type, pa.BaseExtensionType):
+        return None
     if isinstance(array, pa.ChunkedArray):
         array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
     if pa.types.is_dictionary(array.type):
-        array = arrow.call("dictionary_decode", array)
-    if pa.types.is_floating(array.type) or pa.types.is_decimal(array.type):
-        return Cells(arrow.to_floats(array))
-    if pa.types.is_integer(array.type):
-        numbers = arrow.to_floats(array)
-        # Identifiers too long for a float keep their digits as text.
-        if array.type.bit_width < _LONG_INTEGER_BITS or not (np.abs(numbers) > _LARGEST_EXACT_INTEGER).any():
-            return Cells(numbers)
+        return cells_from_arrow(arrow.call("dictionary_decode", array))
+    numbers = _numbers_of(array)
+    if numbers is not None:
+        return Cells(numbers)
     try:
         text = arrow.as_text(array)
-    except pa.ArrowException:  # lists and structs
-        text = arrow.from_strings(["" if value is None else str(value) for value in array.to_pylist()])
+        if _is_binary(array.type):  # some writers store text so, without saying that it is text
+            text.validate(full=True)
+            if arrow.holds_any(text, _CONTROL_BYTES):
+                return None
+    except pa.ArrowException:
+        return None
     if pa.types.is_timestamp(array.type):
-        text = arrow.replaced(text, r" 00:00:00(\.0*)?$", "")
+        text = arrow.replaced(text, r"( 00:00:00)?(\.0+)?$", "")
     return Cells(text=text)
 
 
-def sheet_from_columns(source: str, names: Sequence[Any], columns: list[Cells], n_rows: int) -> MemorySheet:
+def _is_binary(kind: Any) -> bool:
+    tests = (pa.types.is_binary, pa.types.is_large_binary, pa.types.is_fixed_size_binary, pa.types.is_binary_view)
+    return any(test(kind) for test in tests)
+
+
+def _numbers_of(array: Any) -> Floats | None:
+    """Return an array of numbers as they would be read from its text, or None if it must stay text."""
+    if pa.types.is_float64(array.type):
+        return arrow.to_floats(array)
+    if pa.types.is_floating(array.type):
+        return _widened(array)
+    if pa.types.is_decimal(array.type):  # Arrow's own conversion can miss the nearest float
+        return arrow.to_floats(arrow.cast(array, arrow.TEXT))
+    if not pa.types.is_integer(array.type):
+        return None
+    numbers = arrow.to_floats(array)
+    # Identifiers too long for a float keep their digits as text.
+    is_too_long = array.type.bit_width >= _LONG_INTEGER_BITS and (np.abs(numbers) >= _LARGEST_EXACT_INTEGER).any()
+    return None if is_too_long else numbers
+
+
+def _widened(array: Any) -> Floats:
+    """Return floats of single or half precision as they were typed."""
+    from composite_index.reading.formats.single_precision import as_typed
+
+    if pa.types.is_float32(array.type):
+        numbers = as_typed(arrow.to_numpy(array, np.float32))
+    else:
+        distinct, positions = np.unique(arrow.to_numpy(array, np.float16), return_inverse=True)
+        numbers = distinct.astype(str).astype(float)[positions]
+    if array.null_count:
+        numbers[arrow.to_mask(arrow.call("is_null", array))] = np.nan
+    return numbers
+
+
+def _holds_category_codes(cells: Cells, gap_codes: Sequence[float]) -> bool:
+    """Whether a column holds enough whole numbers for their order to matter, and nothing else."""
+    if cells.numbers is None:
+        _, distinct = arrow.factorize(cells.text)
+        codes = [cell for cell in distinct.to_pylist() if cell]
+        return len(codes) >= MIN_CATEGORIES and all(code.isdecimal() for code in codes)
+    values = np.setdiff1d(cells.numbers[np.isfinite(cells.numbers)], gap_codes)
+    return len(values) >= MIN_CATEGORIES and not (values % 1).any()
+
+
+class TypedColumn(NamedTuple):
+    """A column of a format that gives each one a name and a type, with all that the format says of it."""
+
+    name: Any
+    cells: Cells | None  # None if it holds neither numbers nor text
+    is_label: bool = False
+    level: Literal["nominal", "ordered", "unknown"] = "unknown"
+    title: str | None = None
+    value_labels: Mapping[float, str] | None = None
+
+
+def headers_of(names: Iterable[Any]) -> list[str]:
+    """Spell the names of all the columns."""
+    return list(map(header_of, names))
+
+
+def sheet_from_columns(
+    source: str, columns: Sequence[TypedColumn], n_rows: int, notes: Sequence[str] = ()
+) -> MemorySheet:
     """Make a sheet of columns that come with their names. Its rows are counted from 1."""
-    headers = list(map(header_of, names))
+    headers = headers_of(column.name for column in columns)
     for header, uses in Counter(headers).items():
         if uses > 1:
             raise DuplicateHeaderError(f"{source}: duplicate header {quoted(header)}. Give each column its own name.")
-    return MemorySheet(source, headers, columns, n_rows, lambda record, _: f"row {record + 1}")
+    unreadable = [header for header, column in zip(headers, columns, strict=True) if column.cells is None]
+    if unreadable:
+        notes = [*notes, f"Unused, since they hold neither numbers nor text: {listing(unreadable)}."]
+    cells = [_empty_cells(n_rows) if column.cells is None else column.cells for column in columns]
+    metadata = _metadata_of(dict(zip(headers, columns, strict=True)))
+    return MemorySheet(
+        source, headers, cells, n_rows, lambda record, _: f"row {record + 1}", notes=notes, metadata=metadata
+    )
+
+
+def _empty_cells(n_rows: int) -> Cells:
+    return Cells(text=arrow.from_bytes(np.zeros(n_rows + 1, np.int64), b""))
+
+
+def _metadata_of(columns: Mapping[str, TypedColumn]) -> Metadata:
+    value_labels = {header: column.value_labels for header, column in columns.items() if column.value_labels}
+    return Metadata(
+        titles={header: header_of(column.title) for header, column in columns.items() if (column.title or "").strip()},
+        labels=tuple(header for header, column in columns.items() if column.is_label and column.cells is not None),
+        unreadable=tuple(header for header, column in columns.items() if column.cells is None),
+        nominal=tuple(header for header, column in columns.items() if _is_nominal(column)),
+        unknown_level=tuple(header for header in value_labels if columns[header].level == "unknown"),
+        value_labels=value_labels,
+    )
+
+
+def _is_nominal(column: TypedColumn) -> bool:
+    if column.level != "nominal" or column.cells is None:
+        return False
+    from composite_index.reading.cells.value_labels import codes_for_gaps
+
+    return _holds_category_codes(column.cells, codes_for_gaps(column.value_labels or {}))
