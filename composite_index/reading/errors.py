@@ -14,3 +14,11 @@ class EmptySourceError(DataError):
 
 class DuplicateHeaderError(DataError):
     """There is a table, but two of its columns have one name."""
+
+
+class UsedRangeError(DataError):
+    """A sheet's used range is past the limits. `n_values` is about how many cells in it hold something."""
+
+    def __init__(self, problem: str, n_values: int = 0) -> None:
+        super().__init__(problem)
+        self.n_values = n_values

@@ -1,77 +1,80 @@
-"""Refuses a workbook that would exhaust memory, before calamine opens it."""
+"""Refuses a workbook that would exhaust memory. calamine allocates a sheet's whole used range, however empty it is."""
 
-import io
-import re
 import zipfile
-from collections.abc import Sequence
 from string import ascii_uppercase
-from typing import IO
+from typing import NamedTuple
 
 from composite_index.errors import DataError
 from composite_index.reading import limits
-
-_Reference = tuple[bytes, bytes]  # a cell's column letters and row digits, as in AB and 12
-
-_OPENING_BYTES = 1 << 12  # a sheet declares its range within these
-_PIECE_BYTES = 1 << 22  # searched at a time
-_OVERLAP_BYTES = 200  # longer than a cell's tag, so that none is lost between two pieces
-
-_SHEET_PART = re.compile(r"xl/worksheets/[^/]+\.xml")
-_DECLARED_CORNER = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
-_CELL_WITH_CONTENT = re.compile(rb'c r="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>')  # an empty one's tag closes itself
+from composite_index.reading.errors import UsedRangeError
 
 
-def check_size(content: bytes, name: str) -> None:
-    """Check what a zipped workbook unpacks to, and the used range of each sheet of an .xlsx file."""
-    if not zipfile.is_zipfile(io.BytesIO(content)):
+class Extent(NamedTuple):
+    """A sheet's used range, counted from A1 to the last row and the last column that hold a value."""
+
+    n_rows: int
+    n_columns: int
+    n_values: int
+
+    @property
+    def n_cells(self) -> int:
+        """The number of cells in the range."""
+        return self.n_rows * self.n_columns
+
+    @property
+    def is_within_limits(self) -> bool:
+        """Whether the range is neither too large, nor large and nearly empty."""
+        return self.n_cells <= min(limits.WORKBOOK_CELLS, limits.most_cells(self.n_values))
+
+
+def check_extent(extent: Extent, source: str) -> None:
+    """Refuse a used range that is past the limits."""
+    if extent.is_within_limits:
         return
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if sum(part.file_size for part in archive.infolist()) > limits.WORKBOOK_BYTES:
-            raise DataError(f"{name} unpacks to more than {limits.WORKBOOK_BYTES >> 30} GB. Save the table as CSV.")
-        for part in filter(_SHEET_PART.fullmatch, archive.namelist()):
-            if _count_used_cells(archive.open(part)) > limits.WORKBOOK_CELLS:
-                raise used_range_error(name)
+    reach = f"{source}: the used range reaches row {extent.n_rows:,} and column {column_letters(extent.n_columns)}"
+    if extent.n_cells > limits.most_cells(extent.n_values):
+        problem = f"{reach}, but is nearly empty. Delete the stray cells far from the table (Ctrl+End finds them)."
+    else:
+        problem = f"{reach}, which is more than {limits.WORKBOOK_CELLS:,} cells. Save the table as CSV."
+    raise UsedRangeError(problem, extent.n_values)
 
 
-def used_range_error(name: str) -> DataError:
-    """Return the error for a sheet whose used range is past the limit."""
-    return DataError(
-        f"{name}: a sheet's used range has more than {limits.WORKBOOK_CELLS:,} cells. Delete any stray cell far from "
-        "the table (Ctrl+End finds it), or save the table as CSV."
-    )
+def check_all_extents(extents: dict[str, Extent], name: str) -> None:
+    """Check a format whose sheets are all loaded at once. `extents` has each sheet under its name in messages."""
+    for source, extent in extents.items():
+        check_extent(extent, source)
+    n_cells = sum(extent.n_cells for extent in extents.values())
+    n_values = sum(extent.n_values for extent in extents.values())
+    if not Extent(n_cells, 1, n_values).is_within_limits:
+        raise DataError(
+            f"{name}: the used ranges of its sheets have {n_cells:,} cells in all, which is past the limit. "
+            "Delete any stray cells far from the tables, or save it as .xlsx or CSV."
+        )
 
 
-def _count_used_cells(sheet_xml: IO[bytes]) -> int:
-    """Measure a sheet's used range, which calamine would allocate whole."""
-    opening = sheet_xml.read(_OPENING_BYTES)
-    declared = _DECLARED_CORNER.findall(opening)
-    if declared and _area(declared) <= limits.WORKBOOK_CELLS:
-        return _area(declared)
-    # The declared range also counts cells that are only formatted, so look at those with content.
-    outermost = _outermost_cells(opening)
-    overlap = opening
-    while piece := sheet_xml.read(_PIECE_BYTES):
-        outermost += _outermost_cells(overlap + piece)
-        overlap = piece[-_OVERLAP_BYTES:]
-    return _area(outermost)
+def check_bytes(n_bytes: int, name: str) -> None:
+    """Refuse a workbook of this unpacked size, if it is past the limit."""
+    if n_bytes > limits.WORKBOOK_BYTES:
+        raise DataError(f"{name} unpacks to more than {limits.WORKBOOK_BYTES >> 30} GB. Save the table as CSV.")
 
 
-def _outermost_cells(xml: bytes) -> list[_Reference]:
-    """Return a few references that reach as far as all the cells with content do. Rows come in order."""
-    references = _CELL_WITH_CONTENT.findall(xml)
-    columns = {letters for letters, _ in references}
-    return references[-1:] + [(letters, b"1") for letters in columns]
+def unpacked_bytes(archive: zipfile.ZipFile) -> int:
+    """Return the size of all the archive's parts."""
+    return sum(part.file_size for part in archive.infolist())
 
 
-def _area(references: Sequence[_Reference]) -> int:
-    """Count the cells from A1 to the furthest row and column."""
-    n_columns = max((_column_number(letters) for letters, _ in references), default=1)
-    n_rows = max((int(digits) for _, digits in references), default=1)
-    return n_columns * n_rows
-
-
-def _column_number(letters: bytes) -> int:
+def column_number(letters: str) -> int:
+    """Return 1 for A, and 28 for AB."""
     number = 0
     for letter in letters:
-        number = number * len(ascii_uppercase) + letter - ord("A") + 1
+        number = number * len(ascii_uppercase) + ascii_uppercase.index(letter) + 1
     return number
+
+
+def column_letters(number: int) -> str:
+    """Return A for 1, and AB for 28."""
+    letters = ""
+    while number:
+        number, position = divmod(number - 1, len(ascii_uppercase))
+        letters = ascii_uppercase[position] + letters
+    return letters
