@@ -12,7 +12,7 @@ from composite_index.reading.layout.blank_rows import without_blank_rows
 from composite_index.reading.opening import open_sheet
 from composite_index.reading.roles.declared import NOTHING_KNOWN, KnownColumns, declared_roles
 from composite_index.reading.sheet import NO_METADATA, Sheet
-from composite_index.reading.source import File, Source, check_options, has_layout
+from composite_index.reading.source import Source, check_options, has_layout
 from composite_index.reading.where import RowFilter
 from composite_index.spec.options import Options
 from composite_index.table import Table, summarise_all

@@ -55,7 +55,7 @@ def stata_sheet(stream: BinaryIO, source: str, encoding: str | None) -> MemorySh
     """Read the file. A variable with value labels gives its codes. `encoding` is that of text that is not Unicode."""
     try:
         with _Reader(stream, encoding) as reader:
-            frame = reader.read()
+            frame = reader.read()  # type: ignore[attr-defined]  # the stubs lack it
             titles = reader.variable_labels()
             label_sets: dict[str, Any] = reader.value_labels()
     except UnicodeError:

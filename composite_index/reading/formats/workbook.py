@@ -1,22 +1,16 @@
-"""Excel and OpenDocument workbooks, through calamine."""
+"""Finds the table on a sheet of an Excel or OpenDocument workbook."""
 
-import io
-import zipfile
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+import re
+from collections.abc import Sequence
 from typing import Any
-
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from composite_index import arrow
 from composite_index.errors import DataError
 from composite_index.names import find_one
-from composite_index.phrases import listing, quoted
-from composite_index.reading import limits
-from composite_index.reading.errors import EmptySourceError
+from composite_index.phrases import counted, listing, quoted
 from composite_index.reading.formats.values import cells_from_python, text_of
-from composite_index.reading.formats.workbook_size import check_size, used_range_error
+from composite_index.reading.formats.workbook_file import Grid, WorkbookFile
+from composite_index.reading.formats.workbook_markup import Merge
 from composite_index.reading.layout.footer import TAIL_GROWTH, footer_notes, footer_start
 from composite_index.reading.layout.rows import Row
 from composite_index.reading.layout.table import Layout, Page, find_layout, rows_through_header
@@ -24,14 +18,16 @@ from composite_index.reading.sheet import HEAD_ROWS, Cells, MemorySheet, Metadat
 from composite_index.reading.source import File
 from composite_index.spec.options import Options
 
-Grid = list[list[Any]]  # a sheet's rows of Python values, from A1, all of one length
-
 # Spelling cells is slow, so a wide sheet gets a shorter head, though always enough to pass its titles.
 _HEAD_CELLS = 20_000
 _MIN_HEAD_ROWS = 25
 
 _TAIL_ROWS = 50  # holds the usual notes under a table
-_PIECE_BYTES = 1 << 20  # read at a time
+
+# The least that looks like a table.
+_MIN_ROWS = 3
+_MIN_FIGURES_IN_A_ROW = 2
+_FIGURE = re.compile(r"[-+−(<>~$€£]? ?\d[\d.,' ]*\D{0,4}")  # with any short flag or unit
 
 
 class Workbook:
@@ -39,16 +35,9 @@ class Workbook:
 
     def __init__(self, file: File) -> None:
         self.name = file.name
-        self._extension = file.extension
-        content = _read_within_limit(file)
-        if not content:
-            raise EmptySourceError.about(self.name)
-        with self._explaining_errors():
-            check_size(content, self.name)
-            self._book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-        sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
-        self.titles = [sheet.name for sheet in sheets]
+        self._file = WorkbookFile(file)
+        self.visible_titles = self._file.visible_titles
+        self.titles = self.visible_titles + self._file.hidden_titles
         if not self.titles:
             raise DataError(f"{self.name} has no worksheet. Check that it is the right file.")
 
@@ -58,17 +47,24 @@ class Workbook:
 
     def text_rows(self, title: str) -> list[Row]:
         """Return all of a worksheet as text, with no search for a table in it."""
-        return _as_text(self._grid(title))
+        return _as_text(self._file.values(title))
+
+    def looks_like_a_table(self, title: str) -> bool:
+        """Whether a sheet opens with rows of figures. A large sheet is taken for a table without being read."""
+        if self._file.is_large(title):
+            return True
+        rows = self._file.values(title, HEAD_ROWS)
+        n_data_rows = sum(sum(map(is_figure, row)) >= _MIN_FIGURES_IN_A_ROW for row in rows[: _count_head_rows(rows)])
+        return n_data_rows >= _MIN_ROWS
 
     def sheet(self, title: str, options: Options) -> MemorySheet:
         """Find the table on a worksheet."""
-        source = f"{self.name}, sheet {quoted(title)}"
-        grid = self._grid(title)
+        source = self._file.source_of(title)
+        grid, markup = self._file.values_and_markup(title)
         head = _as_text(grid[: _count_head_rows(grid) + rows_through_header(options)])
         layout = find_layout(head, Page(source, "row", range(1, len(head) + 1)), options)
         body, footer = _split_off_footer(grid, layout)
-        if self._extension != ".ods" and _has_empty_label(body, layout):
-            self._fill_merged_cells(title, grid, layout.body_start)
+        _fill_merged_cells(body, markup.merges, layout)
 
         width = len(layout.names)
         if body:
@@ -83,48 +79,21 @@ class Workbook:
         def locate(record: int, column: str | None) -> str:
             return f"row {layout.body_start + record + 1}"
 
-        metadata = Metadata(sheets=tuple(self.titles))
+        metadata = Metadata(
+            sheets=tuple(self.titles),
+            hidden=tuple(name for span in markup.hidden_columns for name in layout.names[span.start : span.stop]),
+            warnings=_warn_of_hidden_rows(body, markup.hidden_rows, layout.body_start),
+        )
         return MemorySheet(
             source, layout.names, columns, len(body), locate, unnamed=layout.unnamed, notes=notes, metadata=metadata
         )
 
-    @contextmanager
-    def _explaining_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
-            # calamine has a limit for a range that the file understates, but no type of error for it.
-            if "limit exceeded" in str(error):
-                raise used_range_error(self.name) from None
-            raise DataError(
-                f"Can't read {self.name} as a workbook: {error}. Open it in a spreadsheet and save it again, with no "
-                "password. If it is really text, give it the extension .csv."
-            ) from None
 
-    def _grid(self, title: str) -> Grid:
-        with self._explaining_errors():
-            return self._book.get_sheet_by_name(title, load_merged_cells=False).to_python(skip_empty_area=False)
-
-    def _fill_merged_cells(self, title: str, grid: Grid, body_start: int) -> None:
-        """Give each row of a cell merged downwards the value that a reader sees there. This reads the sheet again."""
-        with self._explaining_errors():
-            ranges = self._book.get_sheet_by_name(title, load_merged_cells=True).merged_cell_ranges or []
-        for (top, left), (bottom, right) in ranges:
-            if top >= body_start and left == right and left < len(grid[0]):
-                for row in grid[top + 1 : bottom + 1]:
-                    row[left] = grid[top][left]
-
-
-def _read_within_limit(file: File) -> bytes:
-    """Read the file, stopping just past the limit. One read of that size would reserve it all."""
-    pieces = []
-    with file.open() as stream:
-        for _ in range(limits.WORKBOOK_BYTES // _PIECE_BYTES + 1):
-            piece = stream.read(_PIECE_BYTES)
-            if not piece:
-                break
-            pieces.append(piece)
-    return b"".join(pieces)
+def is_figure(value: Any) -> bool:
+    """Whether a cell is a number, or text that a reader would take for one."""
+    if isinstance(value, str):
+        return bool(_FIGURE.fullmatch(value.strip()))
+    return type(value) in (int, float)
 
 
 def _as_text(grid: Grid) -> list[Row]:
@@ -148,7 +117,42 @@ def _split_off_footer(grid: Grid, layout: Layout) -> tuple[Grid, list[Row]]:
         tail_rows *= TAIL_GROWTH
 
 
-def _has_empty_label(body: Grid, layout: Layout) -> bool:
-    """Whether a label is missing, as it is under the top of a merged cell."""
-    label_columns = set(range(len(layout.names))) - set(layout.number_columns) - layout.unnamed
-    return any(row[column] == "" for column in label_columns for row in body)
+def _fill_merged_cells(body: Grid, merges: Sequence[Merge], layout: Layout) -> None:
+    """Give each cell of a merged range the value that a reader sees there.
+
+    Text only runs downwards, since text merged across is a heading or a remark. Rows that hold nothing else stay empty.
+    """
+    width = len(layout.names)
+    fills = []
+    for (top, left), (bottom, right) in merges:
+        first_row = top - layout.body_start
+        if first_row not in range(len(body)) or left >= width:
+            continue
+        value = body[first_row][left]
+        columns = [left]
+        if not isinstance(value, str) and left in layout.number_columns:
+            columns = [column for column in layout.number_columns if left <= column <= right]
+        for row in body[first_row : bottom + 1 - layout.body_start]:
+            if _has_values(row[:left]) or _has_values(row[right + 1 :]):
+                fills.append((row, columns, value))
+    for row, columns, value in fills:
+        for column in columns:
+            row[column] = value
+
+
+def _has_values(cells: list[Any]) -> bool:
+    return cells.count("") < len(cells)
+
+
+def _warn_of_hidden_rows(body: Grid, spans: Sequence[range], body_start: int) -> tuple[str, ...]:
+    """A filter that was left on hides rows, but they are as much part of the table as any."""
+    numbers = []
+    for span in spans:
+        rows = range(max(span.start, body_start), min(span.stop, body_start + len(body)))
+        numbers += [row + 1 for row in rows if _has_values(body[row - body_start])]
+    if not numbers:
+        return ()
+    return (
+        f"Read {counted(len(numbers), 'hidden row')} with the rest: {listing(map(str, sorted(numbers)))}. "
+        "To leave rows out, delete them or use --where.",
+    )

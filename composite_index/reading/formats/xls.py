@@ -11,8 +11,6 @@ import numpy as np
 
 from composite_index.reading.formats.workbook_size import Extent
 
-
-
 # The compound file is a small file system. Its allocation table gives, for each sector, the next of the same stream.
 _HEADER = struct.Struct("<30xHH14xI4xII4xI4x")
 _HEADER_BYTES = 512
@@ -92,7 +90,9 @@ def _workbook_stream(content: bytes) -> bytes:
 
     directory = read(directory_start)
     entries = list(_DIRECTORY_ENTRY.iter_unpack(directory[: len(directory) - len(directory) % _DIRECTORY_ENTRY.size]))
-    streams = {name[:length].decode("utf-16-le", "replace").rstrip("\0").lower(): rest for name, length, *rest in entries}
+    streams = {
+        name[:length].decode("utf-16-le", "replace").rstrip("\0").lower(): rest for name, length, *rest in entries
+    }
     start, n_bytes = next((streams[name] for name in _STREAM_NAMES if name in streams), (0, 0))
     if not n_bytes:
         return b""
