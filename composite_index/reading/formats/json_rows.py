@@ -9,7 +9,7 @@ from composite_index.errors import DataError
 from composite_index.phrases import shortened
 from composite_index.reading import limits
 from composite_index.reading.errors import EmptySourceError
-from composite_index.reading.formats.values import TypedColumn, cells_from_python, sheet_from_columns
+from composite_index.reading.formats.values import TypedColumn, cells_from_python, check_width, sheet_from_columns
 from composite_index.reading.sheet import MemorySheet
 
 _EXPECTED = 'It must be a list of objects, one for each row, as in [{"region": "North", "income": 12.5}, ...].'
@@ -28,19 +28,14 @@ def json_sheet(stream: BinaryIO, source: str) -> MemorySheet:
     columns = []
     for column in _columns_of(rows, "", source):
         columns.append(column)
-        _check_width(len(columns), source)
+        check_width(len(columns), source)
     return sheet_from_columns(source, columns, len(rows))
-
-
-def _check_width(n_columns: int, source: str) -> None:
-    if n_columns > limits.COLUMNS:
-        raise DataError(f"{source} has more than {limits.COLUMNS:,} columns. Export only those that you need.")
 
 
 def _columns_of(rows: list[dict[str, Any]], prefix: str, source: str) -> Iterator[TypedColumn]:
     """Yield the columns in order of appearance. An object within a row gives columns such as `income.median`."""
     keys = dict.fromkeys(chain.from_iterable(rows))
-    _check_width(len(keys), source)
+    check_width(len(keys), source)
     if len(keys) * len(rows) > limits.most_cells(sum(map(len, rows))):
         raise DataError(f"{source}: the rows have {len(keys):,} different keys, and share few of them. {_EXPECTED}")
     for key in keys:

@@ -7,16 +7,19 @@ import numpy as np
 import pyarrow as pa
 from pyarrow.parquet import ParquetFile
 
-from composite_index.reading.formats.values import TypedColumn, cells_from_arrow, sheet_from_columns
+from composite_index.reading.formats.values import TypedColumn, cells_from_arrow, check_width, sheet_from_columns
 from composite_index.reading.sheet import Cells, MemorySheet
 
+_BUFFER_BYTES = 1 << 18  # read at a time; quicker than holding all the packed columns in memory
 _UNNAMED_INDEX = "__index_"  # pandas' name for an index that has none, or that of a column, starts so
 _EXTENSION_KEY = b"ARROW:extension:name"  # marks a type that no imported library has claimed
 
 
 def parquet_sheet(stream: BinaryIO, source: str) -> MemorySheet:
     """Read the table, with a pandas index first, as labels. An index that only counts the rows is dropped."""
-    table = ParquetFile(stream).read()
+    file = ParquetFile(stream, pre_buffer=False, buffer_size=_BUFFER_BYTES)
+    check_width(len(file.schema_arrow), source)
+    table = file.read()
     pandas_metadata = table.schema.pandas_metadata or {}
     descriptions = {entry.get("field_name"): entry for entry in pandas_metadata.get("columns", [])}
     index_entries = pandas_metadata.get("index_columns", [])

@@ -8,7 +8,7 @@ from pandas.io.stata import StataReader
 from composite_index.errors import DataError
 from composite_index.reading.formats.dates import MILLISECONDS_IN_A_DAY, spell_periods, spell_times
 from composite_index.reading.formats.frames import cells_from_series
-from composite_index.reading.formats.values import TypedColumn, sheet_from_columns
+from composite_index.reading.formats.values import TypedColumn, check_width, sheet_from_columns
 from composite_index.reading.sheet import Cells, MemorySheet
 
 _FIRST_UNICODE_FORMAT = 118  # Stata 14's
@@ -55,8 +55,9 @@ def stata_sheet(stream: BinaryIO, source: str, encoding: str | None) -> MemorySh
     """Read the file. A variable with value labels gives its codes. `encoding` is that of text that is not Unicode."""
     try:
         with _Reader(stream, encoding) as reader:
-            frame = reader.read()  # type: ignore[attr-defined]  # the stubs lack it
             titles = reader.variable_labels()
+            check_width(len(titles), source)
+            frame = reader.read()  # type: ignore[attr-defined]  # the stubs lack it
             label_sets: dict[str, Any] = reader.value_labels()
     except UnicodeError:
         if encoding is None:

@@ -10,7 +10,9 @@ import pyarrow as pa
 
 from composite_index import arrow
 from composite_index.arrays import Floats
+from composite_index.errors import DataError
 from composite_index.phrases import listing, quoted
+from composite_index.reading import limits
 from composite_index.reading.errors import DuplicateHeaderError
 from composite_index.reading.sheet import MIN_CATEGORIES, Cells, MemorySheet, Metadata
 
@@ -141,6 +143,12 @@ class TypedColumn(NamedTuple):
     value_labels: Mapping[float, str] | None = None
 
 
+def check_width(n_columns: int, source: str) -> None:
+    """Refuse more columns than the limit."""
+    if n_columns > limits.COLUMNS:
+        raise DataError(f"{source} has more than {limits.COLUMNS:,} columns. Export only those that you need.")
+
+
 def headers_of(names: Iterable[Any]) -> list[str]:
     """Spell the names of all the columns."""
     return list(map(header_of, names))
@@ -150,6 +158,7 @@ def sheet_from_columns(
     source: str, columns: Sequence[TypedColumn], n_rows: int, notes: Sequence[str] = ()
 ) -> MemorySheet:
     """Make a sheet of columns that come with their names. Its rows are counted from 1."""
+    check_width(len(columns), source)
     headers = headers_of(column.name for column in columns)
     for header, uses in Counter(headers).items():
         if uses > 1:
