@@ -59,7 +59,10 @@ def test_labelled_gaps_are_missing(write):
 def test_a_labelled_code_among_amounts(write, cured):
     frame = TOWNS.replace({"age": {51: 96, 29: 0}})
     path = write(frame, variable_value_labels={"age": {0: "None", 96: "Lives abroad"}})
-    np.testing.assert_array_equal(cured("table", path).table.age, frame.age.replace(96, np.nan))
+    with pytest.raises(ci.DataError, match="Lives abroad") as stop:
+        read(path)
+    assert stop.value.suggestions[0] == {"na": ["age=96"]}
+    cured("table", path)
     assert read(path, real=96).numbers["age"][1] == 96
     assert read(write(frame, variable_value_labels={"age": {96: "96 or older"}})).numbers["age"][1] == 96
 
