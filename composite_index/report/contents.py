@@ -93,7 +93,7 @@ def build_sections(fit: Fit, analysis: Analysis) -> list[Section]:
         sample_section(spec, fit.sample).with_data(rows_scored=_rows_scored(scores)),
         fitted_meaning_section(scores.model, fit.directions, inferred=not spec.directions_declared),
         *_fitted_component_sections(fit, analysis),
-        weights_section(scores.model, notes),
+        weights_section(scores.model, scores.table.titles, notes),
         classes_section(scores),
         trend_section(scores),
         *_check_sections(analysis),
@@ -120,7 +120,7 @@ def apply_sections(scores: Scores, origin: "Origin", notes: Sequence[str]) -> li
         saved_meaning_section(model),
         eigenanalysis._replace(title=f"{eigenanalysis.title}, as Fitted"),
         loadings_section(eigen, count, scores.table, scores.components),
-        weights_section(model),
+        weights_section(model, scores.table.titles),
         classes_section(scores),
         trend_section(scores),
     ]

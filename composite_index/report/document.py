@@ -1,7 +1,7 @@
 """A report as data: sections of sentences and tables, each with the same facts for JSON and with its charts."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, unique
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -98,6 +98,13 @@ class Section(NamedTuple):
         """The section with nothing to print."""
         return self._replace(items=())
 
+    def titled(self, titles: Mapping[str, str]) -> "Section":
+        """The section with the indicators' titles in its tables."""
+        from composite_index.report.titles import with_titles
+
+        items = [with_titles(item, titles) if isinstance(item, Grid | Bars) else item for item in self.items]
+        return self._replace(items=items)
+
     def of_dimension(self, name: str) -> "Section":
         """The section as one dimension's: named in the title, nested in the JSON, and with no charts."""
         return Section(f"{self.title}: {name}", self.topic, self.items, {"dimensions": {name: self.data}})
@@ -125,10 +132,13 @@ class Report:
     warnings: Sequence[str]
     ranking: Callable[[], Rows] | None = None  # the rows of the page's sortable table
     command: str = ""  # the line that repeats the run
+    titles: Mapping[str, str] = field(default_factory=dict)  # of indicators, by name
 
     def printed_sections(self, warnings: bool = True) -> list[Section]:
         """The sections that a person reads, with the warnings and the command at the end."""
         sections = [section for section in self.sections() if section.items]
+        if self.titles:
+            sections = [section.titled(self.titles) for section in sections]
         if warnings and self.warnings:
             sections.append(self._warnings_section())
         if self.command:

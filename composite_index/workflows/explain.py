@@ -56,7 +56,8 @@ def explain(run: Run) -> Outcome:
     def sections() -> list[Section]:
         return explain_sections(scores, saved.origin, notes, parts, chosen, of_change=options.since is not None)
 
-    return Outcome(run, make_report(run, "Contributions", table.source, sections, warnings), lambda: rows, scores)
+    report = make_report(run, "Contributions", table.source, sections, warnings, titles=table.titles)
+    return Outcome(run, report, lambda: rows, scores)
 
 
 def _score_earlier(saved: SavedModel, source: Source, options: Options) -> Scores:

@@ -1,7 +1,7 @@
 """What every command hands back."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -37,8 +37,9 @@ def make_report(
     sections: Callable[[], list[Section]],
     warnings: Sequence[str],
     ranking: Callable[[], Rows] | None = None,
+    titles: Mapping[str, str] | None = None,
 ) -> Report:
     """Return a run's report, titled by its subject and by the input's name without its folder."""
     path, comma, sheet = source.partition(", sheet ")
     title = f"{subject}: {os.path.basename(path)}{comma}{sheet}"
-    return Report(title, cache(sections), warnings, ranking, run.repeat_line)
+    return Report(title, cache(sections), warnings, ranking, run.repeat_line, titles or {})

@@ -51,7 +51,8 @@ def pca(run: Run) -> PcaOutcome:
         return pca_sections(analysis, source, rotation, options.reproduced)
 
     rows = partial(_score_rows, analysis, rotation, options.unit_variance) if analysis.sample else None
-    report = make_report(run, "Principal components", source, sections, warnings)
+    titles = analysis.sample.table.titles if analysis.sample else None
+    report = make_report(run, "Principal components", source, sections, warnings, titles=titles)
     return PcaOutcome(run, report, rows, None, analysis, rotation)
 
 

@@ -62,7 +62,7 @@ def regress(run: Run) -> RegressionOutcome:
         return regress_sections(analysis, equation, target)
 
     warnings = [*table.warnings, *_no_target_warnings(table, has_target), *sample_warnings(spec, sample)]
-    report = make_report(run, "Principal component regression", table.source, sections, warnings)
+    report = make_report(run, "Principal component regression", table.source, sections, warnings, titles=table.titles)
     return RegressionOutcome(run, report, rows, None, analysis, equation)
 
 

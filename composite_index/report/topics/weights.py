@@ -1,6 +1,6 @@
 """The weights and the scale: all that a reader needs to work out an index by hand."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -54,7 +54,7 @@ def _scale_lines(scale: Scale) -> list[str]:
     return [f"index = {offset}{scale.factor:.6g} x raw index"]
 
 
-def weights_section(model: Model, notes: MethodNotes | None = None) -> Section:
+def weights_section(model: Model, titles: Mapping[str, str], notes: MethodNotes | None = None) -> Section:
     """Each indicator's weight, mean and SD. A saved model has no `notes` on its method."""
     notes = notes or MethodNotes()
     shares = np.abs(model.weights) / np.abs(model.weights).sum()
@@ -75,7 +75,8 @@ def weights_section(model: Model, notes: MethodNotes | None = None) -> Section:
 
     def charts() -> list[Chart]:
         from composite_index.report.charts.index import weights_chart
+        from composite_index.report.titles import titled
 
-        return [weights_chart(model.names, model.weights)]
+        return [weights_chart(titled(model.names, titles), model.weights)]
 
     return Section("Weights", Topic.WEIGHTS, items, data, charts)

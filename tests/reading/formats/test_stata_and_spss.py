@@ -140,3 +140,11 @@ def test_spss_text_in_another_encoding_than_it_names(cured):
 
 def test_variable_labels_are_titles(write):
     assert read(write(TOWNS, column_labels={"income": "Income  per head"})).titles == {"income": "Income per head"}
+
+
+def test_titles_are_shown_only_to_readers(write, run):
+    path = write(TOWNS, column_labels={"income": "Income per head", "age": "Age"})
+    for command in ("build", "pca"):
+        run(command, path, "--report", "r.md", "--report", "r.json", "-o", "out.csv", "-q")
+        assert "| Income per head (income)" in Path("r.md").read_text().replace("\\", "")
+        assert "per head" not in Path("r.json").read_text() + Path("out.csv").read_text()
