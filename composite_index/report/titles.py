@@ -17,6 +17,8 @@ def titled(names: Sequence[str], titles: Mapping[str, str]) -> list[str]:
 def _titled(name: str, title: str) -> str:
     if title.casefold() == name.casefold():
         return name
+    if title.endswith(f"({name})"):
+        title = title.removesuffix(f"({name})").rstrip()
     return f"{shortened(title, LONGEST_TITLE)} ({name})"
 
 

@@ -49,7 +49,7 @@ class WorkbookFile:
         self._content = _read_within_limit(file)
         if not self._content:
             raise EmptySourceError.about(self.name)
-        self._parts: dict[str, zipfile.ZipInfo] = {}  # of an .xlsx file, by title
+        self._parts: dict[str, zipfile.ZipInfo] = {}  # of an .xlsx or .xlsb file, by title
         self._ods_markup: dict[str, Markup] = {}
         with self._explaining_errors():
             if self._content.startswith(_XLS_SIGNATURE):
@@ -81,7 +81,7 @@ class WorkbookFile:
         """Return a sheet's values with its markup. Of .xls and .xlsb files, only the merged cells are known."""
         with self._explaining_errors():
             self._check_extent(title)
-            if self.is_large(title):
+            if self._is_xml(title) and self.is_large(title):
                 from concurrent.futures import ThreadPoolExecutor
 
                 with ThreadPoolExecutor(1) as pool:  # calamine lets other threads run while it parses
@@ -89,6 +89,9 @@ class WorkbookFile:
                     return self._parse(title), markup.result()
             grid = self._parse(title)
             return grid, self._markup_of(title, grid)
+
+    def _is_xml(self, title: str) -> bool:
+        return title in self._parts and not xlsx.is_binary(self._parts[title])
 
     def _open_archive(self) -> None:
         self._archive = zipfile.ZipFile(io.BytesIO(self._content))
@@ -115,7 +118,7 @@ class WorkbookFile:
         try:
             sheet = self._book.get_sheet_by_name(title, load_merged_cells=False)
         except CalamineError:
-            if title in self._parts:  # calamine has a limit of its own, which a sheet that understates its range meets
+            if self._is_xml(title):  # calamine has a limit of its own, which a sheet that understates its range meets
                 check_extent(xlsx.measure(self._archive, self._parts[title]), self.source_of(title))
             raise
         if sheet.end is not None:
@@ -124,7 +127,7 @@ class WorkbookFile:
         return sheet.to_python(skip_empty_area=False, nrows=n_rows)
 
     def _markup_of(self, title: str, grid: Grid) -> Markup:
-        if title in self._parts:
+        if self._is_xml(title):
             return xlsx.markup_of(self._archive, self._parts[title])
         if self._ods_markup:
             return self._ods_markup.get(title, Markup([], [], []))

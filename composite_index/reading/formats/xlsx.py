@@ -9,6 +9,7 @@ from composite_index.reading import limits
 from composite_index.reading.formats.workbook_markup import Markup, attributes_of, tags_with, whole_rows
 from composite_index.reading.formats.workbook_size import Extent, column_number
 
+_BOOK_NAMES = ("workbook.xml", "workbook.bin")
 _OPENING_BYTES = 1 << 12  # a sheet declares its range within these
 _USUAL_CELL_BYTES = 40  # of XML, for a cell with a value
 _FEWEST_CELL_BYTES = 15  # <c><v>1</v></c>
@@ -23,23 +24,46 @@ _ROWS_START = re.compile(rb"<(?:\w+:)?sheetData")
 
 
 def sheet_parts(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
-    """Return the part that holds each sheet, by title. There are none if the archive is not an .xlsx file."""
-    parts = {part.filename.replace("\\", "/").lower(): part for part in archive.infolist()}
-    book, links = parts.get("xl/workbook.xml"), parts.get("xl/_rels/workbook.xml.rels")
-    if book is None or links is None:
+    """Return the part that holds each sheet of an .xlsx or .xlsb file, by title. Other archives have none."""
+    parts = {"/" + part.filename.replace("\\", "/").lower(): part for part in archive.infolist()}
+    book_path = next((path for path in parts if posixpath.basename(path) in _BOOK_NAMES), "")
+    folder, book_name = posixpath.split(book_path)
+    links = parts.get(posixpath.join(folder, "_rels", f"{book_name}.rels"))
+    if links is None:
         return {}
     targets = {link.get("Id"): link.get("Target", "") for link in ElementTree.fromstring(archive.read(links))}
     by_title = {}
-    for sheet in ElementTree.fromstring(archive.read(book)).iterfind(".//{*}sheet"):
-        link_id = next((value for name, value in sheet.items() if name.endswith("}id")), None)
-        path = posixpath.normpath(posixpath.join("/xl", targets.get(link_id, ""))).lstrip("/").lower()
+    for title, link_id in _sheet_links(archive, parts[book_path]).items():
+        path = posixpath.normpath(posixpath.join(folder, targets.get(link_id, ""))).lower()
         if path in parts:
-            by_title[sheet.get("name", "")] = parts[path]
+            by_title[title] = parts[path]
     return by_title
+
+
+def is_binary(part: zipfile.ZipInfo) -> bool:
+    """Whether it is a part of an .xlsb file, which has records in place of XML."""
+    return part.filename.lower().endswith(".bin")
+
+
+def _sheet_links(archive: zipfile.ZipFile, book: zipfile.ZipInfo) -> dict[str, str]:
+    """Return the id of the link to each sheet's part, by title."""
+    if is_binary(book):
+        from composite_index.reading.formats import xlsb
+
+        with archive.open(book) as stream:
+            return xlsb.sheet_links(stream)
+    links = {}
+    for sheet in ElementTree.fromstring(archive.read(book)).iterfind(".//{*}sheet"):
+        links[sheet.get("name", "")] = next((value for name, value in sheet.items() if name.endswith("}id")), "")
+    return links
 
 
 def extent_of(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> Extent:
     """Return a sheet's used range: as declared, if a sheet of its size could well fill that, or else as measured."""
+    if is_binary(part):
+        from composite_index.reading.formats import xlsb
+
+        return xlsb.extent_of(archive, part)
     with archive.open(part) as xml:
         corner = _DECLARED_CORNER.search(xml.read(_OPENING_BYTES))
     if corner and part.file_size > _QUICKLY_MEASURED_BYTES:

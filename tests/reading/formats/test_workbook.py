@@ -259,3 +259,17 @@ def test_a_far_cell_on_another_sheet_does_not_matter():
             else:
                 sheet.write("XFD1048576", "note")
     is_the_clean_table(read("t.xlsx"))
+
+
+@pytest.mark.parametrize(("last_cell", "extent"), [(0x05, (1_000_001, 301, 2)), (0x01, (3, 2, 1))])
+def test_a_far_cell_in_xlsb_counts_only_with_a_value(last_cell, extent):
+    from struct import pack
+
+    from composite_index.reading.formats.xlsb import extent_of
+
+    records = b"\x94\x01\x10" + pack("<4I", 0, 1_000_000, 0, 300)  # the declared range
+    for row, column, kind in [(2, 1, 0x05), (1_000_000, 300, last_cell)]:  # 5 is a number, and 1 a blank
+        records += pack("<BBI", 0, 4, row) + pack("<BBI4xd", kind, 16, column, 1.5)
+    with zipfile.ZipFile("t.xlsb", "w") as book:
+        book.writestr("sheet1.bin", records)
+        assert extent_of(book, book.getinfo("sheet1.bin")) == extent
