@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal, TypedDict
 
-from composite_index.api.types import Column, Columns, Conditions, Path, Weights
+from composite_index.api.types import Column, Columns, Conditions, Marks, Path, Weights
 
 
 class BuildOptions(TypedDict, total=False):
@@ -21,8 +21,8 @@ class BuildOptions(TypedDict, total=False):
     delimiter: str
     decimal: Literal[".", ","]
     encoding: str
-    na: str | float | Iterable[str | float]
-    zero: str | float | Iterable[str | float]
+    na: Marks
+    zero: Marks
     brackets: Literal["negative", "plain", "missing"]
     real: float | Iterable[float]
     long: Column
@@ -72,8 +72,8 @@ class PcaOptions(TypedDict, total=False):
     delimiter: str
     decimal: Literal[".", ","]
     encoding: str
-    na: str | float | Iterable[str | float]
-    zero: str | float | Iterable[str | float]
+    na: Marks
+    zero: Marks
     brackets: Literal["negative", "plain", "missing"]
     real: float | Iterable[float]
     long: Column
@@ -113,8 +113,8 @@ class RegressOptions(TypedDict, total=False):
     delimiter: str
     decimal: Literal[".", ","]
     encoding: str
-    na: str | float | Iterable[str | float]
-    zero: str | float | Iterable[str | float]
+    na: Marks
+    zero: Marks
     brackets: Literal["negative", "plain", "missing"]
     real: float | Iterable[float]
     long: Column
@@ -147,8 +147,8 @@ class ApplyOptions(TypedDict, total=False):
     delimiter: str
     decimal: Literal[".", ","]
     encoding: str
-    na: str | float | Iterable[str | float]
-    zero: str | float | Iterable[str | float]
+    na: Marks
+    zero: Marks
     brackets: Literal["negative", "plain", "missing"]
     real: float | Iterable[float]
     long: Column
@@ -179,8 +179,8 @@ class ExplainOptions(TypedDict, total=False):
     delimiter: str
     decimal: Literal[".", ","]
     encoding: str
-    na: str | float | Iterable[str | float]
-    zero: str | float | Iterable[str | float]
+    na: Marks
+    zero: Marks
     brackets: Literal["negative", "plain", "missing"]
     real: float | Iterable[float]
     long: Column
@@ -210,8 +210,8 @@ class RobustnessOptions(TypedDict, total=False):
     delimiter: str
     decimal: Literal[".", ","]
     encoding: str
-    na: str | float | Iterable[str | float]
-    zero: str | float | Iterable[str | float]
+    na: Marks
+    zero: Marks
     brackets: Literal["negative", "plain", "missing"]
     real: float | Iterable[float]
     long: Column
@@ -260,8 +260,8 @@ class TableOptions(TypedDict, total=False):
     delimiter: str
     decimal: Literal[".", ","]
     encoding: str
-    na: str | float | Iterable[str | float]
-    zero: str | float | Iterable[str | float]
+    na: Marks
+    zero: Marks
     brackets: Literal["negative", "plain", "missing"]
     real: float | Iterable[float]
     long: Column

@@ -11,4 +11,5 @@ Data: TypeAlias = Path | pd.DataFrame
 Column: TypeAlias = str | int | tuple[str | int, ...]
 Columns: TypeAlias = Column | Iterable[Column]
 Conditions: TypeAlias = str | Iterable[str] | Mapping[str, object]
+Marks: TypeAlias = str | float | Iterable[str | float] | Mapping[str, object]
 Weights: TypeAlias = "str | Mapping[str, float] | pd.Series[float]"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from composite_index.errors import DataError
 from composite_index.names import same_name
 from composite_index.phrases import counted, listing
-from composite_index.reading.cells.missing_codes import without_missing_codes
+from composite_index.reading.cells.values import settle_values
 from composite_index.reading.columns import read_columns
 from composite_index.reading.layout.blank_rows import without_blank_rows
 from composite_index.reading.opening import open_sheet
@@ -45,7 +45,7 @@ def load(source: Source, options: Options, known: KnownColumns = NOTHING_KNOWN) 
         from composite_index.reading.cells.value_labels import heeding_value_labels
 
         table = heeding_value_labels(table, sheet.metadata, options, bool(options.columns or known.needed))
-    return without_missing_codes(table, options.na, options.real)
+    return settle_values(table, sheet, options, in_workbook=has_layout(source) and sheet.delimiter is None)
 
 
 def read_sheet(

@@ -10,6 +10,7 @@ from composite_index.arrays import Floats, Ints
 from composite_index.arrow import Text
 from composite_index.parallel import map_in_threads
 from composite_index.progress import tracked
+from composite_index.reading.cells.marks import NO_RULES, CellRules
 from composite_index.reading.cells.numbers import parse_numbers
 from composite_index.reading.cells.tally import Tally
 from composite_index.reading.sheet import Cells, Chunk, PlainColumns, Sheet
@@ -33,7 +34,7 @@ def scan_sheet(
     text_columns: Collection[int],
     marks: Mapping[int, str],
     plain: PlainColumns,
-    na: Sequence[str] = (),
+    rules: Sequence[CellRules] = (),
 ) -> Scan:
     """Read `text_columns` as trimmed text, and the columns of `marks` as numbers under those decimal marks."""
     needed_as_text = {*text_columns, *row_filter.columns}
@@ -41,10 +42,10 @@ def scan_sheet(
         fractional=[column for column in plain.fractional if column not in needed_as_text],
         whole=[column for column in plain.whole if column not in needed_as_text],
     )
-    missing = arrow.from_strings(na) if na else None
+    rules = rules or [NO_RULES] * len(sheet.names)
 
     def scan_chunk(read_chunk: Callable[[], Chunk]) -> Scan:
-        return _scan_chunk(read_chunk(), row_filter, text_columns, marks, missing)
+        return _scan_chunk(read_chunk(), row_filter, text_columns, marks, rules)
 
     unparsed = {*needed_as_text, *marks} - {*plain.fractional, *plain.whole}
     parts = map_in_threads(scan_chunk, sheet.chunks(sorted(unparsed), plain))
@@ -54,7 +55,11 @@ def scan_sheet(
 
 
 def _scan_chunk(
-    chunk: Chunk, row_filter: RowFilter, text_columns: Collection[int], marks: Mapping[int, str], missing: Text | None
+    chunk: Chunk,
+    row_filter: RowFilter,
+    text_columns: Collection[int],
+    marks: Mapping[int, str],
+    rules: Sequence[CellRules],
 ) -> Scan:
     """Filter and parse one chunk. Its records count from its own first row."""
     trimmed = {
@@ -72,12 +77,12 @@ def _scan_chunk(
         if cells.text is None and cells.numbers is not None:
             numbers[column] = cells.numbers
         else:
-            numbers[column], tallies[column] = _parse_cells(cells, mark, records, missing)
+            numbers[column], tallies[column] = _parse_cells(cells, mark, records, rules[column])
     return Scan(records, chunk.rows, text, numbers, tallies, chunk.headings)
 
 
-def _parse_cells(cells: Cells, mark: str, records: Ints, missing: Text | None) -> tuple[Floats, Tally]:
-    values, tally = parse_numbers(cells.text, mark, records, missing)
+def _parse_cells(cells: Cells, mark: str, records: Ints, rules: CellRules) -> tuple[Floats, Tally]:
+    values, tally = parse_numbers(cells.text, mark, records, rules)
     if cells.numbers is not None:
         is_stored = ~np.isnan(cells.numbers)
         tally.stored += int(is_stored.sum())

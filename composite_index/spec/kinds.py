@@ -117,16 +117,6 @@ class Cell(Kind[str]):
         return as_cell(as_single(value))
 
 
-class Cells(Kind[tuple[str, ...]]):
-    """The texts of some cells."""
-
-    annotation = "str | float | Iterable[str | float]"
-    repeats = True
-
-    def parse(self, value: Any) -> tuple[str, ...]:
-        return tuple(as_cell(item).strip() for item in as_list(value))
-
-
 class Names(Kind[tuple[str, ...]]):
     """Names that the user makes up: one comma list, or several values that may each hold commas."""
 

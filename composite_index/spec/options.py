@@ -82,9 +82,16 @@ class Reading(OptionSet):
     delimiter = Option(kinds.Delimiter(), None, ALL, "The separator; write tab for a tab.", short="-d", inherited=True)
     decimal = Option(kinds.Choice(".", ","), None, ALL, "The decimal mark.", inherited=True)
     encoding = Option(kinds.Encoding(), None, ALL, "The text encoding, such as cp1252. Default: UTF-8.", inherited=True)
-    na = Option(kinds.Cells("TOKEN"), (), ALL, "Another mark for a missing value, such as x or -999.", inherited=True)
+    na = Option(
+        paired_kinds.Marks(), (), ALL, "Another mark for a missing value, such as x, -999 or age=99.", inherited=True
+    )
     zero = Option(
-        kinds.Cells("TOKEN"), (), ALL, "A mark that means zero, such as a dash.", needs_rows=True, inherited=True
+        paired_kinds.Marks(may_be_blank=False),
+        (),
+        ALL,
+        "A mark that means zero, such as a dash.",
+        needs_rows=True,
+        inherited=True,
     )
     brackets = Option(
         kinds.Choice("negative", "plain", "missing"),

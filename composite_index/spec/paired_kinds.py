@@ -1,5 +1,6 @@
 """The kinds of option that pair a name with a value: `NAME=...` as a flag, and a dict in Python or TOML."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from composite_index.spec.clauses import Condition, Denominator
@@ -22,6 +23,28 @@ class Conditions(Kind[tuple[str | Condition, ...]]):
 
     def words(self, value: tuple[str | Condition, ...]) -> list[str]:
         return list(map(str, value))
+
+
+class Marks(Kind[tuple[str, ...]]):
+    """The texts of cells, for every column or as `COL=TOKEN` for one; or a dict from columns to such texts."""
+
+    metavar = "[COL=]TOKEN"
+    annotation = "Marks"
+    repeats = True
+
+    def __init__(self, may_be_blank: bool = True) -> None:
+        super().__init__()
+        self.may_be_blank = may_be_blank
+
+    def parse(self, value: Any) -> tuple[str, ...]:
+        pairs = _named_lists(value) if isinstance(value, Mapping) else None
+        if pairs is None:
+            marks = [as_cell(item).strip() for item in as_list(value)]
+        else:
+            marks = [f"{column}={as_cell(cell).strip()}" for column, cells in pairs for cell in cells]
+        if not self.may_be_blank and any(not mark or mark.endswith("=") for mark in marks):
+            raise empty()
+        return tuple(marks)
 
 
 class Denominators(Kind[tuple[str | Denominator, ...]]):

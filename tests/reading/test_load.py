@@ -18,7 +18,7 @@ import composite_index as ci
         ("".join(LINES[:3]), "2 complete rows"),
         (CLEAN.replace("70.55", "about 70"), 'line 4, column "life_expectancy": "about 70" is not a number'),
         (CLEAN.replace("70.55", "70 million"), 'line 4, column "life_expectancy": "70 million" has another unit'),
-        (CLEAN.replace("70.55", '"70,55"'), "line 4.*--decimal"),
+        (CLEAN.replace("70.55", '"70,55"'), "line 4.*decimal mark.*Correct the cell"),
         (CLEAN.replace("70.55", "inf"), "line 4.*life_expectancy"),
         (CLEAN.replace("70.55", "-999"), "line 4.*--na -999.*--real -999"),
         (CLEAN.replace("70.55", "70,55"), "line 4.*9 cells, not 8"),
@@ -31,7 +31,7 @@ import composite_index as ci
         (long_file(["1.5", "2.5"], "1e999"), "line 902.*infinity"),
         (long_file(["x", "x", "x", "4"], "5"), "--na x"),
         (long_file(["1.234", "950"], "1", ";"), 'line 2, column "b".*--decimal'),
-        ("n,x,y\nZ,<5,<1\nA,15,20\nB,25,10\nC,45,40\n", 'line 2, column "x".*--header-row'),
+        ("n,x,y\nZ,<50,<30\nA,15,20\nB,25,10\nC,45,40\n", 'line 2, column "x".*--header-row'),
         ("n,x,y\nZ,x,1.2\nA,15,20\nB,25,10\nC,45,40\n", 'line 2, column "x"'),
         (long_file(["[c]", "<5", "[z]", "[x]", "40"], "5"), 'line 2, column "b"'),
         (long_file(["-1.5", "-999", "4.2", "-888"], "5"), "--na -999"),
@@ -43,7 +43,7 @@ import composite_index as ci
     ids=lambda value: value[:25] if isinstance(value, str) else "bytes",
 )
 def test_bad_input_names_the_place(text, words, saved, small_blocks):
-    with pytest.raises(ci.DataError, match=f"table.csv.*{words}"):
+    with pytest.raises(ci.DataError, match=f"(?s)table.csv.*{words}"):
         ci.build(saved(text))
 
 

@@ -10,6 +10,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from composite_index.reading.cells.flags import is_usual_flag, may_be_flag
+
 Kind = Literal["empty", "missing", "number", "truth", "word"]
 
 # The commonest marks, spelled out for Arrow's parser. `_MISSING` matches these and rarer ones.
@@ -37,9 +39,10 @@ _NUMBER = re.compile(
     (?P<exponent>[eE][-+]?[09]+)?
     (?P<gap>\s*)
     (?P<unit>.*?)
-    (?: (?<=\s)(?!bn)[bcdefinprsuz]{{1,3}}                 # Eurostat's flags: 20.6 b
+    (?: (?<=\s)(?P<flag>[bcdefinprsuz]{{1,3}})             # Eurostat's flags: 20.6 b
       | \s*[*†‡]{{1,3}}                                    # footnote marks
-      | \s*\[[a-z]{{1,2}}\]                                # 20.6 [p]
+      | (?<=[09])[¹²³⁴-⁹ᵃ-ᶻ]{{1,2}}[)⁾]?                   # raised ones, but not that of km²
+      | \s*[(\[](?P<note>[a-zA-Z]{{1,2}}(?:,\ ?[a-z])*)[)\]]   # 20.6 [p], 12 (e)
     )?
     """,
     re.VERBOSE,
@@ -55,6 +58,7 @@ _UNIT = re.compile(
     """,
     re.VERBOSE,
 )
+_DECORATION_SIGNS = frozenset("<>+)] ")  # a shape in ASCII that has none of these is spared a closer look
 _GROUPING_SPACE = "[ \u00a0\u202f\u2009'’]"
 
 
@@ -84,11 +88,42 @@ class Form(NamedTuple):
     negative: bool = False  # for a truth value: false
     unit: str = ""
     padded: bool = False  # a whole number with leading zeros
+    flag: str = ""  # letters after it, which are a flag only if the column's other figures agree
+    flag_is_enclosed: bool = False  # as in 12 (e)
+    flag_is_eurostats: bool = False  # as in 12 e
+    bound: str = ""  # "below" for <5, and "above" for 250,000+
+    bracketed: bool = False
+    has_interval: bool = False  # as in 1.2 (0.3)
+    currency_code: bool = False  # as in USD 3624
+
+    @property
+    def has_symbol(self) -> bool:
+        """Whether its unit is a currency or a percent sign."""
+        return bool(self.unit) and (self.currency_code or bool(_SYMBOL.fullmatch(self.unit)))
 
     @property
     def plain(self) -> bool:
-        """Whether it is a number on its own evidence. `12 km` is one only if the rest of its column agrees."""
-        return self.kind == "number" and (not self.unit or bool(_SYMBOL.fullmatch(self.unit)))
+        """Whether it is a number on its own evidence. `12 km` is one only if the rest of its column agrees.
+
+        Headers hold the likes of `65+`, `(1)`, `2019p` and `USD 2017`, so a decorated figure needs decimals.
+        """
+        if self.kind != "number" or self.bound or (self.unit and not self.has_symbol):
+            return False
+        if self.punctuated:
+            return True
+        if self.flag and not self.flag_is_eurostats:
+            return False
+        return not (self.bracketed or self.has_interval or self.currency_code)
+
+    @property
+    def flag_may_be_a_name(self) -> bool:
+        """Whether its letters are other than an office's usual flags, as in `3 A`."""
+        return bool(self.flag) and not is_usual_flag(self.flag, self.punctuated)
+
+    @property
+    def is_marked(self) -> bool:
+        """Whether its reading must be checked against the rest of its column."""
+        return bool(self.flag or self.bound or self.bracketed)
 
     @property
     def ambiguous(self) -> bool:
@@ -123,7 +158,9 @@ def form_of_shape(shape: str) -> Form:
         return Form("missing")
     if shape.lower() in ("true", "false"):
         return Form("truth", negative=shape.lower() == "false")
-    return _number_form(shape) or Form("word")
+    if len(shape) >= _LONGEST_NUMBER or ("9" not in shape and "0" not in shape):
+        return Form("word")
+    return _number_form(shape) or _decorated_form(shape) or Form("word")
 
 
 def form_of_cell(cell: str) -> Form:
@@ -132,14 +169,18 @@ def form_of_cell(cell: str) -> Form:
 
 
 def _number_form(shape: str) -> Form | None:
-    if len(shape) >= _LONGEST_NUMBER:
-        return None
     parts = _NUMBER.fullmatch(shape)
     if not parts or (parts["sign"] and parts["late_sign"]):
         return None
     digits = parts["digits"]
     marks = "".join(mark for mark, notation in _NOTATIONS.items() if notation.fullmatch(digits))
-    if not marks or not _ends_as_a_number_may(parts):
+    unit = parts["unit"].strip()
+    flag = parts["flag"] or parts["note"] or ""
+    is_attached_to_whole = not parts["gap"] and digits.isdigit()
+    if unit and not flag and may_be_flag(unit, is_attached_to_whole):
+        unit, flag = "", unit
+    is_numbered_name = digits.endswith(".") and (unit or flag)[:1].isalpha()  # 07. Name
+    if not marks or is_numbered_name or not _is_unit(unit, is_attached_to_whole):
         return None
     return Form(
         "number",
@@ -148,15 +189,39 @@ def _number_form(shape: str) -> Form | None:
         start=parts.start("digits"),
         stop=max(parts.end("digits"), parts.end("exponent")),
         negative=(parts["sign"] or parts["late_sign"]) not in ("", "+"),
-        unit=f"{parts['currency'] or ''} {parts['unit'].strip()}".strip(),
+        unit=f"{parts['currency'] or ''} {unit}".strip(),
         padded=shape.isdigit() and shape[0] == "0" and len(shape) > 1,
+        flag=flag,
+        flag_is_enclosed=bool(parts["note"]),
+        flag_is_eurostats=bool(parts["flag"]),
     )
 
 
-def _ends_as_a_number_may(parts: re.Match[str]) -> bool:
+def _is_unit(text: str, is_attached_to_whole: bool) -> bool:
     """Whether the text after the digits is a unit, or nothing. A house number such as 12B is a word."""
-    unit = parts["unit"].strip()
-    if not unit or _SYMBOL.fullmatch(unit):
+    if not text or _SYMBOL.fullmatch(text):
         return True
-    house_number = not parts["gap"] and parts["digits"].isdigit() and unit[0].isupper()
-    return not house_number and bool(_UNIT.fullmatch(unit))
+    house_number = is_attached_to_whole and text[0].isupper()
+    return not house_number and bool(_UNIT.fullmatch(text))
+
+
+def _decorated_form(shape: str) -> Form | None:
+    """Read a figure that has a bound, brackets, an interval, a numbered footnote or a currency's code."""
+    if _DECORATION_SIGNS.isdisjoint(shape) and not shape.endswith("-") and shape.isascii():
+        return None
+    from composite_index.reading.cells.decorations import take_apart
+
+    parts = take_apart(shape)
+    form = _number_form(parts.figure) if parts.figure != shape else None
+    if form is None:
+        return None
+    return form._replace(
+        start=parts.start + form.start,
+        stop=parts.start + form.stop,
+        unit=f"{parts.currency} {form.unit}".strip(),
+        padded=False,
+        bound=parts.bound,
+        bracketed=parts.bracketed,
+        has_interval=parts.has_interval,
+        currency_code=bool(parts.currency) and not form.unit,
+    )

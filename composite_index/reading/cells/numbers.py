@@ -3,16 +3,17 @@
 The work is done on Arrow's buffers: `data` holds the UTF-8 bytes of all cells, and `offsets` says where each starts.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from composite_index import arrow
-from composite_index.arrays import Floats, Ints
+from composite_index.arrays import Floats, Ints, Mask
 from composite_index.arrow import Text
 from composite_index.reading.cells.grammar import Form, form_of_shape
+from composite_index.reading.cells.marks import NO_RULES, CellRules
 from composite_index.reading.cells.tally import Tally
 
 Bytes = NDArray[np.uint8]
@@ -21,20 +22,23 @@ _ZERO = ord("0")
 _NINE = ord("9")
 
 
-def parse_numbers(text: Text, mark: str, records: Ints, missing: Text | None = None) -> tuple[Floats, Tally]:
+def parse_numbers(text: Text, mark: str, records: Ints, rules: CellRules = NO_RULES) -> tuple[Floats, Tally]:
     """Read `text` under a decimal mark. Whatever is no number becomes NaN, and the tally says what it was.
 
-    `records` numbers the cells for messages, and `missing` holds further marks of a missing value.
+    `records` numbers the cells for messages. The marks in `rules` are tallied as empty cells.
     """
-    if missing is None:
+    marks = (*rules.missing, *rules.zero)
+    if not marks:
         whole_numbers = _parse_digits_only(*arrow.to_bytes(text))
         if whole_numbers is not None:
             return whole_numbers
     text = arrow.trimmed(text)
-    if missing is not None:
-        text = arrow.if_else(arrow.index_in(text, missing) >= 0, "", text)
-    offsets, data = arrow.to_bytes(text)
     values = np.full(len(text), np.nan)
+    if marks:
+        if rules.zero:
+            values[arrow.index_in(text, arrow.from_strings(rules.zero)) >= 0] = 0.0
+        text = arrow.if_else(arrow.index_in(text, arrow.from_strings(marks)) >= 0, "", text)
+    offsets, data = arrow.to_bytes(text)
     tally = Tally()
     for shape, rows in _rows_by_shape(offsets, data):
         first_row = int(rows[0])
@@ -45,7 +49,18 @@ def parse_numbers(text: Text, mark: str, records: Ints, missing: Text | None = N
             values[rows] = 0.0 if form.negative else 1.0
         elif mark in form.marks:
             values[rows] = _parse_one_shape(data, offsets.take(rows), shape, form, mark)
+        if form.is_marked:
+            tally.marked[shape] = [records[rows]]
+        if form.bracketed and rules.brackets == "negative":
+            values[rows] = -np.abs(values[rows])
+        elif form.bracketed and rules.brackets == "missing":
+            values[rows] = np.nan
     return values, tally
+
+
+def rows_with_shapes(text: Text, shapes: Sequence[str]) -> Mask:
+    """Return which of these trimmed cells have any of the shapes."""
+    return arrow.index_in(_column_shapes(*arrow.to_bytes(text)), arrow.from_strings(shapes)) >= 0
 
 
 def _parse_digits_only(offsets: Ints, data: Bytes) -> tuple[Floats, Tally] | None:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from composite_index.arrays import Ints
 from composite_index.reading.cells.grammar import Form, Kind, form_of_shape, shapes_of
 
 
@@ -22,6 +23,7 @@ class Tally:
         self.counts = counts or {}
         self.stored = stored  # cells that arrived as numbers, and so have no shape
         self.first: dict[str, tuple[int, str]] = {}  # by shape: the record and the text
+        self.marked: dict[str, list[Ints]] = {}  # by shape: the records of bounds, flags and brackets
         self._by_kind: dict[Kind, list[ShapeCount]] = {}
 
     @classmethod
@@ -37,6 +39,8 @@ class Tally:
             self.counts[shape] = self.counts.get(shape, 0) + count
         for shape, (record, cell) in later.first.items():
             self.first.setdefault(shape, (first_record + record, cell))
+        for shape, parts in later.marked.items():
+            self.marked.setdefault(shape, []).extend(first_record + records for records in parts)
 
     def of_kind(self, kind: Kind) -> list[ShapeCount]:
         """Return the counts of one kind of cell, such as numbers."""
@@ -57,6 +61,28 @@ class Tally:
     def earliest(self, shapes: Iterable[str]) -> tuple[int, str]:
         """Return the record and the text of the first cell that has any of these shapes."""
         return min(self.first[shape] for shape in shapes)
+
+    def with_examples(self, shapes: Iterable[str]) -> list[str]:
+        """Drop the shapes that only the head showed. Their rows may be ones that --where leaves out."""
+        return [shape for shape in shapes if shape in self.first]
+
+    def bracketed_shapes(self) -> list[str]:
+        """Return shapes such as (99.9)."""
+        return [shape for shape, form, _ in self.of_kind("number") if form.bracketed]
+
+    def has_flagged_and_other_numbers(self) -> bool:
+        """Whether the numbers differ in the letters after them. Letters that all share are the column's unit."""
+        flags = {entry.form.flag for entry in self.of_kind("number")}
+        return len(flags | {""} if self.stored else flags) > 1
+
+    def is_in_doubt(self) -> bool:
+        """Whether 1.234 stands beside 950. Where all cells are alike, a wrong mark only changes the column's unit."""
+        ambiguous = self.with_examples(self.ambiguous_shapes())
+        if not ambiguous:
+            return False
+        n_others = self.stored + self.count(shape for shape in self.shapes("number") if shape not in ambiguous)
+        marks_in_use = {"," if "," in shape else "." for shape in ambiguous}
+        return n_others > 0 or len(marks_in_use) > 1
 
     def is_punctuated(self) -> bool:
         """Whether any number holds a point or a comma, so that the decimal mark matters."""
@@ -90,10 +116,22 @@ class Tally:
     def stray_shapes(self) -> list[str]:
         """Return the shapes of words, and of numbers whose unit the rest of the column does not share."""
         numbers = self.of_kind("number")
-        if not any(entry.form.unit for entry in numbers):
-            return self.shapes("word")
-        accepted = self._accepted_units()
-        return [shape for shape, form, _ in numbers if form.unit not in accepted] + self.shapes("word")
+        strays = self._unsupported_shapes()
+        if any(entry.form.unit for entry in numbers):
+            accepted = self._accepted_units()
+            strays += [shape for shape, form, _ in numbers if form.unit not in accepted]
+        return list(dict.fromkeys(strays)) + self.shapes("word")
+
+    def _unsupported_shapes(self) -> list[str]:
+        """Return the bounds and unusual letters that no exact figure stands beside, as in classes like 65+ or 3 A."""
+        numbers = self.of_kind("number")
+        if self.stored or not all(form.bound or form.flag for _, form, _ in numbers):
+            return []
+        if all(form.bound for _, form, _ in numbers):
+            return self.shapes("number")
+        if not self.has_flagged_and_other_numbers():
+            return []
+        return [shape for shape, form, _ in numbers if form.flag_may_be_a_name and not form.flag_is_enclosed]
 
     def count_numbers(self) -> int:
         """Count the cells that are numbers in the column's own unit."""
@@ -105,7 +143,7 @@ class Tally:
         units = self.units()
         usual = max(units, key=lambda unit: (units[unit], not unit), default="")
         # A symbol that is typed on some cells only is harmless, unless 0.45 stands beside 45%.
-        symbols = {form.unit for _, form, _ in numbers if form.plain and form.unit}
+        symbols = {form.unit for _, form, _ in numbers if form.has_symbol}
         bare_shapes = [shape for shape, form, _ in numbers if not form.unit]
         may_be_fractions = self.stored > 0 or all(shape.startswith(("0.", "0,")) for shape in bare_shapes)
         mixes_scales = "%" in symbols and may_be_fractions

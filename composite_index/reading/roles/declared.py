@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from composite_index.errors import DataError, UsageError
-from composite_index.names import find_many, find_one, same_name
+from composite_index.names import find_many, find_one, folded, same_name
 from composite_index.phrases import listing, quoted
 from composite_index.spec.clauses import Denominator
 from composite_index.spec.options import Options
@@ -29,6 +29,8 @@ class DeclaredRoles(NamedTuple):
 
     roles: dict[int, Role]
     lists_indicators: bool  # so that no other column is one
+    required: frozenset[int] = frozenset()  # a model or an option needs their numbers, so they can't be set aside
+    swept: frozenset[int] = frozenset()  # indicators that only a glob or a range took in
 
 
 def declared_roles(names: Sequence[str], source: str, options: Options, known: KnownColumns) -> DeclaredRoles:
@@ -60,7 +62,20 @@ def declared_roles(names: Sequence[str], source: str, options: Options, known: K
         raise UsageError(f"The model needs {listing(map(quoted, clashing))}, so it can't be a label or be excluded.")
     roles |= dict.fromkeys(needed, "indicator")
     by_column = {column: roles[name] for column, name in enumerate(names) if name in roles}
-    return DeclaredRoles(by_column, lists_indicators=bool(options.columns or known.needed))
+    required = {*needed, *(name for name, role in roles.items() if role == "number")}
+    swept = set(indicators) - _named_outright(options.columns, names) - required
+    return DeclaredRoles(
+        by_column,
+        lists_indicators=bool(options.columns or known.needed),
+        required=frozenset(column for column, name in enumerate(names) if name in required),
+        swept=frozenset(column for column, name in enumerate(names) if name in swept and roles[name] == "indicator"),
+    )
+
+
+def _named_outright(values: Sequence[str], names: Sequence[str]) -> set[str]:
+    """Return the names that stand in these values as themselves, and not inside a glob or a range."""
+    items = {folded(item) for value in values for item in (value, *value.split(","))}
+    return {name for name in names if folded(name) in items} if items else set()
 
 
 def _find_needed(needed: Sequence[str], names: Sequence[str], source: str) -> list[str]:

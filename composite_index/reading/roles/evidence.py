@@ -14,6 +14,9 @@ MIN_NUMBERS = 3  # fewer numbers among words can be names, such as a district ca
 
 _MOST_WORDS_PER_FRACTION = 10  # names hardly ever read as fractions, so a few fractions outweigh many words
 _MOST_UNDECLARED_MARKS = 2  # a file uses one or two marks for a missing value, where names vary
+_MOST_REPEATED_MARKS = 6  # or a few more, if each is short and comes again and again
+_LONGEST_REPEATED_MARK = 5  # characters
+_MOST_UNITS = 4  # in a column of figures; what follows the number in "3001 Halden" varies more
 _GLANCE_CELLS = 3  # a fraction among the first few spares a look at the rest
 
 _STANDS_FOR_A_FIGURE = re.compile(  # matches shapes
@@ -63,6 +66,8 @@ class Evidence:
         n_words = tally.count(strays)
         if not n_words:
             return False
+        if self._holds_numbered_names():
+            return True
         n_fractions = sum(count for _, form, count in tally.of_kind("number") if form.punctuated)
         if _MOST_WORDS_PER_FRACTION * n_fractions >= n_words:
             return False
@@ -72,8 +77,27 @@ class Evidence:
             return False
         # Many cells of one or two words among numbers are a missing-value mark that is still to be declared.
         has_digits = "9" in stray_characters or "0" in stray_characters
-        may_be_marks = len(strays) <= _MOST_UNDECLARED_MARKS and not has_digits
-        return self.n_numbers < MIN_NUMBERS or not may_be_marks
+        return self.n_numbers < MIN_NUMBERS or has_digits or not _may_be_marks(strays, n_words)
+
+    def holds_names(self) -> bool:
+        """Whether it is a column of words and not of one mark in the place of the figures."""
+        strays = self.tally.stray_shapes()
+        is_one_mark = len(strays) == 1 and (self.n_numbers > 0 or not strays[0].isalpha())
+        return self.holds_text() and not is_one_mark
+
+    def _holds_numbered_names(self) -> bool:
+        """Whether most cells are like "1.2 Palacio", whose fractions don't make them figures."""
+        named = [entry for entry in self.tally.of_kind("number") if entry.form.unit and not entry.form.has_symbol]
+        n_units = len({entry.form.unit for entry in named})
+        n_named = sum(entry.cells for entry in named)
+        return n_units > _MOST_UNITS and self.n_numbers < n_named / 2
+
+
+def _may_be_marks(words: Sequence[str], n_cells: int) -> bool:
+    if len(words) <= _MOST_UNDECLARED_MARKS:
+        return True
+    are_short = max(map(len, words)) <= _LONGEST_REPEATED_MARK
+    return are_short and len(words) <= _MOST_REPEATED_MARKS and n_cells >= 2 * len(words)
 
 
 def _examine_text(cells: Sequence[str], na: Sequence[str]) -> tuple[Floats, Tally, bool]:

@@ -4,11 +4,13 @@ from collections.abc import Collection, Mapping, Sequence
 
 from composite_index import arrow
 from composite_index.arrow import Text
+from composite_index.reading.cells.marks import cell_rules
 from composite_index.reading.cells.numbers import parse_numbers
 from composite_index.reading.cells.tally import Tally
 from composite_index.reading.roles.codes import SURE_BY_HEADER, SURE_BY_ZEROS, Code, Position, find_code
 from composite_index.reading.roles.declared import DeclaredRoles, Role
 from composite_index.reading.roles.evidence import MIN_NUMBERS, Evidence
+from composite_index.reading.roles.footnotes import holds_footnotes
 from composite_index.reading.scan import Scan
 from composite_index.reading.sheet import PlainColumns, Sheet
 from composite_index.spec.options import Options
@@ -24,25 +26,34 @@ _THREE_DIGITS = "999"  # a shape
 class ColumnInference:
     """Holds the evidence on each column: at first from the head of the sheet, and then from each scan.
 
-    `infer_roles` also sets `codes`, the columns of numbers that it took for labels, and `text_columns`.
+    `infer_roles` also sets `codes`, the columns of numbers that it took for labels, `text_columns`, and
+    `footnotes`. Those last are read as labels, so that their whole column can be checked.
     """
 
     def __init__(self, sheet: Sheet, declared: DeclaredRoles, options: Options) -> None:
         self.sheet = sheet
         self.declared = declared
-        self._decimal = options.decimal
-        self._na = options.na
-        self.evidence = [Evidence.from_head(cells, self._na) for cells in sheet.head]
+        self.decimal = options.decimal
+        self.rules = cell_rules(options, sheet.names)
+        self.evidence = [
+            Evidence.from_head(cells, (*rules.missing, *rules.zero))
+            for cells, rules in zip(sheet.head, self.rules, strict=True)
+        ]
+        self.footnotes: set[int] = set()
         self.codes: dict[int, Code] = {}
         self.text_columns: set[int] = set()
 
     def infer_roles(self) -> list[Role]:
         """Return each column's role: as declared, or else as its cells suggest."""
         self.text_columns = {column for column, evidence in enumerate(self.evidence) if evidence.holds_text()}
+        self.footnotes = self._find_footnotes()
+        self.text_columns -= self.footnotes
         self.codes = self._find_codes()
         roles: list[Role] = []
         for column in range(len(self.sheet.names)):
-            if column in self.declared.roles:
+            if column in self.footnotes:
+                roles.append("label")
+            elif column in self.declared.roles:
                 roles.append(self.declared.roles[column])
             elif column in self.text_columns or column in self.codes:
                 roles.append("label")
@@ -55,8 +66,8 @@ class ColumnInference:
     def proven_marks(self, roles: Sequence[Role]) -> ProvenMarks:
         """Return each number column's decimal mark: the one that its own cells prove, or else the file's."""
         number_columns = [column for column, role in enumerate(roles) if role in ("indicator", "number")]
-        if self._decimal:
-            return dict.fromkeys(number_columns, self._decimal)
+        if self.decimal:
+            return dict.fromkeys(number_columns, self.decimal)
         own_marks = {
             column: self.evidence[column].tally.proven_mark() for column, role in enumerate(roles) if role != "label"
         }
@@ -81,7 +92,7 @@ class ColumnInference:
             tally = self.evidence[column].tally
             # What a number has besides its digits, sign and exponent.
             extras = {shape.strip("09+-eE") for shape in tally.shapes("number")}
-            if tally.of_kind("word") or not extras <= {"", mark}:
+            if self.rules[column].needs_text or tally.of_kind("word") or not extras <= {"", mark}:
                 continue
             if extras == {""}:
                 whole.append(column)
@@ -98,13 +109,28 @@ class ColumnInference:
             if column in parsed_by_source:  # what the head showed of its notation still holds
                 tally.add(Tally(dict.fromkeys(self.evidence[column].tally.shapes("number"), 0)))
             self.evidence[column] = Evidence(values, tally)
-        if self.declared.lists_indicators:
-            return
         for column, text in scan.text.items():
-            is_open = column not in self.declared.roles and column not in scan.numbers
-            if is_open and self._may_prove_numeric(column, text):
-                missing = arrow.from_strings(self._na) if self._na else None
-                self.evidence[column] = Evidence(*parse_numbers(text, ".", scan.records, missing))
+            is_open = not self.declared.lists_indicators and column not in self.declared.roles
+            if column in scan.numbers:
+                continue
+            if column in self.footnotes or (is_open and self._may_prove_numeric(column, text)):
+                self.evidence[column] = Evidence(*parse_numbers(text, ".", scan.records, self.rules[column]))
+
+    def _find_footnotes(self) -> set[int]:
+        footnotes = set()
+        names = self.sheet.names
+        for column in range(1, len(names)):
+            evidence = self.evidence[column]
+            if not evidence.tally.counts or (column in self.declared.roles and column not in self.declared.swept):
+                continue
+            if column in self.footnotes and not any(evidence.tally.counts):  # --where left none of its letters
+                footnotes.add(column)
+            elif evidence.tally.of_kind("word") or evidence.tally.bracketed_shapes():
+                follows_figures = column - 1 not in self.text_columns and self.evidence[column - 1].n_numbers > 0
+                is_unnamed = column in self.sheet.unnamed
+                if follows_figures and holds_footnotes(evidence, names[column], names[column - 1], is_unnamed):
+                    footnotes.add(column)
+        return footnotes
 
     def _find_codes(self) -> dict[int, Code]:
         occupied = (
@@ -113,7 +139,7 @@ class ColumnInference:
         first_column = next(occupied, 0)
         codes = {}
         for column, name in enumerate(self.sheet.names):
-            if column in self.declared.roles or column in self.text_columns:
+            if column in self.declared.roles or column in self.text_columns or column in self.footnotes:
                 continue
             position = Position(
                 unnamed=column in self.sheet.unnamed,
