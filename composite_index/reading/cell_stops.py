@@ -81,7 +81,8 @@ class CellCheck:
         shapes = {column: self._bad_shapes(column, trusts_marks) for column in self._marks}
         misfits = {}
         for column, tally in self._tallies.items():
-            if tally.marked and trusts_marks:
+            # Figures in another unit would mislead the comparison of sizes.
+            if tally.marked and trusts_marks and _OTHER_UNIT not in shapes[column]:
                 bounds, units = find_misfits(self._scan.numbers[column], self._scan.records, tally)
                 if bounds.any() or units.any():
                     misfits[column] = {_INNER_BOUND: bounds, _OTHER_UNIT: units}

@@ -255,3 +255,8 @@ def test_footnote_columns_are_unused(options, header, saved):
 def test_letters_that_are_no_footnotes(saved, small_blocks):
     assert "sex" in read(saved(TOWNS.assign(sex=["m", "f"] * 20))).labels
     assert "x" in stop_of(saved(long_file(["", "", "x"], "2.5")), columns="a:b").suggestions[0]["na"]
+
+
+def test_the_cell_in_another_unit_is_the_one_that_is_named(saved):
+    frame = starting("income", "1.2 kg", frame=spelled("income", "{} g", 100))
+    assert stop_of(saved(frame)).suggestions[0] == {"na": ["income=1.2 kg"]}

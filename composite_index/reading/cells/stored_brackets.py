@@ -92,10 +92,10 @@ def _is_bracketed(table: Table, name: str, proven: Mapping[str, Floats]) -> bool
     values = _present(table.numbers[name])
     if name in proven or signs.is_likely_mirrored(values):
         return True
-    if not proven or not signs.may_be_mirrored(values):
-        return False
     if "%" in name and sum("%" in other for other in proven) >= _MANY_PERCENTAGES:
         return True
+    if not proven or not signs.may_be_mirrored(values):
+        return False
     return signs.has_stray_negatives(values) or _shares_rows(table.numbers[name], proven)
 
 
