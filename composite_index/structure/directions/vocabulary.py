@@ -1,0 +1,180 @@
+"""Splits a name into words, and looks each up in the lists under words/, which has a file for each language.
+
+A file has a `[heading]` for each kind of word, and under it entries between commas. Case and accents don't matter.
+
+| Entry | Matches |
+|---|---|
+| `death` | that word, and its plural in -s |
+| `pollut*` | any word that starts so; a stem has four letters or more |
+| `*armut*` | also inside a word, as in German compounds and in `childpoverty` |
+| `out of school*` | these words in a row; the first is spelled in full |
+| `below # year` | with any number in that place |
+
+The longest entry wins. All languages are read at once, so an entry must not mean something else in another.
+"""
+
+import os
+import re
+import unicodedata
+from enum import Enum, auto
+from functools import cache, lru_cache
+
+LANGUAGES = ("english", "spanish", "portuguese", "french", "german", "italian")
+ANY_NUMBER = "#"
+STEM_KEY = 4  # letters; a shorter stem would match by chance
+LONGEST_NAME = 400  # characters that are read; the rest of a longer header is a note
+CACHED_WORDS = 1 << 14  # more than the distinct words in the widest table's headers
+
+_ACCENTS = re.compile("[\u0300-\u036f]")
+# An acronym before a small ending (NEETs, GDPpc), an acronym, a word, a number, or a sign that matters.
+_WORD = re.compile(r"[A-Z]{2,}(?=(?:s|pc)(?![a-z]))|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[()%]")
+
+
+class Kind(Enum):
+    """What a word does in a name. The lists' headings are these, in small letters."""
+
+    FAILURE = auto()  # bad, even beside a remedy: vaccine refusal
+    REMEDY = auto()  # good, even beside a bad thing: cancer screening
+    BAD = auto()  # bad, even beside a good thing: income inequality
+    GOOD = auto()
+    BURDEN = auto()  # bad if nothing else speaks; it may only name a group: disabled people in employment
+    ASSET = auto()  # good if nothing else speaks: water, school
+    WITHOUT = auto()  # reverses what follows, and is bad before a thing that the lists don't know
+    NOT = auto()  # reverses what follows
+    NOR = auto()  # the same, unless a negation came before: ni estudia ni trabaja
+    LESS = auto()  # reverses what follows, or else what precedes: low income, poverty reduction
+    BELOW = auto()  # bad beside anything that is measured: income below 60%, below the poverty line
+    NON = auto()  # reverses the next word only
+    LINK = auto()  # ends the head of the phrase: of, against
+    WHO = auto()  # what comes before it is only the population
+    PER = auto()  # starts a denominator or an aside
+    AND = auto()  # joins two negations, which then don't cancel: low or no income
+    NEUTRAL = auto()  # says nothing, though a shorter entry would match it
+    OPEN = auto()
+    CLOSE = auto()
+
+
+def _unaccented(text: str) -> str:
+    if text.isascii():
+        return text
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).replace("ß", "ss")
+
+
+def _one_spelling(text: str) -> str:
+    """Small letters, with German's ae, oe and ue the same as the umlauts that they stand for."""
+    return text.lower().replace("ae", "a").replace("oe", "o").replace("ue", "u")
+
+
+def words_of(name: str) -> list[str]:
+    """Return the words of a name in prose, snake_case or CamelCase, spelled as the vocabulary has them."""
+    words = _WORD.findall(_unaccented(name[:LONGEST_NAME]))
+    return _one_spelling(" ".join(words)).split()
+
+
+def _initial(word: str) -> str:
+    return ANY_NUMBER if word.isdigit() else word[0]
+
+
+def _matches(word: str, entry: str) -> bool:
+    if entry == ANY_NUMBER:
+        return word.isdigit()
+    if entry.endswith("*"):
+        return word.startswith(entry[:-1])
+    return word in (entry, entry + "s")
+
+
+class Vocabulary:
+    """The entries of all the languages, arranged for quick look-up."""
+
+    def __init__(self) -> None:
+        self.words: dict[str, Kind] = {"(": Kind.OPEN, ")": Kind.CLOSE}
+        self.stems: dict[str, Kind] = {}
+        self.inner_stems: dict[str, list[str]] = {}  # by their first letters
+        self.phrases: dict[str, dict[str, list[tuple[list[str], Kind]]]] = {}  # by first word, and second's initial
+        self.kinds_of_word = lru_cache(CACHED_WORDS)(self._kinds_of_word)
+
+    def add(self, entry: str, kind: Kind) -> None:
+        """Take in one entry of a list."""
+        if " " in entry:
+            first, *rest = entry.split()
+            self.phrases.setdefault(first, {}).setdefault(_initial(rest[0]), []).append((rest, kind))
+        elif entry.endswith("*"):
+            stem = entry.strip("*")
+            self.stems[stem] = kind
+            if entry.startswith("*"):
+                self.inner_stems.setdefault(stem[:STEM_KEY], []).append(stem)
+        else:
+            self.words[entry] = kind
+
+    def kinds_in(self, name: str) -> list[Kind]:
+        """Return the kind of each word or phrase in a name. A word that no list has is neutral."""
+        words = words_of(name)
+        kinds: list[Kind] = []
+        next_unread = 0
+        for position, word in enumerate(words):
+            if position < next_unread:
+                continue
+            phrase = self._longest_phrase(word, words[position + 1 :]) if word in self.phrases else None
+            if phrase is None:
+                kinds += self.kinds_of_word(word)
+            else:
+                n_words, kind = phrase
+                kinds.append(kind)
+                next_unread = position + n_words
+        return kinds
+
+    def _longest_phrase(self, first: str, following: list[str]) -> tuple[int, Kind] | None:
+        """The number of words and the kind of the longest phrase that starts here."""
+        if not following:
+            return None
+        longest = None
+        for rest, kind in self.phrases[first].get(_initial(following[0]), ()):
+            fits = len(rest) <= len(following) and all(map(_matches, following, rest))
+            if fits and (longest is None or 1 + len(rest) > longest[0]):
+                longest = (1 + len(rest), kind)
+        return longest
+
+    def _kinds_of_word(self, word: str) -> tuple[Kind, ...]:
+        """The kind of a word, or of each part of a compound."""
+        kind = self.words.get(word)
+        if kind is None and len(word) >= STEM_KEY:  # a shorter word in -s is more likely an acronym than a plural
+            kind = self.words.get(word.removesuffix("s"))
+        if kind is not None:
+            return (kind,)
+        starts = (word[:length] for length in range(len(word), STEM_KEY - 1, -1))
+        stem = next((start for start in starts if start in self.stems), "")
+        parts = [stem] if stem else []
+        position = max(1, len(stem))
+        while position <= len(word) - STEM_KEY:
+            candidates = self.inner_stems.get(word[position : position + STEM_KEY])
+            if candidates:
+                stem = max((inner for inner in candidates if word.startswith(inner, position)), key=len, default="")
+                if stem:
+                    parts.append(stem)
+                    position += len(stem)
+                    continue
+            position += 1
+        return tuple(self.stems[part] for part in parts) or (Kind.NEUTRAL,)
+
+
+def entries_of(language: str) -> list[tuple[str, Kind]]:
+    """Return each entry in a language's file, with its kind."""
+    with open(os.path.join(os.path.dirname(__file__), "words", f"{language}.txt"), encoding="utf-8") as file:
+        text = "".join(line for line in file if not line.startswith("#"))
+    entries = []
+    for block in text.split("[")[1:]:
+        heading, _, body = block.partition("]")
+        kind = Kind[heading.upper()]
+        listed = _one_spelling(_unaccented(body)).strip().replace("\n", ", ")
+        entries += [(entry, kind) for entry in listed.split(", ") if entry]
+    return entries
+
+
+@cache
+def vocabulary() -> Vocabulary:
+    """Return the vocabulary, which is read from its files when it is first wanted."""
+    loaded = Vocabulary()
+    for language in LANGUAGES:
+        for entry, kind in entries_of(language):
+            loaded.add(entry, kind)
+    return loaded
