@@ -73,6 +73,11 @@ def as_flags(suggestion: Suggestion) -> str:
     return shlex.join(words)
 
 
+def cure_lines(suggestions: Sequence[Suggestion]) -> str:
+    """Return the last lines of a warning or of advice: flags to add, and then any others that would serve."""
+    return "Add: " + "\nOr:  ".join(map(as_flags, suggestions))
+
+
 def merged(suggestions: Iterable[Suggestion]) -> Suggestion:
     """Return one suggestion that does what all of these do. Lists add up; of single values, the last wins."""
     result: Suggestion = {}

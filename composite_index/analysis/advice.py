@@ -1,15 +1,18 @@
 """Points out what usually spoils an index, with the option that mends it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from composite_index.arrays import Floats, Mask
+from composite_index.errors import ColumnList, Suggestion, cure_lines
 from composite_index.index.sample import MIN_ROWS, Sample
 from composite_index.names import folded
-from composite_index.phrases import flag, listing
+from composite_index.phrases import listing
 from composite_index.spec.index_spec import IndexSpec
-from composite_index.table import spread_sample
+from composite_index.spec.selectors import short_selectors
+from composite_index.table import Table, spread_sample
 
 CELLS_LOOKED_AT = 600_000  # so that advice on a long table costs a few milliseconds
 FEWEST_ROWS_LOOKED_AT = 500  # however wide the table, enough to see a skew
@@ -18,6 +21,9 @@ ROWS_PER_INDICATOR = 5  # the usual rule of thumb for stable components
 LARGEST_PERCENTAGE = 100  # whole numbers that stay below this may be percentages, not counts
 COUNTS_SPREAD = 0.3  # sd over mean; counts vary as much as the places' sizes do
 COUNTS_CORRELATION = 0.3  # counts all rise with the place's size
+MOST_NAMED = 4  # skewed indicators at a time; once they are treated, the advice names the next
+FIRST_TAIL = 0.02  # to cap, which is one row in fifty at each end
+WIDEST_TAIL = 0.2  # to cap more would flatten much of the table
 SIZE_WORDS = ("population", "pop", "poblacion", "población", "households")
 
 
@@ -35,7 +41,7 @@ def advice_on(spec: IndexSpec, sample: Sample) -> list[str]:
     shape = _shape_of(sample)
     if shape is None:
         return []
-    advice = [_on_counts(sample, shape), _on_skew(spec, sample, shape), _on_few_rows(sample)]
+    advice = [_on_counts(spec, sample, shape), _on_skew(spec, sample, shape), _on_few_rows(sample)]
     return [sentence for sentence in advice if sentence]
 
 
@@ -53,7 +59,7 @@ def _shape_of(sample: Sample) -> _Shape | None:
     return _Shape(skew, values.min(axis=1), values.max(axis=1), (values == np.floor(values)).all(axis=1))
 
 
-def _on_counts(sample: Sample, shape: _Shape) -> str | None:
+def _on_counts(spec: IndexSpec, sample: Sample, shape: _Shape) -> str | None:
     moments = sample.moments
     in_range = (shape.low >= 0) & (shape.high > LARGEST_PERCENTAGE)
     counts = np.flatnonzero(shape.all_whole & in_range & (moments.sds > COUNTS_SPREAD * moments.means))
@@ -63,12 +69,37 @@ def _on_counts(sample: Sample, shape: _Shape) -> str | None:
     mean_correlation = (moments.correlation[np.ix_(counts, counts)].sum() - n_counts) / (n_counts * (n_counts - 1))
     if mean_correlation <= COUNTS_CORRELATION:
         return None
-    sizes = [name for name in sample.table.headers if any(word in folded(name) for word in SIZE_WORDS)]
-    cure = flag("per", sizes[0]) if sizes else "--per POPULATION"
-    return (
+    problem = (
         f"{n_counts} of the {len(sample.names)} indicators look like raw counts that rise together, "
-        f"so the index mostly measures a region's size. Turn them into rates with {cure}."
+        "so the index mostly measures a region's size."
     )
+    size = _size_column(spec, sample.table)
+    if size is None:
+        return f"{problem} Turn them into rates: --per takes a column of population, which must be above zero."
+    divided = [name for name, is_count in zip(sample.names, shape.all_whole & in_range, strict=True) if is_count]
+    return f"{problem} Turn them into rates.\n{cure_lines([_rates(spec, size, divided)])}"
+
+
+def _size_column(spec: IndexSpec, table: Table) -> str | None:
+    """The largest column of population that --per would accept."""
+    sizes = []
+    for name, summary in table.summaries.items():
+        is_free = name not in spec.indicators or spec.can_do_without(name)
+        if is_free and not summary.gaps and summary.low > 0 and any(word in folded(name) for word in SIZE_WORDS):
+            sizes.append(name)
+    return max(sizes, key=lambda name: table.summaries[name].total, default=None)
+
+
+def _rates(spec: IndexSpec, size: str, counts: Sequence[str]) -> Suggestion:
+    """The option that divides the `counts`, and no other indicator, by `size`."""
+    others = [name for name in spec.indicators if name != size]
+    divided = [name for name in counts if name != size and spec.indicators[name].per is None]
+    if divided == others:
+        return {"per": [size]}
+    selectors = short_selectors(divided, list(spec.indicators))
+    if not any("," in selector for selector in selectors):
+        selectors = [",".join(selectors)]
+    return {"per": [f"{size}={selector}" for selector in selectors]}
 
 
 def _on_skew(spec: IndexSpec, sample: Sample, shape: _Shape) -> str | None:
@@ -79,13 +110,21 @@ def _on_skew(spec: IndexSpec, sample: Sample, shape: _Shape) -> str | None:
     if not skewed:
         return None
     names = sample.names
-    takes_a_log = (shape.skew > 0) & (shape.low > 0)
-    loggable = [names[position] for position in skewed if takes_a_log[position]]
-    loggable = [name for name in loggable if not spec.indicators[name].log]
-    cures = [flag("log", *loggable[:8])] if loggable else []
-    cures.append(f"--winsorize {2 * (spec.winsorize or 0.01):g}")
-    described = listing(f"{names[position]} ({shape.skew[position]:.1f})" for position in skewed)
-    return f"Heavy skew lets a few rows dominate: {described}. Consider {' or '.join(cures)}."
+    loggable = []
+    for position in skewed:
+        name = names[position]
+        # The shape comes from some of the fitted rows, but a log is taken in every row.
+        if shape.skew[position] > 0 and sample.table.summaries[name].low > 0 and not spec.indicators[name].log:
+            loggable.append(name)
+    cures: list[Suggestion] = []
+    if loggable:
+        cures.append({"log": ColumnList(loggable[:MOST_NAMED])})
+    tail = 2 * spec.winsorize if spec.winsorize else FIRST_TAIL
+    if tail <= WIDEST_TAIL:
+        cures.append({"winsorize": f"{tail:g}"})
+    described = [f"{names[position]} ({shape.skew[position]:.1f})" for position in skewed]
+    problem = f"Heavy skew lets a few rows dominate: {listing(described, MOST_NAMED)}."
+    return f"{problem}\n{cure_lines(cures)}" if cures else problem
 
 
 def _on_few_rows(sample: Sample) -> str | None:

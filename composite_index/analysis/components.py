@@ -157,7 +157,8 @@ def analyse_sample(spec: IndexSpec, sample: Sample, matrix: str = "correlation")
         widest, narrowest = sample.names[int(sds.argmax())], sample.names[int(sds.argmin())]
         raise DataError(
             f"{sample.table.source}: the variances of {widest} and {narrowest} are too far apart to analyse their "
-            "covariances accurately. Rescale one, or use --matrix correlation."
+            "covariances accurately. Rescale one, or analyse the correlations.",
+            {"matrix": "correlation"},
         )
     return analysis
 
@@ -165,7 +166,10 @@ def analyse_sample(spec: IndexSpec, sample: Sample, matrix: str = "correlation")
 def analyse_matrix(spec: IndexSpec, moments: Moments, n_rows: int | None, matrix: str) -> Analysis:
     """Return the analysis of a matrix that was given without its rows."""
     if spec.retention.name == "parallel" and n_rows is None:
-        raise UsageError("--retain parallel needs the sample size. Add --observations N.")
+        raise UsageError(
+            "--retain parallel needs the sample size. Give it with --observations, or use another rule.",
+            {"retain": "kaiser"},
+        )
     standardised = eigenanalysis(moments.correlation, list(spec.indicators))
     return _analyse(spec, moments, standardised, n_rows, matrix, None)
 
@@ -183,13 +187,13 @@ def _analyse(
     if matrix == "covariance":
         eigen = eigenanalysis(moments.covariance, standardised.names)
         eigen.values[standardised.rank :] = 0.0  # the rank is plain to see only once the units are out of the way
-    spec = with_directions(spec, standardised, n_rows)
+    spec = with_directions(spec, standardised, n_rows, sample.table.titles if sample else {})
     return Analysis(spec, moments, n_rows, matrix, eigen, standardised, sample)
 
 
 def _check_count(rule: Rule, n_components: int) -> None:
     if isinstance(rule.name, int) and rule.name > n_components:
-        raise UsageError(f"--retain {rule.name}: there are only {n_components} components. Ask for that many or fewer.")
+        raise UsageError(f"--retain {rule.name}: there are only {n_components} components.", {"retain": n_components})
 
 
 def printed_moments(values: Floats, rounding: float, n_rows: int | None, source: str) -> tuple[Moments, list[str]]:

@@ -16,10 +16,11 @@ from composite_index.output import files
 from composite_index.phrases import printable
 from composite_index.report.document import Report
 from composite_index.report.render import text
+from composite_index.spec.options import OPTIONS
 from composite_index.workflows.destinations import result_path, side_paths
 from composite_index.workflows.outcome import Outcome
 from composite_index.workflows.publishing import Output, publish, rows_of
-from composite_index.workflows.run import start_run
+from composite_index.workflows.run import Run, start_run
 from composite_index.workflows.stops import keeping
 
 SIGNALLED = 128  # a shell reports a killed process as this plus the signal's number
@@ -84,12 +85,7 @@ def _deliver(outcome: Outcome) -> None:
     publish(outcome, options, None if shows_ranking else result, printed)
 
     with suppress(OSError):  # the files are in place, so a closed terminal is no failure
-        if report_stream is not None:
-            _show_report(report, report_stream)
-        if shows_ranking and outcome.scores is not None:
-            from composite_index.report.render.terminal import print_ranking
-
-            print_ranking(rows_of(outcome), outcome.scores, sys.stdout)
+        _show(outcome, report_stream, sys.stdout if shows_ranking else None)
     for warning in report.warnings:
         _say("Warning", "yellow", warning)
 
@@ -98,13 +94,30 @@ def _write_plain(report: Report, stream: BinaryIO) -> None:
     stream.write(text.plain(report, warnings=False).encode())
 
 
-def _show_report(report: Report, stream: TextIO) -> None:
-    if stream.isatty():
-        from composite_index.report.render.terminal import print_report
+def _show(outcome: Outcome, report_stream: TextIO | None, ranking_stream: TextIO | None) -> None:
+    """Print the report and the ranking, each if it has a stream. A terminal gets the first screen unless --full."""
+    report, scores = outcome.report, outcome.scores
+    if report_stream is not None and not report_stream.isatty():
+        report_stream.write(text.plain(report, warnings=False))
+        report_stream = None
+    if report_stream is None and ranking_stream is None:
+        return
+    from composite_index.report.render import terminal
 
-        print_report(report, stream)
-    else:
-        stream.write(text.plain(report, warnings=False))
+    if report_stream is not None:
+        if _is_brief(outcome.run):
+            is_ranking = not outcome.run.options.region  # which asks about a few rows only
+            result = (rows_of(outcome), scores) if scores is not None and is_ranking else None
+            terminal.print_first_screen(report, result, report_stream, ranking_stream)
+            return
+        terminal.print_report(report, report_stream)
+    if ranking_stream is not None and scores is not None:
+        terminal.print_ranking(rows_of(outcome), scores, ranking_stream)
+
+
+def _is_brief(run: Run) -> bool:
+    """A command that has no --full has a short report anyway."""
+    return run.command in OPTIONS["full"].commands and not run.options.full
 
 
 def _say(kind: str, colour: str, message: str) -> None:

@@ -1,43 +1,91 @@
-"""Directions: which indicators lower the index as they rise."""
+"""Which indicators lower the index as they rise. Names settle those that they can, and the data the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from composite_index.arrays import Floats
-from composite_index.phrases import flag
-from composite_index.spec.index_spec import IndexSpec
-from composite_index.stats.eigen import Eigenanalysis
+from composite_index.errors import ColumnList, Suggestion
+from composite_index.index.methods import METHODS
+from composite_index.spec.index_spec import DirectionGuess, IndexSpec
+from composite_index.stats.eigen import ROUNDING, Eigenanalysis
 
-CLEARLY_OPPOSED = -0.4  # the usual size of a loading that is taken to matter
-STANDARD_ERRORS = 2  # a correlation must also lie this far below zero, or chance would reverse indicators
-MOST_NAMES_TO_PASTE = 150  # a longer flag is no use on a screen
+CLEAR_LOADING = 0.4  # the usual size of a loading that is taken to matter
+STANDARD_ERRORS = 2  # a correlation must also lie this far from zero, or chance would reverse indicators
+DEPRIVATION_SHARE = 0.8  # an index with this share of bad things is meant to measure them
 
 
-def with_directions(spec: IndexSpec, eigen: Eigenanalysis, n_rows: int | None) -> IndexSpec:
-    """Return the spec with a direction, inferred from the data, for each analysed indicator that has none."""
+def with_directions(spec: IndexSpec, eigen: Eigenanalysis, n_rows: int | None, titles: Mapping[str, str]) -> IndexSpec:
+    """Return the spec with a direction for each analysed indicator, guessing them if none were declared.
+
+    `eigen` is of the correlation matrix, and `titles` are longer names for any of its variables.
+    """
+    if spec.directions_declared:
+        return spec
+    by_name = _read_names(eigen.names, titles)
+    goodness, is_oriented = _goodness(by_name, eigen, n_rows or np.inf)
+    if METHODS[spec.method].signed_by_components:  # the first component's printed sign says which way is up
+        turned = bool(goodness @ eigen.vectors[:, 0] < -ROUNDING)
+    else:
+        turned = bool(np.mean(goodness < 0) >= DEPRIVATION_SHARE)
+    lowers_index = goodness > 0 if turned else goodness < 0
+
     indicators = dict(spec.indicators)
-    for name, direction in zip(eigen.names, _inferred(eigen, n_rows or np.inf).tolist(), strict=True):
-        if indicators[name].direction is None:
-            indicators[name] = indicators[name]._replace(direction=int(direction))
-    return spec._replace(indicators=indicators)
+    for name, lowers in zip(eigen.names, lowers_index.tolist(), strict=True):
+        indicators[name] = indicators[name]._replace(direction=-1 if lowers else 1)
+    high_is = "worse" if turned else "better"
+    return spec._replace(indicators=indicators, guess=DirectionGuess(by_name, high_is if is_oriented else None))
+
+
+def _read_names(names: Sequence[str], titles: Mapping[str, str]) -> dict[str, int]:
+    """1 or -1 for each name that says whether more is better."""
+    from composite_index.structure.directions import direction_of_name
+
+    by_name = {}
+    for name in names:
+        by_title = direction_of_name(titles[name]) if name in titles else None
+        direction = by_title or direction_of_name(name)
+        if direction is not None:
+            by_name[name] = direction
+    return by_name
+
+
+def _goodness(by_name: Mapping[str, int], eigen: Eigenanalysis, n_rows: float) -> tuple[Floats, bool]:
+    """1 for each good thing, -1 for each bad one and 0 where nothing tells; and whether names say which is which."""
+    named = np.array([by_name.get(name, 0) for name in eigen.names], float)
+    sides = _sides(eigen, n_rows)
+    good_end = named @ eigen.loadings[:, 0]
+    if abs(good_end) > CLEAR_LOADING:
+        return np.where(named != 0, named, sides * np.sign(good_end)), True
+    # The names have no clear place on the first component, so they can't say which of its sides is good.
+    unnamed_sides = np.where(named != 0, 0.0, sides)
+    goodness = named + unnamed_sides * _larger_side(unnamed_sides, eigen.names)
+    return goodness, bool(by_name) and not unnamed_sides.any()
+
+
+def _sides(eigen: Eigenanalysis, n_rows: float) -> Floats:
+    """The sign of each clear loading on the first component, which holds with its own part taken out; else 0."""
+    eigenvalue, vector = eigen.values[0], eigen.vectors[:, 0]
+    if eigen.ties and eigen.ties[0].start == 0:  # no one component is the first
+        return np.zeros(len(vector))
+    with np.errstate(all="ignore"):
+        r_with_rest = (eigenvalue - 1) * vector / np.sqrt(eigenvalue - (2 * eigenvalue - 1) * vector**2)
+    clear = np.abs(eigen.loadings[:, 0]) > CLEAR_LOADING
+    significant = np.abs(r_with_rest) > STANDARD_ERRORS / np.sqrt(n_rows)
+    return np.where(clear & significant, np.sign(vector), 0.0)
+
+
+def _larger_side(sides: Floats, names: Sequence[str]) -> float:
+    """The side with more indicators, or else with the first name. Neither turns on small changes in the data."""
+    if sides.sum():
+        return float(np.sign(sides.sum()))
+    sided = [(name.casefold(), name, side) for name, side in zip(names, sides.tolist(), strict=True) if side]
+    return float(min(sided)[-1]) if sided else 1.0
 
 
 def directions_of(spec: IndexSpec, names: Sequence[str]) -> Floats:
     """Return 1 or -1 for each of `names`, once the directions are settled."""
     return np.array([spec.indicators[name].direction for name in names], float)
-
-
-def _inferred(eigen: Eigenanalysis, n_rows: float) -> Floats:
-    """-1 for each indicator that clearly opposes the first component, even with its own part taken out."""
-    eigenvalue, vector = eigen.values[0], eigen.vectors[:, 0]
-    if eigen.ties and eigen.ties[0].start == 0:  # no one component is the first
-        return np.ones(len(vector))
-    with np.errstate(all="ignore"):
-        r_with_rest = (eigenvalue - 1) * vector / np.sqrt(eigenvalue - (2 * eigenvalue - 1) * vector**2)
-    clear = eigen.loadings[:, 0] < CLEARLY_OPPOSED
-    significant = r_with_rest < -STANDARD_ERRORS / np.sqrt(n_rows)
-    return np.where(clear & significant, -1.0, 1.0)
 
 
 def against_the_rest(correlation: Floats, directions: Floats, n_rows: int) -> Floats:
@@ -46,7 +94,7 @@ def against_the_rest(correlation: Floats, directions: Floats, n_rows: int) -> Fl
     variance_of_rest = covariance_with_sum.sum() - 2 * covariance_with_sum + 1
     with np.errstate(all="ignore"):
         r_with_rest = (covariance_with_sum - 1) / np.sqrt(variance_of_rest)
-    limit = min(CLEARLY_OPPOSED, -STANDARD_ERRORS / np.sqrt(n_rows))
+    limit = -max(CLEAR_LOADING, STANDARD_ERRORS / np.sqrt(n_rows))
     return np.where(r_with_rest < limit, np.maximum(r_with_rest, -1), np.nan)
 
 
@@ -55,10 +103,11 @@ def negative_names(names: Sequence[str], signed: Floats) -> list[str]:
     return [name for name, value in zip(names, signed, strict=True) if value < 0]
 
 
-def both_ways(names: Sequence[str], directions: Floats) -> str:
-    """Return the two flags that settle which end of the index is up."""
-    if len(names) > MOST_NAMES_TO_PASTE:
-        return "Name the indicators that should lower the index with --negative, or give --all-positive."
-    negative, positive = negative_names(names, directions), negative_names(names, -directions)
-    this_way = flag("negative", *negative) if negative else "--all-positive"
-    return f"This way up:   {this_way}\nThe other way: {flag('negative', *positive)}"
+def declaration(spec: IndexSpec, names: Sequence[str], directions: Floats) -> Suggestion:
+    """Return the option that declares these directions for `names`."""
+    from composite_index.spec.selectors import short_selectors
+
+    negative = negative_names(names, directions)
+    if not negative:
+        return {"all_positive": True}
+    return {"negative": ColumnList(short_selectors(negative, list(spec.indicators)))}

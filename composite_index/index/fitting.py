@@ -55,7 +55,7 @@ class Anchor(NamedTuple):
 def fit(spec: IndexSpec, sample: Sample, anchor: Anchor | None = None) -> Fit:
     """Learn the weights, the scale and the class cuts, and score the sample's rows."""
     if any(spec.indicators[name].direction is None for name in sample.names):
-        spec = with_directions(spec, sample.eigen, sample.effective_rows)
+        spec = with_directions(spec, sample.eigen, sample.effective_rows, sample.table.titles)
     root, nodes = fit_tree(spec, sample, anchor.guides if anchor else ())
     model = _unscaled_model(spec, sample, root, None if anchor else _components(spec, sample))
     sd = index_sd(sample.moments.correlation, model.weights)

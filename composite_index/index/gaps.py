@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from composite_index.errors import Suggestion, cure_lines
 from composite_index.index.preparation import Prepared, columns_with_gaps
-from composite_index.phrases import counted, flag, listing
+from composite_index.phrases import counted, listing
+from composite_index.spec.index_spec import IndexSpec
 
 MUCH_OF_THE_TABLE = 0.2  # with a larger share of the rows unscored, the warning also gives the cures
 
@@ -24,8 +26,8 @@ def rows_lost_listing(prepared: Prepared) -> str:
     return listing((f"{name} ({n_rows:,})" for name, n_rows in rows_lost(prepared).items()), 6)
 
 
-def gap_warnings(prepared: Prepared, missing: str, fitting: bool = False) -> list[str]:
-    """Return a warning for any filled cells, and one for any unscored rows."""
+def gap_warnings(prepared: Prepared, missing: str, spec: IndexSpec | None = None) -> list[str]:
+    """Return a warning for any filled cells, and one for any unscored rows. With a `spec` to fit, add the cures."""
     warnings = []
     if prepared.filled is not None and prepared.filled.any():
         cells = counted(int(prepared.filled.sum()), "missing cell")
@@ -33,11 +35,11 @@ def gap_warnings(prepared: Prepared, missing: str, fitting: bool = False) -> lis
         source = "the region's last known value" if missing == "previous" else f"the column's {missing}"
         warnings.append(f"Filled {cells} in {rows} with {source}.")
     if not prepared.scorable.all():
-        warnings.append(_unscored_warning(prepared, missing, fitting))
+        warnings.append(_unscored_warning(prepared, missing, spec))
     return warnings
 
 
-def _unscored_warning(prepared: Prepared, missing: str, fitting: bool) -> str:
+def _unscored_warning(prepared: Prepared, missing: str, spec: IndexSpec | None) -> str:
     table = prepared.context.table
     unscored = np.flatnonzero(~prepared.scorable)
     reasons = {"drop": "missing values", "previous": "gaps with no earlier value, or more than half missing"}
@@ -46,7 +48,10 @@ def _unscored_warning(prepared: Prepared, missing: str, fitting: bool) -> str:
         f"{reasons.get(missing, 'having more than half missing')}: {table.row_names(unscored)}. "
         f"Rows lost by column: {rows_lost_listing(prepared)}."
     )
-    if fitting and missing == "drop" and len(unscored) > MUCH_OF_THE_TABLE * table.rows:
+    if spec and missing == "drop" and len(unscored) > MUCH_OF_THE_TABLE * table.rows:
         costliest = next(iter(rows_lost(prepared)))
-        warning += f" That is much of the table: consider {flag('exclude', costliest)}, or --missing median."
+        cures: list[Suggestion] = [{"missing": "median"}]
+        if spec.can_do_without(costliest):
+            cures.insert(0, {"exclude": [costliest]})
+        warning += f" That is much of the table.\n{cure_lines(cures)}"
     return warning

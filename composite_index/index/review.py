@@ -1,13 +1,23 @@
 """Looks over a finished fit for what the analyst should know."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from composite_index.index.directions import against_the_rest, both_ways, negative_names
+from composite_index.arrays import Floats
+from composite_index.errors import as_flags
+from composite_index.index.directions import against_the_rest, declaration, negative_names
 from composite_index.index.fitting import Fit
 from composite_index.index.methods import METHODS
 from composite_index.index.sample import sample_warnings
 from composite_index.index.scoring import SAME_WEIGHT
-from composite_index.phrases import listing
+from composite_index.phrases import listing, shortened
+from composite_index.spec.index_spec import IndexSpec
+
+# A warning names only a few indicators, and cuts long names, since its flag and the report have them all.
+MOST_NAMED = 3
+LONGEST_NAME = 40
+LONGEST_FLAG = 1000  # characters; a longer one is no use on a screen
 
 
 def fit_warnings(fit: Fit) -> list[str]:
@@ -16,26 +26,56 @@ def fit_warnings(fit: Fit) -> list[str]:
     return [*sample_warnings(fit.spec, fit.sample), *directions, *_tie_warnings(fit), *_class_warnings(fit)]
 
 
-def _guess_warnings(fit: Fit) -> list[str]:
-    names = fit.model.names
+def _few(names: Sequence[str]) -> str:
+    return listing([shortened(name, LONGEST_NAME) for name in names], MOST_NAMED)
+
+
+def guess_in_words(spec: IndexSpec, names: Sequence[str], directions: Floats) -> str:
+    """Return a clause such as `a high index means better off, with low poverty`."""
+    meanings = []
+    if spec.guess and spec.guess.high_is:
+        meanings.append(f"{spec.guess.high_is} off")
+    lowering = negative_names(names, directions)
+    if lowering:
+        meanings.append(f"low {_few(lowering)}")
+    return f"a high index means {', with '.join(meanings)}"
+
+
+def sums_printed_signs(fit: Fit) -> bool:
+    """Whether the index adds up components with their arbitrary signs, so that guessed directions play no part."""
     several_components = any(node.inputs.retention.count > 1 for node in fit.nodes)
-    if METHODS[fit.spec.method].sums_components and several_components:
-        # Each component keeps its printed sign, so the inferred directions play no part.
+    return METHODS[fit.spec.method].sums_components and several_components and not fit.spec.directions_declared
+
+
+def _guess_warnings(fit: Fit) -> list[str]:
+    spec, names, directions = fit.spec, fit.model.names, fit.directions
+    if sums_printed_signs(fit):
         lowering = negative_names(names, fit.model.weights)
         if not lowering:
             return []
         return [
             "No directions were given, so each component keeps its arbitrary sign, and a high index means low "
-            f"{listing(lowering)}. Declare the directions with --negative or --all-positive; "
-            "that may change the ranking."
+            f"{_few(lowering)}. Declaring the directions may change the ranking.\n"
+            f"{_flag_line('As guessed', spec, names, directions)}"
         ]
-    reversed_names = negative_names(names, fit.directions)
-    if not reversed_names:
+    high_is = spec.guess.high_is if spec.guess else None
+    if directions.min() > 0 and high_is != "worse":
         return []
-    return [
-        f"No directions were given, so a high index was taken to mean low {listing(reversed_names)}, against the run "
-        f"of the rest. The data can't tell which end is good.\n{both_ways(names, fit.directions)}"
+    lines = [
+        f"The directions were guessed: {guess_in_words(spec, names, directions)}.",
+        _flag_line("To confirm", spec, names, directions),
     ]
+    if high_is is None:
+        lines[0] += " The data can't tell which end is good."
+        lines.append(_flag_line("The other way", spec, names, -directions))
+    return ["\n".join(dict.fromkeys(lines))]
+
+
+def _flag_line(label: str, spec: IndexSpec, names: Sequence[str], directions: Floats) -> str:
+    flags = as_flags(declaration(spec, names, directions))
+    if len(flags) > LONGEST_FLAG:
+        return "Check the signs of the weights in the report, and declare them with --negative."
+    return f"{label}: {flags}"
 
 
 def _declared_direction_warnings(fit: Fit) -> list[str]:

@@ -14,12 +14,11 @@ from composite_index.index.panel import Panel
 from composite_index.index.preparation import Prepared, fit_steps
 from composite_index.index.steps import Context, FitRows
 from composite_index.phrases import counted, listing, quoted
-from composite_index.spec.index_spec import IndexSpec
+from composite_index.spec.index_spec import MIN_INDICATORS, IndexSpec
 from composite_index.stats.eigen import Eigenanalysis, eigenanalysis
 from composite_index.stats.moments import Moments, moments_of
 from composite_index.table import Table
 
-MIN_INDICATORS = 2  # one alone has nothing to correlate with
 MIN_ROWS = 3  # with two, every correlation is 1 or -1
 
 
@@ -107,7 +106,7 @@ def sample_warnings(spec: IndexSpec, sample: Sample) -> list[str]:
     if sample.left_out:
         count = counted(len(sample.left_out), "indicator")
         warnings.append(f"Left out {count}: {left_out_listing(sample.left_out)}.")
-    return warnings + gap_warnings(sample.prepared, spec.missing, fitting=True)
+    return warnings + gap_warnings(sample.prepared, spec.missing, spec)
 
 
 def _row_weights(table: Table, name: str | None) -> Floats | None:

@@ -37,6 +37,10 @@ if TYPE_CHECKING:
     from composite_index.stats.regression import Regression
 
 
+def _only_in_full(sections: Sequence[Section]) -> list[Section]:
+    return [section.only_in_full() for section in sections]
+
+
 def _component_sections(analysis: Analysis) -> list[Section]:
     """The eigenanalysis of all the indicators, the components kept, and their loadings."""
     eigen, count = analysis.eigen, analysis.retention.count
@@ -46,11 +50,6 @@ def _component_sections(analysis: Analysis) -> list[Section]:
         retention_section(eigen, analysis.retention),
         loadings_section(eigen, count, table, analysis.scores),
     ]
-
-
-def _check_sections(analysis: Analysis) -> list[Section]:
-    """Whether the table suits the analysis, and what would mend it."""
-    return [adequacy_section(analysis), advice_section(analysis)]
 
 
 def _dimension_sections(dimension: NodeFit, share: float, rotates: bool) -> list[Section]:
@@ -88,15 +87,18 @@ def _fitted_component_sections(fit: Fit, analysis: Analysis) -> list[Section]:
 def build_sections(fit: Fit, analysis: Analysis) -> list[Section]:
     """The report of a newly fitted index. `analysis` is of all its indicators."""
     spec, scores = fit.spec, fit.scores
+    eigenanalysis, *more_on_components = _fitted_component_sections(fit, analysis)
     notes = method_notes(spec.method, fit.nodes, fit.explained, float(analysis.eigen.proportion[0]))
     return [
         sample_section(spec, fit.sample).with_data(rows_scored=_rows_scored(scores)),
-        fitted_meaning_section(scores.model, fit.directions, inferred=not spec.directions_declared),
-        *_fitted_component_sections(fit, analysis),
+        fitted_meaning_section(fit),
+        eigenanalysis,
+        *_only_in_full(more_on_components),
         weights_section(scores.model, scores.table.titles, notes),
-        classes_section(scores),
-        trend_section(scores),
-        *_check_sections(analysis),
+        classes_section(scores).only_in_full(),
+        trend_section(scores).only_in_full(),
+        adequacy_section(analysis).only_in_full(),
+        advice_section(analysis),
     ]
 
 
@@ -119,10 +121,10 @@ def apply_sections(scores: Scores, origin: "Origin", notes: Sequence[str]) -> li
         saved_model_section(scores, origin, notes),
         saved_meaning_section(model),
         eigenanalysis._replace(title=f"{eigenanalysis.title}, as Fitted"),
-        loadings_section(eigen, count, scores.table, scores.components),
+        loadings_section(eigen, count, scores.table, scores.components).only_in_full(),
         weights_section(model, scores.table.titles),
-        classes_section(scores),
-        trend_section(scores),
+        classes_section(scores).only_in_full(),
+        trend_section(scores).only_in_full(),
     ]
 
 
@@ -188,17 +190,17 @@ def pca_sections(analysis: Analysis, source: str, rotation: Rotation | None, rep
     sections += _component_sections(analysis)
     if rotation:
         sections.append(rotation_section(analysis.names, rotation))
-    sections += [
+    details = [
         coefficients_section(analysis.eigen, analysis.retention.count),
         rules_section(analysis),
         matrices.communalities_section(analysis),
         matrices.correlation_section(analysis),
     ]
     if reproduced:
-        sections += [matrices.reproduced_section(analysis), matrices.residuals_section(analysis)]
+        details += [matrices.reproduced_section(analysis), matrices.residuals_section(analysis)]
     if analysis.sample:
-        sections.append(outliers_section(analysis, analysis.sample.table))
-    return sections + _check_sections(analysis)
+        details.append(outliers_section(analysis, analysis.sample.table))
+    return sections + _only_in_full(details) + [adequacy_section(analysis), advice_section(analysis)]
 
 
 def table_sections(table: Table) -> list[Section]:
@@ -211,9 +213,12 @@ def regress_sections(analysis: Analysis, regression: "Regression", target: str) 
     from composite_index.report.topics.regression import regression_section
 
     assert analysis.sample
+    eigenanalysis, *more_on_components = _component_sections(analysis)
     return [
         sample_section(analysis.spec, analysis.sample),
-        *_component_sections(analysis),
+        eigenanalysis,
+        *_only_in_full(more_on_components),
         regression_section(regression, target, analysis.names, analysis.retention.count),
-        *_check_sections(analysis),
+        adequacy_section(analysis).only_in_full(),
+        advice_section(analysis),
     ]

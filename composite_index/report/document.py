@@ -48,6 +48,15 @@ class Verbatim(NamedTuple):
 Item = str | Grid | Bars | Verbatim
 
 
+def message_items(messages: Iterable[str]) -> list[Item]:
+    """Warnings or advice as items. Each is a sentence, and then any lines with flags to copy."""
+    items: list[Item] = []
+    for message in messages:
+        sentence, *flags_to_copy = message.split("\n")
+        items += [sentence, *map(Verbatim, flags_to_copy)]
+    return items
+
+
 class Chart(NamedTuple):
     """A chart that is not drawn yet."""
 
@@ -78,6 +87,9 @@ class Section(NamedTuple):
     `items` are what a person reads; a section with none is not printed. `data` is its share of the JSON report. A
     value in it that is costly to make can be a function of no arguments, as `ByName` is. `charts` is a function
     for the same reason: most runs never import matplotlib.
+
+    `brief` is what a terminal's first screen has in place of `items`: the same if None, and nothing if empty. Long
+    sentences and tables are cut there. A section that `is_problem` comes last on that screen, and whole.
     """
 
     title: str
@@ -85,6 +97,21 @@ class Section(NamedTuple):
     items: Sequence[Item] = ()
     data: Mapping[str, Any] = {}
     charts: Callable[[], list[Chart]] = list
+    brief: Sequence[Item] | None = None
+    is_problem: bool = False
+
+    @property
+    def brief_items(self) -> Sequence[Item]:
+        """What the first screen shows of it."""
+        return self.items if self.brief is None else self.brief
+
+    def in_brief(self, *items: Item) -> "Section":
+        """The section with these items for the first screen."""
+        return self._replace(brief=items)
+
+    def only_in_full(self) -> "Section":
+        """The section with no part in the first screen."""
+        return self._replace(brief=())
 
     def with_data(self, **more: Any) -> "Section":
         """The section with more keys for JSON."""
@@ -96,7 +123,7 @@ class Section(NamedTuple):
 
     def without_items(self) -> "Section":
         """The section with nothing to print."""
-        return self._replace(items=())
+        return self._replace(items=(), brief=())
 
     def titled(self, titles: Mapping[str, str]) -> "Section":
         """The section with the indicators' titles in its tables."""
@@ -163,8 +190,4 @@ class Report:
         return charts
 
     def _warnings_section(self) -> Section:
-        items: list[Item] = []
-        for warning in self.warnings:
-            sentence, *flags_to_copy = warning.split("\n")
-            items += [sentence, *map(Verbatim, flags_to_copy)]
-        return Section("Warnings", Topic.WARNINGS, items)
+        return Section("Warnings", Topic.WARNINGS, message_items(self.warnings))

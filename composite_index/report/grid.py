@@ -57,6 +57,12 @@ class Grid(NamedTuple):
         cells: list[list[Cell]] = self.values[:n_rows, :n_columns].tolist()
         return cells
 
+    def by_size(self) -> "Grid":
+        """The table with the largest numbers of its first column on top, whatever their signs."""
+        cells = self.cells(len(self.rows), len(self.columns))
+        order = sorted(range(len(cells)), key=lambda row: -abs(float(cells[row][0] or 0)))
+        return self._replace(rows=[self.rows[row] for row in order], values=[cells[row] for row in order])
+
     def shown(self, most_rows: int = MOST_ROWS_SHOWN) -> Shown:
         """The leading rows and columns as text."""
         n_rows = min(most_rows, len(self.rows))
@@ -88,6 +94,18 @@ class Bars(NamedTuple):
     format: str
     repeats_table: bool = False  # then only a terminal shows them, since it alone draws them well
     highlighted: int | None = None  # how many of the first bars stand out
+
+    def ends(self, most: int) -> "Bars":
+        """The first and the last bars, `most` in all, with one between them for the sum of the rest."""
+        n_left_out = len(self.names) - most + 1
+        if n_left_out <= 1:
+            return self
+        start = most // 2
+        stop = start + n_left_out
+        return self._replace(
+            names=[*self.names[:start], f"{n_left_out:,} others", *self.names[stop:]],
+            values=[*self.values[:start], sum(self.values[start:stop]), *self.values[stop:]],
+        )
 
     def grid(self, width: int = 30, block: str = "#") -> Grid:
         """Each value beside its bar. From the lowest value to the highest, the bars span `width` characters."""

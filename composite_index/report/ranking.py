@@ -52,19 +52,24 @@ def ranking_grid(rows: Rows) -> Grid:
     return Grid("rank", ranks, list(columns), values, formats)
 
 
-def _ends_grid(rows: Rows, n_scored: int) -> Grid:
+def _ends_grid(rows: Rows, n_scored: int, n_top: int, n_bottom: int) -> Grid:
     """The top and the bottom of the first `n_scored` rows, with a line of dots between them."""
-    grid = ranking_grid(rows.only(np.r_[:TOP_SHOWN, n_scored - BOTTOM_SHOWN : n_scored]))
+    grid = ranking_grid(rows.only(np.r_[:n_top, n_scored - n_bottom : n_scored]))
     empty_line = [None] * len(grid.columns)
     return grid._replace(
-        rows=[*grid.rows[:TOP_SHOWN], "...", *grid.rows[TOP_SHOWN:]],
-        values=[*grid.values[:TOP_SHOWN], empty_line, *grid.values[TOP_SHOWN:]],
+        rows=[*grid.rows[:n_top], "...", *grid.rows[n_top:]],
+        values=[*grid.values[:n_top], empty_line, *grid.values[n_top:]],
     )
 
 
-def top_and_bottom(rows: Rows, scores: Scores) -> tuple[Grid, str]:
-    """The ranking for a terminal, and a caption that says what it leaves out. A panel shows its last period."""
-    rows = ranked(rows, scores, latest_first=True)
+def top_and_bottom(rows: Rows, scores: Scores, most_rows: int | None = None) -> tuple[Grid, str]:
+    """The ranking for a terminal, and a caption that says what it leaves out. A panel shows its last period.
+
+    `rows` are ranked, with the latest period first. `most_rows` is for a screen with little room.
+    """
+    n_top, n_bottom, most_whole = TOP_SHOWN, BOTTOM_SHOWN, MOST_SHOWN_WHOLE
+    if most_rows is not None:
+        n_top, n_bottom, most_whole = most_rows - most_rows // 2, most_rows // 2, most_rows + 1
     ranks = scores.ranks
     caption = []
     if scores.panel:
@@ -72,11 +77,9 @@ def top_and_bottom(rows: Rows, scores: Scores) -> tuple[Grid, str]:
         ranks = ranks[periods.codes == len(periods.names) - 1]
         caption.append(f"Period {periods.names[-1]}, the last of {len(periods.names)}.")
     n_scored = int(np.count_nonzero(ranks))
-    if len(ranks) <= MOST_SHOWN_WHOLE or n_scored <= TOP_SHOWN + BOTTOM_SHOWN:
-        grid = ranking_grid(rows.only(np.arange(min(len(ranks), MOST_SHOWN_WHOLE))))
+    if len(ranks) <= most_whole or n_scored <= n_top + n_bottom:
+        grid = ranking_grid(rows.only(np.arange(min(len(ranks), most_whole))))
     else:
-        grid = _ends_grid(rows, n_scored)
-        caption.append(f"The top {TOP_SHOWN} and bottom {BOTTOM_SHOWN} of {n_scored:,}.")
-    if len(grid.rows) < rows.count:
-        caption.append("For every row, add -o FILE or pipe the result.")
+        grid = _ends_grid(rows, n_scored, n_top, n_bottom)
+        caption.append(f"The top {n_top} and bottom {n_bottom} of {n_scored:,}.")
     return grid, " ".join(caption)

@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from composite_index.errors import UsageError
+from composite_index.errors import ColumnList, Suggestion, UsageError
 from composite_index.names import find_many, find_one, same_name
 from composite_index.phrases import listing, quoted
 from composite_index.spec.clauses import Denominator
-from composite_index.spec.index_spec import ClassSpec, DimensionSpec, IndexSpec, IndicatorSpec
+from composite_index.spec.index_spec import MIN_INDICATORS, ClassSpec, DimensionSpec, IndexSpec, IndicatorSpec
 from composite_index.spec.options import MOST_CLASSES, Options
 from composite_index.stats.retention import Rule
 
 RESULT_COLUMNS = ("index", "rank", "class", "filled", "row")
+FEWEST_CLASSES = 2  # one class would tell nothing
 DALENIUS_HODGES_BINS = 10  # as CONAPO and CONEVAL use the rule
 
 
@@ -68,9 +69,10 @@ def class_spec(options: Options) -> ClassSpec | None:
         return None
     most = DALENIUS_HODGES_BINS if options.class_rule == "dalenius-hodges" else MOST_CLASSES
     if options.classes and n_classes > most:
-        raise UsageError(f'--classes: "{n_classes}" is not a whole number from 2 to {most:,}.')
+        cures = [] if names else [{"classes": most}]
+        raise UsageError(f'--classes: "{n_classes}" is not a whole number from 2 to {most:,}.', *cures)
     n_distinct_names = len(set(names) - {""})
-    if names and (len(names) != n_classes or n_distinct_names != n_classes or not 2 <= n_classes <= most):
+    if names and (len(names) != n_classes or n_distinct_names != n_classes or not FEWEST_CLASSES <= n_classes <= most):
         raise UsageError(
             f"--class-names needs a different name for each of 2 to {most} classes, as many as --classes says."
         )
@@ -111,7 +113,10 @@ def _indicator_weights(options: Options, columns: _Columns) -> dict[str, float]:
         return {}
     groups = [(columns.indicators([selector], "--weights"), weight) for selector, weight in options.weights]
     named = _check_named_once([names for names, _ in groups], "--weights")
-    _check_covered(columns.all_indicators, named, "--weights", "Add each there, or leave it out with --exclude")
+    absent = [name for name in columns.all_indicators if name not in named]
+    if absent:
+        added = {"weights": _at_mean_weight(absent, options.weights)}
+        raise _not_covered("--weights", absent, *_exclusion(options, columns, absent), added)
     return {name: weight for names, weight in groups for name in names}
 
 
@@ -120,7 +125,10 @@ def _tree(options: Options, columns: _Columns, result_columns: Sequence[str]) ->
         return DimensionSpec(None, columns.all_indicators)
     members = {name: columns.indicators(selectors, "--dimension") for name, selectors in options.dimension.items()}
     named = _check_named_once(members.values(), "--dimension")
-    _check_covered(columns.all_indicators, named, "--dimension", "Add each there, or leave it out with --exclude")
+    absent = [name for name in columns.all_indicators if name not in named]
+    if absent:
+        added = {"dimension": [f"other={name}" for name in absent]}
+        raise _not_covered("--dimension", absent, *_exclusion(options, columns, absent), added)
     weights = _dimension_weights(options, list(members))
     for name in members:
         if same_name(name, result_columns) or re.fullmatch(r"PC\d+", name):
@@ -135,7 +143,9 @@ def _dimension_weights(options: Options, dimensions: Sequence[str]) -> dict[str,
     flag = "--dimension-weights"
     weights = [(find_one(name, dimensions, flag, "dimension"), weight) for name, weight in options.dimension_weights]
     named = _check_named_once([[name] for name, _ in weights], flag)
-    _check_covered(dimensions, named, flag, "Give each a weight")
+    absent = [name for name in dimensions if name not in named]
+    if absent:
+        raise _not_covered(flag, absent, {"dimension_weights": _at_mean_weight(absent, weights)})
     return dict(weights)
 
 
@@ -150,7 +160,23 @@ def _check_named_once(groups: Iterable[Sequence[str]], flag: str) -> set[str]:
     return named
 
 
-def _check_covered(needed: Sequence[str], named: set[str], flag: str, cure: str) -> None:
-    absent = [name for name in needed if name not in named]
-    if absent:
-        raise UsageError(f"{flag} doesn't cover {listing(map(quoted, absent))}. {cure}.")
+def _not_covered(flag: str, absent: Sequence[str], *cures: Suggestion) -> UsageError:
+    return UsageError(f"{flag} doesn't cover {listing(map(quoted, absent))}.", *cures)
+
+
+def _at_mean_weight(names: Sequence[str], weights: Sequence[tuple[str, float]]) -> list[str]:
+    mean = sum(weight for _, weight in weights) / len(weights)
+    return [f"{name}={mean:g}" for name in names]
+
+
+def _exclusion(options: Options, columns: _Columns, names: Sequence[str]) -> list[Suggestion]:
+    """The cure of leaving these indicators out, unless too few would be left or another option may name one."""
+    selectors = [*options.negative, *options.log]
+    for item in options.per:
+        selector = Denominator.resolve(item, columns.headers).indicators
+        if selector is not None:
+            selectors.append(selector)
+    are_named = not set(names).isdisjoint(find_many(selectors, columns.headers, "--exclude"))
+    if are_named or len(columns.all_indicators) - len(names) < MIN_INDICATORS:
+        return []
+    return [{"exclude": ColumnList(names)}]

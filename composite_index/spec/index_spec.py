@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from composite_index.stats.retention import Rule
 
+MIN_INDICATORS = 2  # one alone has nothing to correlate with
+
 
 class IndicatorSpec(NamedTuple):
     """A leaf of the tree."""
@@ -42,6 +44,13 @@ class ClassSpec(NamedTuple):
     names: tuple[str, ...] = ()
 
 
+class DirectionGuess(NamedTuple):
+    """What guessed directions rest on."""
+
+    by_name: Mapping[str, int]  # for each name that was read: 1 if more is better, and -1 if it is worse
+    high_is: str | None  # "better" or "worse" off; None if the names don't say
+
+
 class IndexSpec(NamedTuple):
     """A tree of dimensions and indicators, with the choices that hold for all of it."""
 
@@ -59,8 +68,16 @@ class IndexSpec(NamedTuple):
     base: str | None
     key: tuple[str, ...]
     omitted: frozenset[str] = frozenset()  # indicators that a refit gives no weight
+    guess: DirectionGuess | None = None  # once directions that were not declared are settled
 
     @property
     def has_dimensions(self) -> bool:
         """Whether the index is made of sub-indices."""
         return any(self.root.dimensions())
+
+    def can_do_without(self, name: str) -> bool:
+        """Whether enough indicators would be left without this one, and no option would then name it in vain."""
+        indicator = self.indicators[name]
+        declared_negative = self.directions_declared and indicator.direction == -1
+        is_named = declared_negative or indicator.log or indicator.per or self.has_dimensions or self.method == "given"
+        return len(self.indicators) > MIN_INDICATORS and not is_named

@@ -9,8 +9,9 @@ import numpy as np
 
 from composite_index.analysis.components import Analysis, analyse_sample
 from composite_index.errors import DataError, UsageError
-from composite_index.index.directions import both_ways
+from composite_index.index.directions import declaration
 from composite_index.index.fitting import Fit, fit
+from composite_index.index.review import guess_in_words
 from composite_index.index.sample import check_enough_indicators, take_sample
 from composite_index.phrases import counted
 from composite_index.reading.source import Source
@@ -67,10 +68,13 @@ def _fit_index(source: Source, added_columns: Sequence[str], options: Options) -
 
 def require_directions(analysis: Analysis, subject: str) -> None:
     """Refuse to let `subject` rest on a guess about which end of the index is good."""
-    if not analysis.spec.directions_declared and analysis.directions.min() < 0:
+    spec, names, directions = analysis.spec, analysis.names, analysis.directions
+    if not spec.directions_declared and directions.min() < 0:
         raise UsageError(
-            f"{subject} would build on guessed directions: some indicators oppose the rest, and the data can't tell "
-            f"which end is good. Add one of these.\n{both_ways(analysis.names, analysis.directions)}"
+            f"{subject} would build on guessed directions, by which {guess_in_words(spec, names, directions)}. "
+            "Confirm that, or turn the index over.",
+            declaration(spec, names, directions),
+            declaration(spec, names, -directions),
         )
 
 

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 
 from composite_index.errors import CindexError, DataError, DriftError
-from composite_index.index.directions import both_ways
+from composite_index.index.directions import declaration
 from composite_index.index.fitting import Fit
 from composite_index.index.panel import regions_of
 from composite_index.index.scoring import Scores
@@ -57,8 +57,10 @@ def refuse_reversal(fit: Fit, path: str) -> None:
     if comparison and comparison.reversed:
         raise DriftError(
             f"The new ranking is the reverse of the one in {path} (rank correlation {comparison.agreement:.2f}), "
-            "and its directions were only inferred, so nothing was replaced. Say which way is up; "
-            f"the old file is the other way.\n{both_ways(fit.model.names, fit.directions)}"
+            "and its directions were only inferred, so nothing was replaced. Keep the old file's way up, "
+            "or confirm the new one.",
+            declaration(fit.spec, fit.model.names, -fit.directions),
+            declaration(fit.spec, fit.model.names, fit.directions),
         )
 
 

@@ -64,7 +64,7 @@ def start_run(
         source = source.copy(deep=False)
     arguments = {"model": model_path, "data": data_path} if saved else {"data": data_path}
     replaceable = options if in_python else options.without([*flags, "where"])
-    repeat_line = _repeat_line(command, arguments, options)
+    repeat_line = _repeat_line(command, arguments, options.without(["full"]))  # it changes no result
     return Run(command, options, source, saved, inputs, in_python, replaceable, repeat_line)
 
 

@@ -51,6 +51,8 @@ def _added_to(options: Options, suggestion: Suggestion) -> Suggestion:
     """The suggestion with the values that `options` already have for its repeatable flags."""
     repeatable = [name for name in suggestion if OPTIONS[name].kind.repeats]
     standing = as_literals(options.only(repeatable))
+    for name in [name for name, value in standing.items() if isinstance(value, dict)]:
+        standing[name] = OPTIONS[name].kind.words(options.values[name])  # as NAME=VALUE, which more can be added to
     combined = merged([standing, suggestion])
     # A standing value may be a comma list or a range, which must not become part of another list.
     return {

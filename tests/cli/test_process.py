@@ -144,15 +144,25 @@ def on_a_terminal(command, **environment):
 
 def test_a_terminal_gets_tables_that_fit_and_a_ranking(saved):
     saved(synthetic(0, 300, 14).rename(columns={"v0": "GDP [ppp]"}).reset_index())
-    coloured = on_a_terminal([CINDEX, "build", "table.csv", "--all-positive"], COLUMNS="60")
+    coloured = on_a_terminal([CINDEX, "build", "table.csv", "--all-positive", "--full"], COLUMNS="60")
     screen = re.sub(r"\x1b\[[\d;]*m", "", coloured)
     assert "GDP [ppp]" in screen and "█" in screen and "The top 15 and bottom 10 of 300" in screen and "…" not in screen
+    assert "cindex build table.csv --all-positive\r\n" in screen
     assert (
         len(re.findall(r"\d\.\d{4}\b", " ".join(line for line in screen.splitlines() if line.startswith("Eigenvalue"))))
         == 14
     )
     colour = r"\x1b\[(\d;)?3\d"
     assert re.search(colour, coloured) and not re.search(colour, on_a_terminal([CINDEX, "build", STATES], NO_COLOR="1"))
+
+
+@pytest.mark.parametrize("options", [[], ["-o", "out.csv"]])
+def test_a_terminal_gets_a_first_screen_with_the_problems_last(options, saved):
+    saved(synthetic(0, 300, 100).rename(columns=lambda name: f"A long header, {name}").reset_index())
+    screen = re.sub(r"\x1b\[[\d;]*m", "", on_a_terminal([CINDEX, "build", "table.csv", *options], COLUMNS="80"))
+    marks = ["Read 300 rows", "\nEigenvalue", "\nWeights", "\n1 ", "\n300 ", "--full", "\nAdvice", "\nWarning:"]
+    places = [screen.index(mark) for mark in marks]
+    assert places == sorted(places) and screen.count("\n") <= 60
 
 
 def test_shell_completion():

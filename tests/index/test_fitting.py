@@ -33,11 +33,10 @@ def test_a_component_just_above_one_fades_in():
     assert "A near call: PC2 was kept" in str(found)
 
 
-def test_inferred_directions_come_with_two_flags_that_work(run):
+def test_inferred_directions_come_with_a_flag_that_confirms_them(run):
     guessed = run("build", STATES, "-q")
-    this, other = (shlex.split(line.split(":")[1]) for line in guessed.err.splitlines()[1:])
-    assert run("build", STATES, "-q", *this) == (guessed.out, "")
-    close(run("build", STATES, *other).table["index"], -guessed.table["index"])
+    [flags] = (shlex.split(line.split(":")[1]) for line in guessed.err.splitlines()[1:])
+    assert run("build", STATES, "-q", *flags) == (guessed.out, "")
 
 
 def test_a_direction_against_the_rest_is_named():
@@ -56,7 +55,7 @@ def test_the_methods_on_unrotated_components(states):
 def test_a_method_that_ignores_inferred_directions_says_what_it_did():
     found = ci.build(STATES, method="rotated")
     assert f"low {', '.join(found.weights.index[found.weights < 0])}." in found.warnings[0]
-    assert "This way up" not in found.warnings[0]
+    assert "To confirm" not in found.warnings[0]
 
 
 def test_equal_and_given_weights(run, states):

@@ -74,4 +74,4 @@ def adequacy_section(analysis: Analysis) -> Section:
 
         return diagnostic_charts(analysis)
 
-    return Section("Adequacy", Topic.DIAGNOSTICS, lines, data, charts)
+    return Section("Adequacy", Topic.DIAGNOSTICS, lines, data, charts, brief=lines[: len(statistics)])

@@ -16,6 +16,7 @@ from composite_index.report.document import ByName, Item, Section, Topic
 from composite_index.report.grid import Bars, Grid
 
 MOST_REGIONS_SHOWN = 12  # several rows can match --region, as a panel's periods do
+MOST_REGIONS_IN_BRIEF = 2  # with their bars, on the first screen
 MOST_OTHERS_NAMED = 8  # about a line
 
 
@@ -59,10 +60,11 @@ def _region_items(scores: Scores, row: int, by_indicator: Mapping[str, float], o
 def region_sections(scores: Scores, contributions: Mapping[str, Floats], rows: Ints, of_change: bool) -> list[Section]:
     """A section for each of the first `rows`, and a last one that names the others and has them all for JSON."""
     table = scores.table
-    sections = []
+    sections: list[Section] = []
     for row in rows[:MOST_REGIONS_SHOWN].tolist():
         items = _region_items(scores, row, _of_row(contributions, row), of_change)
-        sections.append(Section(table.row_name(row), Topic.WEIGHTS, items))
+        brief = items if len(sections) < MOST_REGIONS_IN_BRIEF else items[:1]
+        sections.append(Section(table.row_name(row), Topic.WEIGHTS, items, brief=brief))
 
     def every_region() -> list[dict[str, Any]]:
         return [{"region": table.row_name(row), "contributions": _of_row(contributions, row)} for row in rows.tolist()]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from composite_index.phrases import counted
 from composite_index.report.document import ByName, Chart, Item, Section, Topic
 from composite_index.report.grid import Bars, Grid
 from composite_index.report.topics.components import MOST_COMPONENTS_SHOWN, component_grid, component_names
@@ -26,20 +27,24 @@ def eigenanalysis_section(eigen: Eigenanalysis, count: int, matrix: str = "corre
     n_shown = _components_shown(len(names), count)
     n_bars = min(n_shown, MOST_BARS)
     eigenvalue_format = ".4e" if eigen.values[0] < TINY_EIGENVALUE else ".4f"
+    eigenvalues = Grid(
+        "",
+        ["Eigenvalue", "Proportion", "Cumulative"],
+        names,
+        np.array([eigen.values, eigen.proportion, eigen.cumulative]),
+        [eigenvalue_format, ".3f", ".3f"],
+        formats_by_row=True,
+        most_columns=n_shown,
+    )
     items: list[Item] = [
-        Grid(
-            "",
-            ["Eigenvalue", "Proportion", "Cumulative"],
-            names,
-            np.array([eigen.values, eigen.proportion, eigen.cumulative]),
-            [eigenvalue_format, ".3f", ".3f"],
-            formats_by_row=True,
-            most_columns=n_shown,
-        ),
+        eigenvalues,
         Bars(names[:n_bars], eigen.values[:n_bars].tolist(), ".2f", repeats_table=True, highlighted=count),
         "Eigenvectors, of unit length, as Minitab, Stata and R's prcomp print them:",
         component_grid(eigen.names, eigen.vectors, most_columns=n_shown),
     ]
+    kept = (
+        f"Kept {count} of {counted(len(names), 'component')}, with {eigen.cumulative[count - 1]:.1%} of the variance."
+    )
     data = {
         "indicators": eigen.names,
         "eigenvalues": eigen.values,
@@ -54,4 +59,5 @@ def eigenanalysis_section(eigen: Eigenanalysis, count: int, matrix: str = "corre
 
         return [scree_chart(eigen, count)]
 
-    return Section(f"Eigenanalysis of the {matrix.capitalize()} Matrix", Topic.EIGENANALYSIS, items, data, charts)
+    title = f"Eigenanalysis of the {matrix.capitalize()} Matrix"
+    return Section(title, Topic.EIGENANALYSIS, items, data, charts).in_brief(eigenvalues, kept)

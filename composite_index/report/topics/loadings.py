@@ -39,9 +39,10 @@ def loadings_section(
     The charts show the rows of `table` too, if there is one. `project(n)` gives their scores on the first n components.
     """
     loadings = eigen.loadings[:, :count]
+    grid = component_grid(eigen.names, loadings)
     items: list[Item] = [
         "The correlation of each indicator with each retained component; SPSS prints it as the component matrix.",
-        component_grid(eigen.names, loadings),
+        grid,
         *_salient_lines(eigen.names, loadings),
     ]
 
@@ -50,15 +51,17 @@ def loadings_section(
 
         return plane_charts(eigen, table, project)
 
-    return Section("Loadings", Topic.LOADINGS, items, {"loadings": ByName(eigen.names, eigen.loadings)}, charts)
+    data = {"loadings": ByName(eigen.names, eigen.loadings)}
+    return Section("Loadings", Topic.LOADINGS, items, data, charts).in_brief(grid)
 
 
 def rotation_section(names: Sequence[str], rotation: Rotation) -> Section:
     """The loadings, variances and score coefficients of the rotated components."""
     variances = rotation.variances
+    grid = component_grid(names, rotation.loadings, "RC")
     items: list[Item] = [
         "Varimax with Kaiser's normalisation; SPSS prints it as the rotated component matrix.",
-        component_grid(names, rotation.loadings, "RC"),
+        grid,
         Grid(
             "",
             ["Variance", "Proportion", "Cumulative"],
@@ -77,7 +80,7 @@ def rotation_section(names: Sequence[str], rotation: Rotation) -> Section:
         "rotated_variances": variances,
         "rotated_score_coefficients": ByName(names, rotation.coefficients),
     }
-    return Section("Rotated Loadings", Topic.LOADINGS, items, data)
+    return Section("Rotated Loadings", Topic.LOADINGS, items, data).in_brief(grid)
 
 
 def coefficients_section(eigen: Eigenanalysis, count: int) -> Section:
@@ -89,4 +92,4 @@ def coefficients_section(eigen: Eigenanalysis, count: int) -> Section:
         component_grid(eigen.names, coefficients),
     ]
     data = {"score_coefficients": ByName(eigen.names, coefficients)}
-    return Section("Score Coefficients", Topic.LOADINGS, items, data)
+    return Section("Score Coefficients", Topic.LOADINGS, items, data).only_in_full()

@@ -1,34 +1,61 @@
 """What a high index means. A reader who checks nothing else can see here whether it is upside down."""
 
-from composite_index.arrays import Floats
+from composite_index.index.fitting import Fit
 from composite_index.index.model import Model
+from composite_index.index.review import sums_printed_signs
 from composite_index.report.document import ByName, Section, Topic
 from composite_index.report.topics.components import high_and_low
 
 ZERO_WEIGHT = 1e-12  # a smaller weight is rounding, and has no side
 MOST_NAMED = 12  # on each side, so that it stays one sentence
+MOST_NAMED_IN_BRIEF = 3
+CLEAR_CORRELATION = 0.5  # an index that follows the directed indicators less than this measures something else
 
 
-def meaning(model: Model) -> str:
+def meaning(model: Model, most_named: int = MOST_NAMED) -> str:
     """One sentence that names the indicators that raise the index, and those that lower it."""
-    return f"A high index means {high_and_low(model.names, model.weights, ZERO_WEIGHT, MOST_NAMED)}."
+    return f"A high index means {high_and_low(model.names, model.weights, ZERO_WEIGHT, most_named)}."
 
 
-def _meaning_section(model: Model, about_directions: str) -> Section:
+def _meaning_section(model: Model, about_directions: str, verdict: str = "") -> Section:
     sentence = meaning(model)
     within = f", within each {model.time}" if model.time else ""
-    lines = [sentence, f"Rank 1 is the highest index{within}. {about_directions}"]
-    return Section("What a High Index Means", Topic.MEANING, lines, {"meaning": sentence})
+    first_rank = f"Rank 1 is the highest index{within}{verdict}."
+    lines = [sentence, f"{first_rank} {about_directions}"]
+    brief = [meaning(model, MOST_NAMED_IN_BRIEF), first_rank]
+    return Section("What a High Index Means", Topic.MEANING, lines, {"meaning": sentence}, brief=brief)
 
 
-def fitted_meaning_section(model: Model, directions: Floats, inferred: bool) -> Section:
-    """The meaning of a new index, and whether its directions were declared or `inferred` from the data."""
-    if inferred:
-        about = "The directions were inferred from the data; declare them with --negative or --all-positive."
-    else:
-        about = "The directions were declared."
-    return _meaning_section(model, about).with_data(
-        directions=ByName(model.names, directions.astype(int)), directions_inferred=inferred
+def _high_is(fit: Fit) -> str | None:
+    """Whether a high index is "better" or "worse" off, if the names say so."""
+    guess = fit.spec.guess
+    if guess is None or guess.high_is is None:
+        return None
+    if not sums_printed_signs(fit):
+        return guess.high_is
+    # A later component's arbitrary sign may outweigh the first, and then the index is neither.
+    correlation, weights, directions = fit.sample.moments.correlation, fit.model.weights, fit.directions
+    variances = (weights @ correlation @ weights) * (directions @ correlation @ directions)
+    follows_directions = weights @ correlation @ directions > CLEAR_CORRELATION * abs(variances) ** 0.5
+    return guess.high_is if follows_directions else None
+
+
+def fitted_meaning_section(fit: Fit) -> Section:
+    """The meaning of a new index, and where its directions came from."""
+    model, guess, high_is = fit.model, fit.spec.guess, _high_is(fit)
+    by_name = guess.by_name if guess else {}
+    about = "The directions were declared."
+    if guess:
+        basis = f"{len(by_name):,} of the {len(model.names):,} names" if by_name else "the data"
+        if 0 < len(by_name) < len(model.names):
+            basis += " and from the data"
+        about = f"The directions were inferred from {basis}; declare them with --negative or --all-positive."
+    verdict = f", and high is {high_is} off" if high_is else ""
+    return _meaning_section(model, about, verdict).with_data(
+        directions=ByName(model.names, fit.directions.astype(int)),
+        directions_inferred=guess is not None,
+        directions_by_name=by_name,
+        high_is=high_is,
     )
 
 

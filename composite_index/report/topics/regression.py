@@ -40,13 +40,13 @@ def regression_section(regression: Regression, target: str, predictors: Sequence
     count = len(regression.on_components)
     components = component_names(count)
     r_squared = regression.r2_by_count[count - 1]
-    items: list[Item] = [
+    equation: list[Item] = [
         f"With {counted(count, 'component')}, R-squared is {r_squared:.4f}.",
         _components_grid(regression, components),
         "The same equation in the columns' own units, after any --per, --log and --winsorize:",
         _columns_grid(regression, predictors),
-        _r_squared_grid(regression),
     ]
+    items = [*equation, _r_squared_grid(regression)]
     if count < n_retained:
         items.append(f"The table is singular, so only the {counted(count, 'component')} with any variance took part.")
     data = {
@@ -62,4 +62,4 @@ def regression_section(regression: Regression, target: str, predictors: Sequence
         "coefficients": ByName(predictors, regression.on_columns),
         "standardised_coefficients": ByName(predictors, regression.standardised),
     }
-    return Section(f"Regression of {target}", Topic.WEIGHTS, items, data)
+    return Section(f"Regression of {target}", Topic.WEIGHTS, items, data, brief=equation)

@@ -73,7 +73,7 @@ def retention_section(eigen: Eigenanalysis, retention: Retention) -> Section:
             f"Equal eigenvalues ({listing(ties)}): the data does not settle those components, "
             "so a fixed basis is shown."
         )
-    return Section("Components Kept", Topic.EIGENANALYSIS, lines, {"retention": lines})
+    return Section("Components Kept", Topic.EIGENANALYSIS, lines, {"retention": lines}).only_in_full()
 
 
 def rules_section(analysis: Analysis) -> Section:

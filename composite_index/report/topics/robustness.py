@@ -24,8 +24,8 @@ MOVERS_FOR_AN_INDICATOR = 1  # fewer, since that table has a row for every indic
 def _section(
     title: str, items: Sequence[Item], data: Mapping[str, Any], charts: Callable[[], list[Chart]] = list
 ) -> Section:
-    """All of this topic's JSON stands under one key."""
-    return Section(title, Topic.ROBUSTNESS, items, {"robustness": data}, charts)
+    """All of this topic's JSON stands under one key, and its tables are no part of the first screen."""
+    return Section(title, Topic.ROBUSTNESS, items, {"robustness": data}, charts).only_in_full()
 
 
 def _coverage(robustness: Robustness) -> str:
@@ -48,10 +48,13 @@ def rank_intervals_section(scores: Scores, robustness: Robustness) -> Section:
     """How the draws were made, and how wide the intervals of the ranks came out."""
     coverage = _coverage(robustness)
     widths = (robustness.worst - robustness.best)[robustness.best > 0]
+    summary = (
+        f"The intervals' median width is {np.median(widths):g} and the largest {widths.max():,}, "
+        f"among {scores.ranks.max():,} ranks."
+    )
     lines = [
         coverage,
-        f"The intervals' median width is {np.median(widths):g} and the largest {widths.max():,}, "
-        f"among {scores.ranks.max():,} ranks.",
+        summary,
         f"Degenerate draws: {robustness.skipped:,} skipped, and {robustness.thinned:,} refitted without an indicator "
         f"that was constant in them. The seed was {robustness.design.seed}.",
     ]
@@ -67,7 +70,7 @@ def rank_intervals_section(scores: Scores, robustness: Robustness) -> Section:
 
         return [intervals_chart(scores, robustness.best, robustness.worst, robustness.design.level)]
 
-    return _section("How Far the Ranks Can Be Trusted", lines, data, charts)
+    return _section("How Far the Ranks Can Be Trusted", lines, data, charts).in_brief(summary)
 
 
 def _kept_line(dimension: str | None, draws_by_count: Counter[int], n_draws: int) -> str:

@@ -30,6 +30,14 @@ def _weights_grid(model: Model, shares: Floats) -> Grid:
     return Grid("Indicator", model.names, columns, values, formats)
 
 
+def _brief_grid(grid: Grid) -> Grid:
+    """The largest weights first, and without the means and SDs, which leaves room for the names."""
+    kept = [column for column, name in enumerate(grid.columns) if name not in ("Mean", "SD")]
+    values = [[row[column] for column in kept] for row in grid.values]
+    columns, formats = [grid.columns[column] for column in kept], [grid.formats[column] for column in kept]
+    return Grid(grid.corner, grid.rows, columns, values, formats).by_size()
+
+
 def _dimension_lines(model: Model) -> list[str]:
     if not model.dimensions:
         return []
@@ -58,11 +66,12 @@ def weights_section(model: Model, titles: Mapping[str, str], notes: MethodNotes 
     """Each indicator's weight, mean and SD. A saved model has no `notes` on its method."""
     notes = notes or MethodNotes()
     shares = np.abs(model.weights) / np.abs(model.weights).sum()
+    grid = _weights_grid(model, shares)
     items: list[Item] = [
         "raw index = the sum of weight x z-score, where z-score = (value - mean) / SD",
         *notes.above,
         *_dimension_lines(model),
-        _weights_grid(model, shares),
+        grid,
         *notes.below,
         *_slight_weight_lines(model.names, shares),
         *_scale_lines(model.scale),
@@ -79,4 +88,4 @@ def weights_section(model: Model, titles: Mapping[str, str], notes: MethodNotes 
 
         return [weights_chart(titled(model.names, titles), model.weights)]
 
-    return Section("Weights", Topic.WEIGHTS, items, data, charts)
+    return Section("Weights", Topic.WEIGHTS, items, data, charts).in_brief(_brief_grid(grid))
