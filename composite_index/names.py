@@ -11,6 +11,7 @@ from functools import lru_cache
 from composite_index.errors import UsageError
 from composite_index.phrases import listing, quoted
 
+SET_APART = "_input"  # added to the name of an input column that is named like a result column
 _CACHED_NAMES = 1 << 16  # every look-up folds every header, so the cache has to hold all those of a wide table
 _MAX_SUGGESTIONS = 3  # more would hide the likeliest
 _MAX_HEADERS_LISTED = 20  # a few lines of a terminal
@@ -157,7 +158,7 @@ def set_apart(names: Iterable[str], taken: Iterable[str]) -> list[str]:
     for name in names:
         if name.casefold() in reserved:
             while name.casefold() in in_use:
-                name += "_input"
+                name += SET_APART
             in_use.add(name.casefold())
         distinct.append(name)
     return distinct

@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from functools import cached_property
 from typing import Any, TypeVar, Unpack
 
@@ -14,6 +15,7 @@ from composite_index.api.results import FittedRanking, PcaResult, Ranking, Regre
 from composite_index.api.types import Column, Data, Path
 from composite_index.errors import CindexWarning
 from composite_index.index.model_file import SavedModel
+from composite_index.parallel import one_blas_thread
 from composite_index.report.topics.meaning import meaning
 from composite_index.workflows import apply as applying
 from composite_index.workflows import build as building
@@ -37,7 +39,7 @@ def _perform(
     values = {name: value.table if isinstance(value, Result) else value for name, value in options.items()}
     model_path, saved = (model._path, model._saved) if model else (None, None)
     run = running.start_run(workflow.__name__, data, values, model_path, saved, in_python=True)
-    with keeping(run.replaceable):
+    with closing(run), one_blas_thread(), keeping(run.replaceable):
         outcome = workflow(run)
     for warning in outcome.report.warnings:
         warnings.warn(warning, CindexWarning, stacklevel=3)  # at the line that called the API

@@ -12,6 +12,7 @@ from composite_index.analysis.components import Analysis
 from composite_index.api.frames import frame_of
 from composite_index.api.types import Path
 from composite_index.arrays import Floats
+from composite_index.parallel import one_blas_thread
 from composite_index.reading.source import File
 from composite_index.report.render.json import json_report
 from composite_index.report.render.text import plain
@@ -48,12 +49,14 @@ class Result:
     @cached_property
     def table(self) -> pd.DataFrame:
         """The columns that the command would write. From a data frame, it keeps that frame's index."""
-        return self._frame(rows_of(self._outcome))
+        with one_blas_thread():
+            return self._frame(rows_of(self._outcome))
 
     @cached_property
     def details(self) -> dict[str, Any]:
         """Everything in the JSON report."""
-        details: dict[str, Any] = json.loads(json_report(self._outcome.report))
+        with one_blas_thread():
+            details: dict[str, Any] = json.loads(json_report(self._outcome.report))
         return details
 
     def save(self, path: Path, format: str | None = None) -> None:

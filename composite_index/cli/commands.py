@@ -13,6 +13,7 @@ from composite_index.spec.options import OPTIONS, options_of
 from composite_index.version import __version__
 
 COLS_NOTE = "COLS is a header, or a comma list of headers, globs (pct_*) and first:last ranges. It can be repeated."
+BLAS_THREAD_SETTINGS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 WIDEST_METAVAR = 12  # a longer list of choices would push the help text off its column, so it moves into that text
 
 
@@ -183,13 +184,14 @@ def table() -> None:
 
 def main() -> None:
     """Run the `cindex` command."""
-    # OpenBLAS's idle threads otherwise spin for a while after each call, on cores that the parser needs.
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    # BLAS rounds differently for each number of threads, and its idle ones spin on cores that the parser needs.
+    os.environ.update(dict.fromkeys(BLAS_THREAD_SETTINGS, "1"))
+    os.environ["MATPLOTLIBRC"] = os.devnull  # the charts use none of the user's settings
     # Arrow's default allocator zeroes huge pages before the first byte is parsed, which a small table never repays.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # A run is short and makes few cycles; collecting them during imports and at exit would take a tenth of it.
     gc.disable()
     try:
-        cindex(prog_name="cindex")
+        cindex(prog_name="cindex", windows_expand_args=False)  # a glob such as pov* is for headers, not for files
     finally:
         gc.freeze()

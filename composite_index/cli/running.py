@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 from collections.abc import Mapping
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from typing import Any, BinaryIO, TextIO
 
 import click
@@ -33,7 +33,7 @@ def run_command(command: str, data: str, model: str | None, values: Mapping[str,
         run = start_run(command, data, values, model_path=model)
         # Each workflow is a function in a module of its own name, so that a command imports no other's code.
         workflow = getattr(importlib.import_module(f"composite_index.workflows.{command}"), command)
-        with _progress(run.options.quiet), keeping(run.replaceable):
+        with closing(run), _progress(run.options.quiet), keeping(run.replaceable):
             _deliver(workflow(run))
     except MemoryError:
         _say("Error", "red", "There is not enough memory for this table. Choose fewer --columns, or rows with --where.")

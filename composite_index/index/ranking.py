@@ -5,7 +5,8 @@ import numpy as np
 from composite_index.arrays import Floats, Ints
 from composite_index.parallel import sort_in_place
 
-_SAME_SCORE = 1e-14  # scores are of the order of 1, so this is a few dozen rounding errors
+_SAME_SCORE = 1e-14  # for scores of the order of 1, this is a few dozen rounding errors
+_ORDER_OF_MAGNITUDE = 10  # scores within this factor of 1 count as of that order
 _BELOW_ANY_SCORE = -1e300  # sorts in place of NaN, which would put numpy on a much slower sort
 _INT64_LIMIT = 2**63
 _MIN_ROWS_TO_CORRELATE = 2
@@ -45,12 +46,24 @@ def ranks_of(scores: Floats, groups: Ints | None = None) -> Ints:
     return ranks
 
 
+def _tolerances(sorted_scores: Floats) -> Floats:
+    """The rounding error to allow between each score and the next. They come highest first, with NaN last."""
+    sizes = np.abs(sorted_scores)
+    largest_size = np.fmax.reduce(sizes, initial=0.0)
+    # A score near zero is a difference of terms of the usual size, and has their error. One outlier must not set that.
+    n_scored = np.count_nonzero(~np.isnan(sizes))
+    usual_size = max(sizes[n_scored // 4], sizes[3 * n_scored // 4]) if n_scored else 0.0
+    least_size = max(min(1.0, largest_size * _ORDER_OF_MAGNITUDE), usual_size / _ORDER_OF_MAGNITUDE)
+    tolerances: Floats = _SAME_SCORE * np.maximum(sizes[1:] / _ORDER_OF_MAGNITUDE, least_size)
+    return tolerances
+
+
 def with_ties_restored(scores: Floats) -> Floats:
     """Gives scores that differ only in their last few bits the highest of their values, in place."""
     order = np.argsort(-np.nan_to_num(scores, nan=_BELOW_ANY_SCORE))
     sorted_scores = scores[order]
     steps = sorted_scores[:-1] - sorted_scores[1:]
-    near_previous = steps < _SAME_SCORE
+    near_previous = steps < _tolerances(sorted_scores)
     if (near_previous & (steps > 0)).any():
         starts_run = np.append(True, ~near_previous)
         run_starts = np.maximum.accumulate(np.where(starts_run, np.arange(len(order)), 0))

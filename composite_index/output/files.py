@@ -2,14 +2,13 @@
 
 import errno
 import os
-import signal
 import stat
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import BinaryIO, NamedTuple
 
 from composite_index.errors import DataError, UsageError
+from composite_index.output.renaming import remove, undisturbed
 
 Writer = Callable[[BinaryIO], object]  # writes one output's bytes to an open stream
 
@@ -19,6 +18,7 @@ _DRAFT_RANDOM_BYTES = 6  # so that runs at the same time can't choose one name
 _OWNER_ONLY = 0o600
 _AS_UMASK_ALLOWS = 0o666
 _UNCHANGED = -1  # for chown
+_ACCESS_LISTS = ("system.posix_acl_access", "system.nfs4_acl")  # the extended attributes in which Linux keeps them
 
 
 class _Draft(NamedTuple):
@@ -100,11 +100,6 @@ def check_targets(targets: Sequence[str], inputs: Sequence[str]) -> None:
         _check_writable(path)
 
 
-def _remove(path: str) -> None:
-    with suppress(OSError):
-        os.unlink(path)
-
-
 def _remove_if_empty(folder: str) -> None:
     with suppress(OSError):
         os.rmdir(folder)
@@ -118,13 +113,36 @@ def _make_folder(folder: str, cleanup: ExitStack) -> None:
         cleanup.callback(_remove_if_empty, folder)
 
 
-def _copy_permissions(old_file: os.stat_result, path: str) -> None:
+def _copy_access_list(target: str, path: str) -> None:
+    """Gives a draft the target's access control list, or none: a new file starts with its folder's default list."""
+    if not hasattr(os, "getxattr"):
+        return
+    for attribute in _ACCESS_LISTS:
+        access_list = _attribute_of(target, attribute)
+        if access_list is not None:
+            os.setxattr(path, attribute, access_list)
+        elif _attribute_of(path, attribute) is not None:
+            os.removexattr(path, attribute)
+
+
+def _attribute_of(path: str, attribute: str) -> bytes | None:
+    """An extended attribute, or None if the file or its file system has none of that name."""
+    try:
+        return os.getxattr(path, attribute)
+    except OSError as error:
+        if error.errno in (errno.ENODATA, errno.ENOTSUP):
+            return None
+        raise
+
+
+def _copy_permissions(target: str, old_file: os.stat_result, path: str) -> None:
     if hasattr(os, "chown"):
         # Group and owner are set apart, since a user may be allowed to change only the group.
         with suppress(PermissionError):
             os.chown(path, _UNCHANGED, old_file.st_gid)
         with suppress(PermissionError):
             os.chown(path, old_file.st_uid, _UNCHANGED)
+    _copy_access_list(target, path)  # before the mode, which would bring an inherited list into force
     os.chmod(path, stat.S_IMODE(old_file.st_mode))
 
 
@@ -136,7 +154,7 @@ def _write_draft(name: str, write: Writer, cleanup: ExitStack) -> _Draft:
     folder, filename = os.path.split(target)
     token = os.urandom(_DRAFT_RANDOM_BYTES).hex()
     draft_path = os.path.join(folder, f".{filename[:_DRAFT_NAME_CHARACTERS]}.{token}.tmp")
-    cleanup.callback(_remove, draft_path)
+    cleanup.callback(remove, draft_path)
 
     old_file = os.stat(target) if os.path.exists(target) else None
     mode = _OWNER_ONLY if old_file else _AS_UMASK_ALLOWS  # the old file may be private, so its successor starts so
@@ -145,7 +163,7 @@ def _write_draft(name: str, write: Writer, cleanup: ExitStack) -> _Draft:
         stream.flush()
         os.fsync(stream.fileno())  # or a power cut after the rename could leave an empty file
     if old_file:
-        _copy_permissions(old_file, draft_path)
+        _copy_permissions(target, old_file, draft_path)
     return _Draft(name, draft_path, target)
 
 
@@ -162,26 +180,9 @@ def _write_stream(path: str, write: Writer) -> None:
         write(stream)
 
 
-@contextmanager
-def _undisturbed(folders: set[str]) -> Iterator[None]:
-    """Keeps signals and other runs from coming between the renames, where the system allows."""
-    with ExitStack() as stack:
-        if sys.platform != "win32":
-            import fcntl
-
-            for folder in sorted(folders):  # in one order, so that two runs can't wait for each other
-                with suppress(OSError):  # some network file systems have no locks
-                    handle = os.open(folder, os.O_RDONLY)
-                    stack.callback(os.close, handle)
-                    fcntl.flock(handle, fcntl.LOCK_EX)
-            old_mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP})
-            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, old_mask)
-        yield
-
-
 def _rename_into_place(drafts: Sequence[_Draft]) -> None:
     folders = {os.path.dirname(draft.target) for draft in drafts}
-    with _undisturbed(folders):
+    with undisturbed(folders):
         for draft in drafts:
             with _writing(draft.name):
                 os.replace(draft.path, draft.target)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import BinaryIO
 
-from composite_index.errors import UsageError
+from composite_index.errors import Suggestion, UsageError
 from composite_index.output import results
 from composite_index.output.files import is_stream
 from composite_index.report.document import Report
@@ -25,6 +25,7 @@ _RESULT_FORMATS = {
 }
 _REPORT_FORMATS = {".txt": "text", ".md": "markdown", ".json": "json", ".html": "html", ".htm": "html"}
 _NEED_A_FILE = ("xlsx", "parquet")
+_OTHER_WORKBOOKS = (".xls", ".xlsm", ".xlsb", ".ods")
 
 # The formats that hold the rows alone. A workbook holds the report too.
 _ROW_WRITERS: dict[str, Callable[[Rows, BinaryIO], None]] = {
@@ -37,24 +38,34 @@ _ROW_WRITERS: dict[str, Callable[[Rows, BinaryIO], None]] = {
 }
 
 
-def _by_extension(path: str, formats: dict[str, str], stream_format: str, option: str, other_cure: str = "") -> str:
+def _by_extension(path: str, formats: dict[str, str], stream_format: str, option: str, *cures: Suggestion) -> str:
     """The format that the extension names. A pipe or a device without one gets `stream_format`."""
     extension = os.path.splitext(path)[1].lower()
     if extension in formats:
         return formats[extension]
     if is_stream(path):
         return stream_format
-    raise UsageError(f"{option} {path}: the extension names no format. Use one of {' '.join(formats)}{other_cure}.")
+    raise UsageError(f"{option} {path}: the extension names no format. Use one of {' '.join(formats)}.", *cures)
+
+
+def new_file_cures(option_name: str, stem: str, kind: str) -> list[Suggestion]:
+    """A suggestion to write a result of this format to a file, unless that would replace one."""
+    extension = next(extension for extension, named in _RESULT_FORMATS.items() if named == kind)
+    return [] if os.path.lexists(stem + extension) else [{option_name: stem + extension}]
 
 
 def result_format(path: str, chosen: str | None = None, option: str = "--output") -> str:
     """The format that the user chose, or else the one that the path asks for. `option` is the flag that gave it."""
     if chosen in _NEED_A_FILE and is_stream(path):
-        raise UsageError(f"--format {chosen} needs a file. Add -o FILE.{chosen}.")
+        raise UsageError(f"--format {chosen} needs a file, named with -o.", *new_file_cures("output", "result", chosen))
     if chosen:
         return chosen
-    other_cure = ", or give --format" if option == "--output" else ""
-    return _by_extension(path, _RESULT_FORMATS, "csv", option, other_cure)
+    stem, extension = os.path.splitext(path)
+    nearest = "xlsx" if extension.lower() in _OTHER_WORKBOOKS else "csv"
+    cures = new_file_cures(option.removeprefix("--"), stem, nearest)
+    if option == "--output":
+        cures.append({"format": "csv"})
+    return _by_extension(path, _RESULT_FORMATS, "csv", option, *cures)
 
 
 def report_format(path: str) -> str:

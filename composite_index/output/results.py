@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from composite_index import arrow
 from composite_index.arrow import Text
+from composite_index.escapes import ASCII_CONTROLS, UNPRINTABLE_FIRST_BYTES, without_formulas
 from composite_index.parallel import map_in_threads, spans
 from composite_index.phrases import printable
 from composite_index.progress import tracked
@@ -20,10 +21,6 @@ from composite_index.report.rows import Column, Rows, format_of, is_text
 
 _Bytes: TypeAlias = NDArray[np.uint8]
 
-FORMULA_START = "=+-@"  # a spreadsheet runs a cell that starts with one of these
-_DASH_OR_SIGNED_NUMBER = r"^(-|[-+]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?)$"  # which can't be formulas
-_ASCII_CONTROLS = bytes(range(32))
-_UNPRINTABLE_FIRST_BYTES = _ASCII_CONTROLS + b"\x7f\xc2\xe2"  # of the characters unfit for a terminal, in UTF-8
 _CHUNK_CELLS = 100_000  # a megabyte or two of text for each thread to hold
 _MIN_CHUNK_ROWS = 1000  # on wide results, shorter chunks spend their time on the calls for each column
 
@@ -46,15 +43,6 @@ def _number_cells(column: Column, missing: str) -> Text:
     return arrow.if_else(arrow.to_mask(arrow.call("is_null", column)), missing, text)
 
 
-def _without_formulas(text: Text) -> Text:
-    """Puts an apostrophe before each cell that a spreadsheet would run."""
-    is_formula = arrow.starts_with(text, FORMULA_START.encode())
-    if not is_formula.any():
-        return text
-    is_formula &= ~arrow.matches(text, _DASH_OR_SIGNED_NUMBER)
-    return arrow.if_else(is_formula, arrow.join_cells(["'", text]), text)
-
-
 def _quoted_where_needed(text: Text, delimiter: str) -> Text:
     special = f'{delimiter}"\r\n'
     if not arrow.holds_any(text, special.encode()):
@@ -65,7 +53,7 @@ def _quoted_where_needed(text: Text, delimiter: str) -> Text:
 
 
 def _printable_cells(text: Text) -> Text:
-    if not arrow.holds_any(text, _UNPRINTABLE_FIRST_BYTES):
+    if not arrow.holds_any(text, UNPRINTABLE_FIRST_BYTES):
         return text
     return arrow.map_cells(text, arrow.matches(text, r"[\p{Cc}\p{Cf}]"), printable)
 
@@ -79,7 +67,7 @@ def _json_escaped(cell: str) -> str:
 
 
 def _json_cells(text: Text) -> Text:
-    if arrow.holds_any(text, b'"\\' + _ASCII_CONTROLS):
+    if arrow.holds_any(text, b'"\\' + ASCII_CONTROLS):
         text = arrow.map_cells(text, arrow.matches(text, r'["\\\x00-\x1f]'), _json_escaped)
     return arrow.join_cells(['"', text, '"'])
 
@@ -131,7 +119,7 @@ def write_delimited(rows: Rows, stream: BinaryIO, delimiter: str) -> None:
     def escape(text: Text) -> Text:
         if on_terminal:
             text = _printable_cells(text)
-        return _quoted_where_needed(_without_formulas(text), delimiter)
+        return _quoted_where_needed(without_formulas(text), delimiter)
 
     header_line = delimiter.join(_headers(rows, escape)) + "\n"
     stream.write(header_line.encode())

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from composite_index.errors import DataError
-from composite_index.names import same_name
-from composite_index.reading.formats.results import identify_result, is_ruled, ruled_sheet, unescape_formulas
+from composite_index.escapes import FORMULA_GUARD, respelled, with_formulas
+from composite_index.names import SET_APART, same_name
+from composite_index.phrases import printable
+from composite_index.reading.formats.results import identify_result, is_ruled, ruled_sheet
 from composite_index.reading.load import read_sheet
 from composite_index.reading.opening import open_sheet
 from composite_index.reading.roles.declared import KnownColumns
@@ -16,7 +18,6 @@ from composite_index.spec.options import Options
 from composite_index.table import Table
 
 _SCORE_COLUMNS = ("index", "rank")
-_SET_APART = "_input"  # what `names.set_apart` adds to a label that is named like a result column
 
 
 def read_result(source: Source, label_names: Iterable[str], most_bytes: int | None = None) -> Table:
@@ -38,8 +39,14 @@ def read_result(source: Source, label_names: Iterable[str], most_bytes: int | No
     table, _ = read_sheet(sheet, Options(), known, RowFilter())
     labels = {name: table.labels[header] for name, header in headers.items()}
     if sheet.delimiter:
-        labels = {name: unescape_formulas(text) for name, text in labels.items()}
+        labels = {name: with_formulas(text) for name, text in labels.items()}
     return replace(table, labels=labels)
+
+
+def read_result_for(source: Source, table: Table, most_bytes: int | None = None) -> Table:
+    """Read a result as `read_result` does, with its labels spelled as `table` has them."""
+    earlier = read_result(source, table.labels, most_bytes)
+    return replace(earlier, labels={name: respelled(text, table.labels[name]) for name, text in earlier.labels.items()})
 
 
 def _open_result(source: Source, most_bytes: int | None) -> Sheet:
@@ -61,11 +68,11 @@ def _label_headers(label_names: Sequence[str], headers: Sequence[str]) -> dict[s
     suffixed = [
         header
         for header in candidates
-        if header.endswith(_SET_APART) and header.removeprefix("'").casefold() not in own_names
+        if header.endswith(SET_APART) and header.removeprefix(FORMULA_GUARD).casefold() not in own_names
     ]
     written = {}
     for name in sorted(label_names, key=len):  # NAME_input_input belongs to NAME before it does to NAME_input
-        spellings = [name + _SET_APART * n_suffixes for n_suffixes in range(1, len(label_names) + 2)]
+        spellings = [name + SET_APART * n_suffixes for n_suffixes in range(1, len(label_names) + 2)]
         header = _find_header(spellings, suffixed) if suffixed else None
         if header is None:
             header = _find_header([name], candidates)
@@ -77,9 +84,10 @@ def _label_headers(label_names: Sequence[str], headers: Sequence[str]) -> dict[s
 
 
 def _find_header(spellings: Iterable[str], headers: Sequence[str]) -> str | None:
-    """Return the header that matches the earliest spelling. In CSV, one that looks like a formula has an apostrophe."""
+    """Return the header that matches the earliest spelling, as it is or as a format escapes it."""
     for spelling in spellings:
-        matches = same_name(spelling, headers) or same_name(f"'{spelling}", headers)
-        if matches:
-            return matches[0]
+        for written in (spelling, FORMULA_GUARD + spelling, printable(spelling)):
+            matches = same_name(written, headers)
+            if matches:
+                return matches[0]
     return None

@@ -6,12 +6,13 @@ import stat
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, BinaryIO, TypeAlias, cast
 
 from composite_index.errors import DataError, UsageError
 from composite_index.phrases import listing, option
+from composite_index.reading.handle import Handle
 from composite_index.spec.options import Options
 
 if TYPE_CHECKING:
@@ -35,35 +36,35 @@ def _explaining_read_errors(name: str) -> Iterator[None]:
         raise DataError(f"Can't read {name}: {reason}. Check the path, and that the file is whole.") from None
 
 
-def _stamp_of(path: str) -> tuple[int, int]:
-    status = os.stat(path)
-    return status.st_size, status.st_mtime_ns
-
-
 @dataclass(frozen=True)
 class File:
     """A file on disk, or the content of a pipe, which could not be read twice."""
 
     name: str  # for messages
-    path: str | None = None  # None if `content` holds the bytes
+    handle: Handle | None = None  # None if `content` holds the bytes
     content: bytes = b""
     gzipped: bool = False
     read_as: str | None = None  # the extension to go by, if not its own
-    stamp: tuple[int, int] | None = None  # its size and time of change, when it was first opened
 
     @classmethod
     def at(cls, path: str) -> "File":
-        """Check that a path can be read. `-` is standard input."""
+        """Open a path, and hold that very file until `close`. `-` is standard input."""
         gzipped = path.lower().endswith(".gz")
         with _explaining_read_errors(path):
             if path == "-":
                 if sys.stdin is None or sys.stdin.isatty():
                     raise DataError("Nothing is piped to standard input. Name a file, or pipe a table in.")
                 return cls("standard input", content=sys.stdin.buffer.read())
-            with open(path, "rb") as stream:
-                if stat.S_ISREG(os.fstat(stream.fileno()).st_mode):
-                    return cls(path, path, gzipped=gzipped, stamp=_stamp_of(path))
-                return cls(path, content=stream.read(), gzipped=gzipped)
+            stream = io.FileIO(path)
+            if stat.S_ISREG(os.fstat(stream.fileno()).st_mode):
+                return cls(path, Handle(path, stream), gzipped=gzipped)
+            with stream:
+                return cls(path, content=stream.readall(), gzipped=gzipped)
+
+    def close(self) -> None:
+        """Let go of the file. A later read opens it again, and fails unless it is still the same."""
+        if self.handle:
+            self.handle.close()
 
     @property
     def extension(self) -> str:
@@ -83,7 +84,7 @@ class File:
     @property
     def size(self) -> int:
         """The unpacked size in bytes; only an estimate for a compressed file."""
-        stored = os.path.getsize(self.path) if self.path else len(self.content)
+        stored = self.handle.size if self.handle else len(self.content)
         return stored * _USUAL_COMPRESSION if self.gzipped else stored
 
     @contextmanager
@@ -101,13 +102,14 @@ class File:
         """Hash the bytes as they are stored. Return None if the file is no longer the one that was read."""
         import hashlib
 
-        if self.path and (not os.path.exists(self.path) or _stamp_of(self.path) != self.stamp):
+        try:
+            with self.open(unpack=False) as stream:
+                return hashlib.file_digest(cast(io.BufferedReader, stream), "sha256").hexdigest()
+        except DataError:
             return None
-        with self.open(unpack=False) as stream:
-            return hashlib.file_digest(cast(io.BufferedReader, stream), "sha256").hexdigest()
 
-    def _stored_bytes(self) -> BinaryIO:
-        return open(self.path, "rb") if self.path else io.BytesIO(self.content)
+    def _stored_bytes(self) -> AbstractContextManager[BinaryIO]:
+        return self.handle.reader() if self.handle else io.BytesIO(self.content)
 
 
 def open_source(data: Data) -> Source:
@@ -117,6 +119,22 @@ def open_source(data: Data) -> Source:
     if not hasattr(data, "iloc") or data.ndim != _FRAME_DIMENSIONS:  # isinstance would need pandas imported
         raise UsageError(f"The data must be a path or a pandas DataFrame, not a {type(data).__name__}.")
     return data
+
+
+def close_source(source: Source) -> None:
+    """Let go of a source's file, if it has one."""
+    if isinstance(source, File):
+        source.close()
+
+
+@contextmanager
+def opened(data: Data) -> Iterator[Source]:
+    """Hold a source open for a `with` block."""
+    source = open_source(data)
+    try:
+        yield source
+    finally:
+        close_source(source)
 
 
 def has_layout(source: Source) -> bool:

@@ -45,8 +45,8 @@ class Moments:
         return self.sds <= _CONSTANT_SD * np.abs(self.means)
 
     def of(self, columns: Ints) -> "Moments":
-        """The moments of the variables at these positions. Asking for all of them keeps their present order."""
-        if len(columns) == len(self.means):
+        """The moments of the variables at these positions, in that order."""
+        if np.array_equal(columns, np.arange(len(self.means))):
             return self
         return Moments(self.rows, self.means[columns], self.covariance[columns[:, None], columns])
 

@@ -42,8 +42,9 @@ def check_not_inputs(result: str | None, others: Sequence[str], options: Options
 
 
 def _check_without_rows(options: Options) -> None:
+    cures = formats.new_file_cures("output", "result", options.format or "csv")
     for name in ("format", "unit_variance"):
         if name in options:
-            raise UsageError(f"{OPTIONS[name].flag} needs -o FILE, since no rows are written without it.")
+            raise UsageError(f"{OPTIONS[name].flag} needs -o FILE, since no rows are written without it.", *cures)
     if "region" in options and options.quiet and not options.report:
-        raise UsageError("--region with -q would show nothing. Drop -q, or add -o FILE.")
+        raise UsageError("--region with -q would show nothing. Drop -q, or add -o FILE.", *cures)

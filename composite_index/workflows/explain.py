@@ -15,7 +15,7 @@ from composite_index.index.scoring import Scores
 from composite_index.monitoring.matching import earlier_rows, spans_periods
 from composite_index.names import folded, set_apart
 from composite_index.phrases import counted, quoted
-from composite_index.reading.source import Source, idle_options, open_source
+from composite_index.reading.source import Source, idle_options, opened
 from composite_index.report.contents import explain_sections
 from composite_index.report.document import Section
 from composite_index.report.ranking import ranked
@@ -40,7 +40,8 @@ def explain(run: Run) -> Outcome:
     if options.since is None:
         parts = contributions(scores)
     else:
-        earlier = _score_earlier(saved, open_source(options.since), options)
+        with opened(options.since) as source:
+            earlier = _score_earlier(saved, source, options)
         partners = earlier_rows(scores, earlier)
         index_before = at_earlier_rows(earlier.index, partners)
         if np.isnan(scores.index - index_before).all():

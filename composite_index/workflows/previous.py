@@ -12,8 +12,8 @@ from composite_index.monitoring.gate import Comparison, breaches, compare
 from composite_index.monitoring.matching import region_key
 from composite_index.output.files import is_stream
 from composite_index.phrases import quoted
-from composite_index.reading.earlier import read_result
-from composite_index.reading.source import File, open_source
+from composite_index.reading.earlier import read_result_for
+from composite_index.reading.source import opened
 from composite_index.spec.kinds import PathOrFrame
 from composite_index.spec.options import Options
 from composite_index.table import Table
@@ -28,7 +28,8 @@ def gate(previous: PathOrFrame, scores: Scores, options: Options) -> Comparison 
         if not os.path.isdir(os.path.dirname(os.path.abspath(previous))):  # a mistyped path would never guard anything
             raise DataError(f"--previous {previous}: its folder does not exist. Check the path.")
         return None
-    earlier = read_result(open_source(previous), list(scores.table.labels))
+    with opened(previous) as source:
+        earlier = read_result_for(source, scores.table)
     for name in key:
         if name not in earlier.labels:
             raise DataError(
@@ -49,7 +50,8 @@ def refuse_reversal(fit: Fit, path: str) -> None:
     if is_stream(path):
         return
     try:
-        earlier = read_result(File.at(path), list(fit.scores.table.labels), GLANCE_BYTES)
+        with opened(path) as source:
+            earlier = read_result_for(source, fit.scores.table, GLANCE_BYTES)
         key = _shared_key(earlier, fit.scores)
         comparison = None if key is None else compare(earlier, fit.scores, key)
     except CindexError:  # whatever else the file may be, it is not an earlier result

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from composite_index.errors import UsageError
 from composite_index.output import files, formats
 from composite_index.output.files import Writer
+from composite_index.parallel import one_blas_thread
 from composite_index.report.document import Chart, Report
 from composite_index.report.rows import Rows
 from composite_index.spec.options import Options
@@ -53,7 +54,8 @@ def publish_later(outcome: Outcome, destinations: Options) -> None:
     run = outcome.run
     options = run.options | destinations
     check_destinations(run.command, options, run.inputs, run.in_python)
-    publish(outcome, options, options.output)
+    with one_blas_thread():
+        publish(outcome, options, options.output)
 
 
 def model_output(path: str, saved: "SavedModel") -> Output:

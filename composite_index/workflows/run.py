@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import closing
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from composite_index.errors import UsageError
-from composite_index.reading.source import Data, File, Source, open_source
+from composite_index.reading.source import Data, File, Source, close_source, open_source
 from composite_index.spec.declaration import unknown_option
 from composite_index.spec.options import Options, options_of
 from composite_index.spec.spelling import command_line, python_call
@@ -27,6 +28,10 @@ class Run(NamedTuple):
     in_python: bool
     replaceable: Options  # the options that a suggestion's own would replace, and not add to
     repeat_line: str  # the shell command, or the Python call, that repeats it
+
+    def close(self) -> None:
+        """Let go of the data's file, so that a result that is kept holds no file open."""
+        close_source(self.source)
 
 
 def start_run(
@@ -72,8 +77,7 @@ def load_model(path: str) -> "SavedModel":
     """Return the model in a file."""
     from composite_index.index.model_file import from_json
 
-    file = File.at(path)
-    with file.open() as stream:
+    with closing(File.at(path)) as file, file.open() as stream:
         return from_json(stream.read(), file.name)
 
 

@@ -31,3 +31,18 @@ def test_where_output_goes(run):
 def test_a_bad_target_is_refused_before_anything_is_written(options, status, words, run, saved, states):
     assert words in run("build", saved(states), *options.split(), status=status).err
     assert [path.name for path in Path().iterdir()] == ["table.csv"]
+
+
+@pytest.mark.parametrize(
+    ("options", "written"),
+    [
+        ("build -o a.doc", "a.csv"),
+        ("build -o a.xls", "a.xlsx"),
+        ("build --format parquet", "result.parquet"),
+        ("pca --format json", "result.json"),
+        ("pca --reconstruct back.dat", "back.csv"),
+    ],
+)
+def test_a_target_that_a_flag_can_cure(options, written, cured):
+    cured(*options.split(), STATES, status=2)
+    assert [path.name for path in Path().iterdir()] == [written]

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from composite_index import arrow
-from composite_index.arrow import Text
 from composite_index.errors import DataError
 from composite_index.phrases import cell_width
 from composite_index.reading.layout.rows import Row
@@ -25,7 +24,6 @@ _RULE_UNDER_HEADER = re.compile(
     """,
     re.VERBOSE,
 )
-_ESCAPED_FORMULA = r"^'([=+@-])"  # a CSV result puts an apostrophe before whatever a spreadsheet would run
 
 
 def identify_result(file: File, most_bytes: int | None = None) -> File:
@@ -67,13 +65,6 @@ def ruled_sheet(file: File) -> MemorySheet:
         raise DataError(f"{file.name} is not an earlier result: its rows differ in length. Check --previous.")
     columns = [Cells(text=arrow.from_strings(cells[1:])) for cells in zip(*rows, strict=True)]
     return MemorySheet(file.name, rows[0], columns, len(body), lambda record, _: f"line {_FIRST_BODY_LINE + record}")
-
-
-def unescape_formulas(labels: Text) -> Text:
-    """Restore labels from a CSV or TSV result to their spelling in the data."""
-    if not arrow.starts_with(labels, b"'").any():
-        return labels
-    return arrow.replaced(labels, _ESCAPED_FORMULA, r"\1")
 
 
 def _markdown_cells(line: str) -> Row:

@@ -2,8 +2,3 @@
 
 Importing a module of this package imports matplotlib, so do that only once a chart is wanted.
 """
-
-import logging
-
-# matplotlib's notes on caches and fonts, some made as it is imported, would have cron send mail.
-logging.getLogger("matplotlib").addHandler(logging.NullHandler())

@@ -1,6 +1,7 @@
 """The colours and fonts of every chart, and a chart as a figure or as a file's bytes."""
 
 import io
+import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,8 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
+from composite_index.report.charts.drawing.loading import quietly
+
 # After Okabe and Ito's palette for colour-blind readers.
 BLUE = "#0072B2"
 ORANGE = "#B84A00"
@@ -19,6 +22,7 @@ PALE_GREY = "#E4E7EB"
 INK = "#1F2933"
 
 DOTS_PER_INCH = 150  # sharp enough to print
+_SETTINGS_LOCK = threading.RLock()  # matplotlib has one set of settings for all threads
 
 # Scripts that matplotlib's own font lacks, and the fonts that cover them on Linux, and on Windows and macOS.
 NOTO_SCRIPTS = (
@@ -53,8 +57,10 @@ def _fonts() -> list[str]:
 
 @contextmanager
 def _styled() -> Iterator[None]:
-    """Our settings for the time being, so that a notebook's own stay as they are."""
-    style: Any = {
+    """Our settings over matplotlib's defaults, for the time being. The user's own neither count nor change."""
+    defaults = matplotlib.rcParamsDefault
+    style: Any = {name: defaults[name] for name in defaults if name != "backend"}  # a backend would not be put back
+    style |= {
         "font.family": _fonts(),
         "font.size": 10,
         "text.parse_math": False,  # a $ in a name is a dollar
@@ -66,7 +72,7 @@ def _styled() -> Iterator[None]:
         "svg.fonttype": "none",  # text stays text, so a browser draws any script
         "svg.hashsalt": "cindex",  # the same ids in every run
     }
-    with matplotlib.rc_context(style), warnings.catch_warnings():
+    with _SETTINGS_LOCK, quietly(), matplotlib.rc_context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
         yield
 
