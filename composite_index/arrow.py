@@ -213,6 +213,11 @@ def normalised(text: Text) -> Text:
     return map_cells(text, matches(text, _COMBINING_MARKS), lambda cell: unicodedata.normalize("NFC", cell))
 
 
+def decomposed(text: Text) -> Text:
+    """The cells with each accent apart from its letter."""
+    return call("utf8_normalize", text, options=kernels.Utf8NormalizeOptions("NFKD"))
+
+
 def index_in(text: Text, among: Text) -> Ints:
     """Where each cell first stands in `among`, or -1."""
     positions = call("index_in", text, options=kernels.SetLookupOptions(among))

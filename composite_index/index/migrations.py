@@ -5,6 +5,10 @@ from typing import Any
 
 Document = dict[str, Any]
 
+# Format 1 described a table of this many rows or more by a sample of them, which had at least about 3,300.
+_FIRST_SAMPLED_TABLE = 10_000
+_SMALLEST_SAMPLE = 3_000
+
 
 def from_format_1(document: Document) -> Document:
     """Format 1 is a flat list of indicators, each with its own treatment, and at most one level of dimensions."""
@@ -36,8 +40,26 @@ def from_format_1(document: Document) -> Document:
         "normalisation": {"step": "z-score", "mean": by_name("mean"), "sd": by_name("sd")},
         "tree": _node(None, parts or _leaves(by_name("weight"))),
         "eigenvectors": by_name("eigenvector"),
+        "baselines": {name: _with_range(baseline, document) for name, baseline in body["baselines"].items()},
+        "sheets": [],
     }
     return {**document, "format": 2, "model": body}
+
+
+def _with_range(baseline: Document, document: Document) -> Document:
+    """Format 1 kept only sizes. They give the low end of the range if every value was above zero."""
+    n_periods = max(1, len(document["model"]["periods"]))
+    most_described = (baseline["rows"] + 1) * n_periods
+    # With a base period or with gaps, the table was longer than the rows that were used.
+    may_be_longer = "base" in document["options"] or most_described <= document["rows_used"]
+    is_sampled = document["rows_used"] >= _FIRST_SAMPLED_TABLE or (may_be_longer and most_described > _SMALLEST_SAMPLE)
+    return {
+        **baseline,
+        "low": baseline["smallest"] if baseline["positive"] == 1 else None,
+        "high": baseline["largest"],
+        "range_is_sampled": is_sampled,
+        "period_medians": None,
+    }
 
 
 def _node(name: str | None, children: list[Document]) -> Document:

@@ -39,6 +39,7 @@ class SavedModel(NamedTuple):
     unused: tuple[str, ...]
     options: Options
     origin: Origin
+    sheets: tuple[str, ...] = ()  # of the workbook that it was fitted to, where that is known
 
 
 def to_json(saved: SavedModel) -> bytes:
@@ -51,7 +52,8 @@ def to_json(saved: SavedModel) -> bytes:
             **_model_document(saved.model),
             "labels": saved.labels,
             "unused": saved.unused,
-            "baselines": {name: baseline._asdict() for name, baseline in saved.baselines.items()},
+            "baselines": {name: _baseline_document(baseline) for name, baseline in saved.baselines.items()},
+            "sheets": saved.sheets,
         },
     }
     # An argument that was not valid in the locale holds surrogates, which UTF-8 can't. The checksum is of what is kept.
@@ -112,15 +114,29 @@ def _node_document(node: Node) -> Document:
     return {"name": node.name, "aggregator": node.aggregator, "sd": node.sd, "children": children}
 
 
+def _baseline_document(baseline: Baseline) -> Document:
+    """The periods' medians are rounded and share one line, since there may be thousands."""
+    document = baseline._asdict()
+    if baseline.period_medians is not None:
+        document["period_medians"] = " ".join(f"{median:.4g}" for median in baseline.period_medians.tolist())
+    return document
+
+
+def _baseline(document: Document) -> Baseline:
+    baseline, medians = Baseline(**document), document["period_medians"]
+    return baseline if medians is None else baseline._replace(period_medians=np.array(medians.split(), float))
+
+
 def _saved_model(document: Document) -> SavedModel:
     body = document["model"]
     return SavedModel(
         model=_model(body, body["indicators"]),
-        baselines={name: Baseline(**baseline) for name, baseline in body["baselines"].items()},
+        baselines={name: _baseline(baseline) for name, baseline in body["baselines"].items()},
         labels=tuple(body["labels"]),
         unused=tuple(body["unused"]),
         options=Options.parse({name: value for name, value in document["options"].items() if name in OPTIONS}),
         origin=Origin(*(document[key] for key in Origin._fields)),
+        sheets=tuple(body["sheets"]),
     )
 
 

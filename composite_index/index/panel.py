@@ -11,7 +11,7 @@ import numpy as np
 from composite_index import arrow
 from composite_index.arrays import Floats, Ints, Mask
 from composite_index.arrow import Text
-from composite_index.errors import DataError, UsageError
+from composite_index.errors import ColumnList, DataError, Suggestion, UsageError
 from composite_index.names import folded
 from composite_index.phrases import listing, quoted
 from composite_index.table import Table, first_repeat
@@ -45,7 +45,7 @@ def _is_counter(numbers: Sequence[str]) -> bool:
     return not spans_two_centuries
 
 
-def _time_order(names: Sequence[str]) -> list[int] | None:
+def time_order(names: Sequence[str]) -> list[int] | None:
     """The positions of the periods' names, earliest first.
 
     None unless the names settle it, as 2019, 2019-Q1 and wave 2 do, and Jan 2019, 01.2019 and FY00 don't.
@@ -88,7 +88,7 @@ class Periods:
         if "" in names:
             row = int(np.argmax(codes == names.index("")))
             raise DataError(f"{table.place(row, time)}: the period is empty. Fill it in.")
-        order = _time_order(names)
+        order = time_order(names)
         if order is None:
             return cls(names, codes, ordered=False)
         new_codes = np.argsort(order)
@@ -98,10 +98,17 @@ class Periods:
         """The rows of the period that the user named as the base."""
         if period not in self.names:
             raise UsageError(
-                f"--base: no row is of period {quoted(period)}. The periods are: {listing(self.names, 20)}."
+                f"--base: no row is of period {quoted(period)}. The periods are: {listing(self.names, 20)}.",
+                {"base": self._nearest(period)},
             )
         rows: Mask = self.codes == self.names.index(period)
         return rows
+
+    def _nearest(self, period: str) -> str:
+        """The period that was likeliest meant."""
+        from difflib import get_close_matches
+
+        return next(iter(get_close_matches(period, self.names, n=1)), self.names[0])
 
 
 class Regions(NamedTuple):
@@ -151,8 +158,21 @@ def regions_of(table: Table, key: Sequence[str], time: str | None, periods: Peri
     raise DataError(
         f"{table.place(second_row)}: this region is repeated{within}; it is also on "
         f"{table.locate(int(table.records[first_row]), None)}. Remove one, choose rows with --where, "
-        "or name the columns that identify a region with --key."
+        "or name the columns that identify a region with --key.",
+        *_longer_keys(table, key, time, periods),
     )
+
+
+def _longer_keys(table: Table, key: Sequence[str], time: str | None, periods: Periods | None) -> list[Suggestion]:
+    """A suggestion of the key with one more label, or with all of them, if that tells the regions apart."""
+    if not key:  # all the labels together have been tried
+        return []
+    others = [name for name in table.labels if name not in (*key, time) and not _is_running_number(table, name)]
+    for added in (*([name] for name in others), others):
+        codes, _ = arrow.factorize(key_text(table, [*key, *added]))
+        if first_repeat(codes if periods is None else _by_region_and_period(codes, periods)) is None:
+            return [{"key": ColumnList([*key, *added])}]
+    return []
 
 
 def _by_region_and_period(region_codes: Ints, periods: Periods) -> Ints:

@@ -20,6 +20,7 @@ class Pairs(NamedTuple):
 
     old: Ints
     now: Ints  # -1 where the earlier row has no partner
+    period: Ints  # the code of the new period in which the partner was sought: 0 with no periods, -1 if it is gone
     retired: list[str]  # the oldest periods, which a rolling window has dropped
 
 
@@ -49,7 +50,7 @@ def pair_rows(earlier: Table, scores: Scores, key: Sequence[str]) -> Pairs:
     same_region = partners(key_text(earlier, key), key_text(scores.table, key)) if key else old
     time = scores.model.time
     if not scores.panel or not time:
-        return Pairs(old, same_region, [])
+        return Pairs(old, same_region, np.zeros(earlier.rows, np.int64), [])
     if time in earlier.labels:
         earlier_periods = Periods.of(earlier, time)
     else:
@@ -83,7 +84,7 @@ def _pair_periods(before: Periods, panel: Panel, same_region: Ints) -> Pairs:
     possible = (same_region[old] >= 0) & (wanted_period >= 0)
     wanted = np.where(possible, regions[same_region[old]] * n_periods + wanted_period, -1)
     now = partners(arrow.from_numpy(wanted), arrow.from_numpy(regions * n_periods + periods.codes))
-    return Pairs(old, now, [name for name in before.names[:n_retired] if name])
+    return Pairs(old, now, wanted_period, [name for name in before.names[:n_retired] if name])
 
 
 def spans_periods(scores: Scores) -> bool:
@@ -95,7 +96,7 @@ def earlier_rows(scores: Scores, earlier: Scores) -> Ints:
     """Return each row's partner in another scored table, or -1."""
     key = region_key(scores)
     if spans_periods(earlier):
-        old, now, _ = pair_rows(earlier.table, scores, key)
+        old, now, *_ = pair_rows(earlier.table, scores, key)
         rows = np.full(scores.table.rows, -1, np.int64)
         rows[now[now >= 0]] = old[now >= 0]
         return rows

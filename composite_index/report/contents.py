@@ -96,7 +96,7 @@ def build_sections(fit: Fit, analysis: Analysis) -> list[Section]:
         *_only_in_full(more_on_components),
         weights_section(scores.model, scores.table.titles, notes),
         classes_section(scores).only_in_full(),
-        trend_section(scores).only_in_full(),
+        trend_section(scores, fit.sample.weights).only_in_full(),
         adequacy_section(analysis).only_in_full(),
         advice_section(analysis),
     ]
@@ -106,7 +106,7 @@ def _rows_scored(scores: Scores) -> int:
     return int(np.count_nonzero(scores.prepared.scorable))
 
 
-def apply_sections(scores: Scores, origin: "Origin", notes: Sequence[str]) -> list[Section]:
+def apply_sections(scores: Scores, origin: "Origin", notes: Sequence[str], row_weights: Floats | None) -> list[Section]:
     """The report of rows scored by a saved model.
 
     `origin` is the model file's record of its fit, and `notes` has a sentence for each drift that was accepted.
@@ -124,7 +124,7 @@ def apply_sections(scores: Scores, origin: "Origin", notes: Sequence[str]) -> li
         loadings_section(eigen, count, scores.table, scores.components).only_in_full(),
         weights_section(model, scores.table.titles),
         classes_section(scores).only_in_full(),
-        trend_section(scores).only_in_full(),
+        trend_section(scores, row_weights).only_in_full(),
     ]
 
 

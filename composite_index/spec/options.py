@@ -236,7 +236,7 @@ class OverTime(OptionSet):
         kinds.Path(), None, ("build",), "Freeze the fit as JSON, for apply and explain.", shell_only=True
     )
     accept_drift = Option(
-        kinds.Columns(), (), APPLYING, "Accept what looks like a new unit, or outgrown caps, in these."
+        kinds.Columns(), (), APPLYING, "Accept a new unit, far values, outgrown caps or moved names in these."
     )
     previous = Option(
         kinds.SecondTable(), None, PUBLISHING, "An earlier result to check against. It may be the -o file, or absent."

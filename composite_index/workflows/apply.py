@@ -1,25 +1,25 @@
 """`apply`: score new rows with a saved model, refitting nothing."""
 
-import shlex
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 
-from composite_index.errors import DataError, DriftError, UsageError
+from composite_index.arrays import Floats
+from composite_index.errors import ColumnList, DataError, DriftError, UsageError
 from composite_index.index.gaps import gap_warnings
 from composite_index.index.model import Model
 from composite_index.index.model_file import SavedModel
 from composite_index.index.scoring import Scores, score
 from composite_index.monitoring.drift import find_drift
-from composite_index.names import find_many
-from composite_index.phrases import flag, quoted
+from composite_index.names import find_many, find_one, same_name
+from composite_index.phrases import quoted
 from composite_index.reading.roles.declared import KnownColumns
 from composite_index.reading.source import Source, idle_options
 from composite_index.report.contents import apply_sections
 from composite_index.spec.options import OPTIONS, Options
-from composite_index.spec.spelling import as_flags
 from composite_index.structure.table import read_table
 from composite_index.table import Table
+from composite_index.workflows.choices import refuse_new_sheet, require_choice_of_rows
 from composite_index.workflows.outcome import Outcome
 from composite_index.workflows.ranking import gated_ranking
 from composite_index.workflows.run import Run
@@ -27,7 +27,6 @@ from composite_index.workflows.stops import looking_ahead
 
 MIN_ROWS_TO_JUDGE = 5  # a few regions may all lack a figure; a column that is empty in more is a broken export
 MOST_DRIFTS_DESCRIBED = 5
-MOST_DRIFTS_NAMED = 50
 
 
 def apply(run: Run) -> Outcome:
@@ -39,20 +38,25 @@ def apply(run: Run) -> Outcome:
         raise UsageError("--key needs --previous, or a model built with --time. Add or remove one of them.")
     scores, notes = score_source(saved, run.source, options)
     warnings = gap_warnings(scores.prepared, scores.model.missing)
-    report, rows = gated_ranking(run, scores, lambda: apply_sections(scores, saved.origin, notes), warnings)
+    weights = _row_weights(saved, scores.table)
+    report, rows = gated_ranking(run, scores, lambda: apply_sections(scores, saved.origin, notes, weights), warnings)
     return Outcome(run, report, rows, scores)
 
 
 def score_source(saved: SavedModel, source: Source, options: Options) -> tuple[Scores, list[str]]:
     """Return the scores, once the data has passed the guards, and a note for each drift that was accepted."""
     model = saved.model
-    _require_choice_of_rows(saved, source, options)
     options = _with_inherited(saved, source, options)
     needed = (*model.names, *model.denominators)
-    accepted = find_many(options.accept_drift, needed, "--accept-drift")
+    known = KnownColumns(needed, saved.labels, saved.unused, _weight_columns(saved))
 
-    known = KnownColumns(needed, saved.labels, saved.unused)
-    table = looking_ahead(partial(read_table, source, known=known, expects_periods=bool(model.time)), source, options)
+    def read(options: Options) -> Table:
+        return read_table(source, options, known=known, expects_periods=bool(model.time))
+
+    require_choice_of_rows(saved, source, options, read)
+    accepted = find_many(options.accept_drift, (*needed, *saved.labels), "--accept-drift")
+    table = looking_ahead(read, source, options)
+    refuse_new_sheet(saved, table, source, options, read)
     _check_columns(model, table, needed)
     if options.key:
         model = replace(model, key=tuple(find_many(options.key, table.headers, "--key")))
@@ -60,21 +64,17 @@ def score_source(saved: SavedModel, source: Source, options: Options) -> tuple[S
     return scores, _check_drift(scores, saved, accepted)
 
 
-def _require_choice_of_rows(saved: SavedModel, source: Source, options: Options) -> None:
-    if options.all_rows and "where" not in saved.options:
-        raise UsageError("--all-rows is only for a model that was built with --where. Leave it out.")
-    settled = {*options, *idle_options(source)}
-    if options.all_rows:
-        settled.add("where")
-    unsettled = [name for name in saved.options if OPTIONS[name].chooses_rows and name not in settled]
-    if unsettled:
-        built_with = shlex.join(as_flags(saved.options.only(unsettled)))
-        wanted = " and ".join(OPTIONS[name].flag for name in unsettled)
-        alternative = ", or --all-rows" if "where" in unsettled else ""
-        raise UsageError(
-            f"The model was built with {built_with}, and a choice of rows is never inherited, or last time's figures "
-            f"could be published again. Give {wanted} for this data{alternative}."
-        )
+def _weight_columns(saved: SavedModel) -> tuple[str, ...]:
+    """The column of row weights that the model was built with, if any. Later data need not have it."""
+    if saved.options.row_weight is not None:
+        with suppress(UsageError):
+            return (find_one(saved.options.row_weight, [*saved.unused, *saved.model.denominators], "--row-weight"),)
+    return ()
+
+
+def _row_weights(saved: SavedModel, table: Table) -> Floats | None:
+    headers = [header for name in _weight_columns(saved) for header in same_name(name, list(table.numbers))]
+    return table.numbers[headers[0]] if headers else None
 
 
 def _with_inherited(saved: SavedModel, source: Source, options: Options) -> Options:
@@ -109,6 +109,7 @@ def _check_drift(scores: Scores, saved: SavedModel, accepted: Collection[str]) -
         described = " ".join(drift[name] for name in refused[:MOST_DRIFTS_DESCRIBED])
         raise DriftError(
             f"{scores.table.source}: {described} Nothing was written. Check the export, or fit a new model; "
-            f"if the change is real, add {flag('accept-drift', *refused[:MOST_DRIFTS_NAMED])}."
+            "if the change is real, accept it.",
+            {"accept_drift": ColumnList(refused)},
         )
     return [f"Accepted: {sentence}" for sentence in drift.values()]

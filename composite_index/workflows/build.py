@@ -44,6 +44,7 @@ class BuildOutcome(FittedOutcome):
             origin=Origin(
                 __version__, printable(table.source), _digest(self.run.source, table), self.fit.sample.moments.rows
             ),
+            sheets=table.sheets,
         )
 
     def own_outputs(self, options: Options) -> list[tuple[str, Writer]]:

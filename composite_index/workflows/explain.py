@@ -8,11 +8,11 @@ import numpy as np
 from composite_index import arrow
 from composite_index.analysis.contributions import at_earlier_rows, contributions, contributions_to_change
 from composite_index.arrays import Floats, Ints
-from composite_index.errors import DataError, UsageError
+from composite_index.errors import CindexError, DataError, UsageError
 from composite_index.index.gaps import gap_warnings
 from composite_index.index.model_file import SavedModel
 from composite_index.index.scoring import Scores
-from composite_index.monitoring.matching import earlier_rows, spans_periods
+from composite_index.monitoring.matching import earlier_rows, pair_rows, region_key, spans_periods
 from composite_index.names import folded, set_apart
 from composite_index.phrases import counted, quoted
 from composite_index.reading.source import Source, idle_options, opened
@@ -20,11 +20,12 @@ from composite_index.report.contents import explain_sections
 from composite_index.report.document import Section
 from composite_index.report.ranking import ranked
 from composite_index.report.rows import Rows, floats, ordinals
-from composite_index.spec.options import Options
+from composite_index.spec.options import OPTIONS, Options
 from composite_index.table import Table
 from composite_index.workflows.apply import score_source
 from composite_index.workflows.outcome import Outcome, make_report
 from composite_index.workflows.run import Run
+from composite_index.workflows.same_regions import refuse_moved_names
 
 MOST_NAMES_COMPARED = 5_000  # of each label column, for a suggestion; difflib is slow on more
 
@@ -43,6 +44,7 @@ def explain(run: Run) -> Outcome:
         with opened(options.since) as source:
             earlier = _score_earlier(saved, source, options)
         partners = earlier_rows(scores, earlier)
+        refuse_moved_names(run, earlier.table, scores, pair_rows(earlier.table, scores, region_key(scores)))
         index_before = at_earlier_rows(earlier.index, partners)
         if np.isnan(scores.index - index_before).all():
             raise DataError(f"No region is scored in both {table.source} and {earlier.table.source}. Check --key.")
@@ -64,7 +66,14 @@ def explain(run: Run) -> Outcome:
 def _score_earlier(saved: SavedModel, source: Source, options: Options) -> Scores:
     """OLD_DATA is read as DATA is, unless an option says otherwise."""
     own = {name.removeprefix("since_"): value for name, value in options.values.items() if name.startswith("since_")}
-    return score_source(saved, source, options.without(idle_options(source)).replace(**own))[0]
+    try:
+        return score_source(saved, source, options.without(idle_options(source)).replace(**own))[0]
+    except CindexError as error:
+        error.suggestions = [
+            {f"since_{name}" if f"since_{name}" in OPTIONS else name: value for name, value in suggestion.items()}
+            for suggestion in error.suggestions
+        ]
+        raise
 
 
 def _comparison_warnings(
@@ -107,4 +116,4 @@ def _rows_named(table: Table, region: str) -> Ints:
             known_names.update(names[:MOST_NAMES_COMPARED])
     nearest = get_close_matches(region, known_names, n=3)
     hint = f"Did you mean {' or '.join(map(quoted, nearest))}?" if nearest else "Type a label as the file has it."
-    raise UsageError(f"--region: no row is named {quoted(region)}. {hint}")
+    raise UsageError(f"--region: no row is named {quoted(region)}. {hint}", *({"region": name} for name in nearest))

@@ -3,25 +3,26 @@
 import os
 from contextlib import suppress
 
-from composite_index.errors import CindexError, DataError, DriftError
+from composite_index.errors import CindexError, DataError, DriftError, merged
 from composite_index.index.directions import declaration
 from composite_index.index.fitting import Fit
 from composite_index.index.panel import regions_of
 from composite_index.index.scoring import Scores
 from composite_index.monitoring.gate import Comparison, breaches, compare
-from composite_index.monitoring.matching import region_key
+from composite_index.monitoring.matching import pair_rows, region_key
 from composite_index.output.files import is_stream
 from composite_index.phrases import quoted
 from composite_index.reading.earlier import read_result_for
 from composite_index.reading.source import opened
 from composite_index.spec.kinds import PathOrFrame
-from composite_index.spec.options import Options
 from composite_index.table import Table
+from composite_index.workflows.run import Run
+from composite_index.workflows.same_regions import refuse_moved_names
 
 GLANCE_BYTES = 1 << 18  # the first rows of a long result show a reversal as well as all of them
 
 
-def gate(previous: PathOrFrame, scores: Scores, options: Options) -> Comparison | None:
+def gate(run: Run, previous: PathOrFrame, scores: Scores) -> Comparison | None:
     """Raise if the result has moved too far. Return None if there is no earlier result yet."""
     key = region_key(scores)
     if isinstance(previous, str) and previous != "-" and not os.path.lexists(previous):
@@ -35,13 +36,16 @@ def gate(previous: PathOrFrame, scores: Scores, options: Options) -> Comparison 
             raise DataError(
                 f"{earlier.source} has no column {quoted(name)} to match rows on. Name a shared one with --key."
             )
-    comparison = compare(earlier, scores, key)
-    problems = breaches(comparison, options)
-    if problems:
-        raise DriftError(
-            f"Against {earlier.source}: {' '.join(problems)} Nothing was replaced. Check the data; "
-            "if the change is real, raise the limit, or run once without --previous."
-        )
+    pairs = pair_rows(earlier, scores, key)
+    refuse_moved_names(run, earlier, scores, pairs)
+    comparison = compare(earlier, scores, pairs)
+    passed = breaches(comparison, run.options)
+    if passed:
+        cures = [breach.cure for breach in passed if breach.cure]
+        problem = f"Against {earlier.source}: {' '.join(breach.sentence for breach in passed)} Nothing was replaced."
+        if len(cures) < len(passed):
+            raise DriftError(f"{problem} Check the data; if the change is real, run once without --previous.")
+        raise DriftError(f"{problem} Check the data; if the change is real, raise the limit.", merged(cures))
     return comparison
 
 
@@ -53,7 +57,7 @@ def refuse_reversal(fit: Fit, path: str) -> None:
         with opened(path) as source:
             earlier = read_result_for(source, fit.scores.table, GLANCE_BYTES)
         key = _shared_key(earlier, fit.scores)
-        comparison = None if key is None else compare(earlier, fit.scores, key)
+        comparison = None if key is None else compare(earlier, fit.scores, pair_rows(earlier, fit.scores, key))
     except CindexError:  # whatever else the file may be, it is not an earlier result
         return
     if comparison and comparison.reversed:

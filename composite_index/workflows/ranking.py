@@ -27,7 +27,7 @@ def gated_ranking(
     if options.previous is not None:
         from composite_index.workflows.previous import gate
 
-        comparison = gate(options.previous, scores, options)
+        comparison = gate(run, options.previous, scores)
         if comparison is None and options.output and os.path.isfile(options.output):
             warnings.append(
                 f"Nothing was compared: {options.output} exists, but --previous {options.previous} does not."

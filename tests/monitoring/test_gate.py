@@ -99,3 +99,30 @@ def test_a_guessed_ranking_never_replaces_its_reverse(run):
     assert Path("index.csv").read_bytes() == before
     run("build", STATES, *NEGATIVE, "-o", "index.csv")
     run("build", STATES, "-o", "index.csv")
+
+
+def test_half_as_many_regions_again(run, cured, saved, states):
+    run("build", saved(states[:30]), *NEGATIVE, "-o", "a.csv")
+    gated = [*NEGATIVE, "--previous", "a.csv"]
+    run("build", saved(states[:44]), *gated)
+    assert "--max-new 14" in run("build", "table.csv", *gated, "--max-new", "13", status=3).err
+    assert len(cured("build", saved(states[:45]), *gated, status=3).table) == 45
+
+
+def test_new_periods_are_no_new_regions(panel):
+    first = panel.country.isin(panel.country.unique()[:80])
+    earlier = ci.build(panel[first & (panel.year == 1997)], time="year")
+    earlier.model.apply(panel[first], previous=earlier, max_new=0)
+    with pytest.raises(ci.DriftError, match="62 new regions"):
+        earlier.model.apply(panel[first | (panel.year > 1997)], previous=earlier)
+
+
+def test_one_line_raises_every_limit(run, cured, saved, states):
+    run("build", saved(states), *NEGATIVE, "-o", "a.csv")
+    limits = ["--max-rank-shift", "0", "--max-score-shift", "0.001"]
+    cured("build", saved(states[5:]), *NEGATIVE, "--previous", "a.csv", *limits, status=3)
+
+
+def test_a_key_that_repeats_and_a_base_that_is_absent(cured, saved, states, panel):
+    cured("build", saved(states), *NEGATIVE, "--key", "region", "--previous", "a.csv")
+    cured("build", saved(panel), "--time", "year", "--base", "1998", status=2)

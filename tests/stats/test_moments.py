@@ -167,3 +167,10 @@ def test_mahalanobis(data, as_columns, offset, tolerance):
     deviations = data - data[:, used].mean(axis=1, keepdims=True)
     squares = (deviations * np.linalg.solve(np.cov(data[:, used]), deviations)).sum(axis=0)
     close(mahalanobis(columns, moments, eigenanalysis(moments.correlation, NAMES)), np.sqrt(squares), tolerance)
+
+
+def test_a_permutation_of_all_the_variables():
+    columns, order = np.random.default_rng(0).normal(size=(3, 20)), np.array([2, 0, 1])
+    moments = moments_of(columns, np.ones(20, bool)).of(order)
+    np.testing.assert_allclose(moments.covariance, np.cov(columns[order]))
+    np.testing.assert_allclose(moments.means, columns[order].mean(axis=1))

@@ -1,12 +1,12 @@
 """What is special about cindex's own results: any file name, two formats meant for the eye, and escaped cells."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 
 from composite_index import arrow
 from composite_index.errors import DataError
-from composite_index.phrases import cell_width
 from composite_index.reading.layout.rows import Row
 from composite_index.reading.sheet import Cells, MemorySheet
 from composite_index.reading.source import File
@@ -15,6 +15,7 @@ _SIGNATURES = {b"PK\x03\x04": ".xlsx", b"PAR1": ".parquet", b"[\n{": ".json"}
 _MARKDOWN = ".md"
 _PLAIN_TABLE = ".txt"
 _OPENING_BYTES = 1 << 16  # holds the header and the rule under it
+_COLUMN_GAP = 2  # spaces between the columns of a plain table
 _FIRST_BODY_LINE = 3  # after the header and the rule
 _RULE_UNDER_HEADER = re.compile(
     rb"""
@@ -76,12 +77,16 @@ def _aligned_cells(line: str, spans: Sequence[tuple[int, int]]) -> Row:
     """Cut a line at positions on the screen, where a character may take two places or none."""
     if line.isascii():
         return [line[start:stop].strip() for start, stop in spans]
-    cells = [""] * len(spans)
-    position = 0
-    for character in line:
-        width = cell_width(character)
-        shown_at = position if width else position - 1  # an accent belongs with the letter before it
-        column = sum(start <= shown_at for start, _ in spans[1:])
-        cells[column] += character
-        position += width
-    return [cell.strip() for cell in cells]
+    cells = []
+    for start, stop in spans[:-1]:
+        end = _end_of_cell(line, stop - start)
+        cells.append(line[:end].strip())
+        line = line[end + _COLUMN_GAP :]
+    return [*cells, line.strip()]
+
+
+def _end_of_cell(line: str, width: int) -> int:
+    """The number of characters that fill `width` places, by the measure that tabulate padded them with."""
+    from wcwidth import wcswidth
+
+    return bisect_right(range(1, len(line) + 1), width, key=lambda length: wcswidth(line[:length]))

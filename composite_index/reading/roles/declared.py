@@ -19,6 +19,7 @@ class KnownColumns(NamedTuple):
     needed: tuple[str, ...] = ()  # must be there, and are the only indicators
     labels: tuple[str, ...] = ()  # may be absent
     unused: tuple[str, ...] = ()  # may be absent
+    numbers: tuple[str, ...] = ()  # may be absent, and are no indicators
 
 
 NOTHING_KNOWN = KnownColumns()
@@ -38,6 +39,8 @@ def declared_roles(names: Sequence[str], source: str, options: Options, known: K
     roles: dict[str, Role] = {}
     for wanted in known.unused:
         roles |= dict.fromkeys(same_name(wanted, names), "unused")
+    for wanted in known.numbers:
+        roles |= dict.fromkeys(same_name(wanted, names), "number")
     for wanted in known.labels:
         roles |= dict.fromkeys(same_name(wanted, names), "label")
     needed = _find_needed(known.needed, names, source)

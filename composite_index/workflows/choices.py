@@ -1,0 +1,129 @@
+"""The guards against publishing last time's figures again: on a choice of rows, of a column of values or of a sheet."""
+
+import re
+import shlex
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from composite_index import arrow
+from composite_index.errors import CindexError, DriftError, Suggestion, UsageError
+from composite_index.index.model_file import SavedModel
+from composite_index.index.panel import time_order
+from composite_index.names import same_name, split_at_column
+from composite_index.phrases import listing, quoted
+from composite_index.reading.opening import open_sheet
+from composite_index.reading.source import File, Source, idle_options
+from composite_index.spec.options import OPTIONS, Options
+from composite_index.spec.spelling import as_flags, as_literals
+from composite_index.table import Table
+from composite_index.workflows.stops import with_suggestion
+
+Reader = Callable[[Options], Table]  # reads the model's columns from the new data
+
+MOST_SHEETS_TRIED = 12  # each try reads the workbook again
+_YEAR = r"(?<!\d)(19|20)\d\d"
+
+
+def require_choice_of_rows(saved: SavedModel, source: Source, options: Options, read: Reader) -> None:
+    """Refuse to go on until each choice of rows that the model was built with has been made again."""
+    if options.all_rows and "where" not in saved.options:
+        raise UsageError("--all-rows is only for a model that was built with --where. Leave it out.")
+    settled = {*options, *idle_options(source)}
+    if options.all_rows:
+        settled.add("where")
+    unsettled = [name for name in saved.options if OPTIONS[name].chooses_rows and name not in settled]
+    if not unsettled:
+        return
+    choices = saved.options.only(unsettled)
+    wanted = " and ".join(OPTIONS[name].flag for name in unsettled)
+    alternative = ", or --all-rows" if "where" in unsettled else ""
+    cures = []
+    with suppress(CindexError):
+        cure = _likeliest_choices(choices, source, options, read)
+        read(with_suggestion(options, cure))
+        cures.append(cure)
+    raise UsageError(
+        f"The model was built with {shlex.join(as_flags(choices))}, and a choice of rows is never inherited, or last "
+        f"time's figures could be published again. Give {wanted} for this data{alternative}.",
+        *cures,
+    )
+
+
+def _likeliest_choices(choices: Options, source: Source, options: Options, read: Reader) -> Suggestion:
+    """The model's choices, with each period in them moved on to the latest that the source has."""
+    cure: Suggestion = as_literals(choices)
+    if choices.sheet is not None and isinstance(source, File):
+        from composite_index.reading.formats.workbook import Workbook
+
+        cure["sheet"] = _latest_like(choices.sheet, Workbook(source).titles)
+        options = options.replace(sheet=cure["sheet"])
+    headers = open_sheet(source, options).names
+    if choices.value is not None:
+        cure["value"] = _latest_like(choices.value, headers)
+    if "where" not in cure:
+        return cure
+    clauses = cure.pop("where")
+    kept = []
+    for clause in clauses:
+        column, cell = split_at_column(clause, headers)
+        if cell is not None and not any(mark in column for mark in "!<>~"):
+            if not same_name(column, headers):  # the new file holds just the rows that were chosen
+                continue
+            if re.search(_YEAR, cell):
+                [header, *_] = same_name(column, headers)
+                table = read(with_suggestion(options, {**cure, "id": [header]}))
+                cells = arrow.factorize(table.labels[header])[1].to_pylist() if header in table.labels else []
+                clause = f"{column}={_latest_like(cell, cells)}"
+        kept.append(clause)
+    return cure | ({"where": list(dict.fromkeys(kept))} if kept else {"all_rows": True})
+
+
+def _latest_like(chosen: str, candidates: Sequence[str]) -> str:
+    """Of the names that differ from a period's only in their numbers, the latest. Any other name stays."""
+    if not re.search(_YEAR, chosen):
+        return chosen
+    pattern = re.sub(r"\d+", "9", chosen)
+    alike = [name for name in candidates if re.sub(r"\d+", "9", name) == pattern]
+    order = time_order(alike)
+    return alike[order[-1]] if order else chosen
+
+
+def refuse_new_sheet(saved: SavedModel, table: Table, source: Source, options: Options, read: Reader) -> None:
+    """Raise if no sheet was named, and the workbook has one that the model has not seen."""
+    if options.sheet is not None or len(table.sheets) <= 1:
+        return
+    title_read = next((title for title in table.sheets if f", sheet {quoted(title)}" in table.source), None)
+    new_titles = [title for title in table.sheets if title not in saved.sheets]
+    if saved.sheets:
+        was_only_renamed = len(table.sheets) <= len(saved.sheets) and new_titles == [title_read]
+        if not new_titles or was_only_renamed:
+            return
+    elif isinstance(source, File) and source.sha256() == saved.origin.sha256:
+        return
+
+    others = [title for title in reversed(new_titles) if title != title_read][:MOST_SHEETS_TRIED]
+    rival = next((title for title in others if _holds_the_columns(title, options, read)), None)
+    if saved.sheets:
+        problem = f"the workbook has gained {listing(map(quoted, new_titles))} since the fit"
+    elif rival is not None:  # the model doesn't tell which sheets there were
+        problem = f"sheet {quoted(rival)} has the model's columns too"
+    else:
+        return
+    titles = [title for title in (rival, title_read) if title is not None]
+    if title_read in new_titles and saved.sheets:
+        titles.reverse()
+    elif title_read is not None and not saved.sheets:
+        latest = _latest_like(title_read, titles)
+        titles.sort(key=lambda title: title != latest)
+    raise DriftError(
+        f"{table.source}: {problem}, so these may not be the latest figures. Nothing was written. Name the sheet.",
+        *({"sheet": title} for title in titles),
+    )
+
+
+def _holds_the_columns(title: str, options: Options, read: Reader) -> bool:
+    try:
+        read(options.replace(sheet=title))
+    except CindexError:
+        return False
+    return True
