@@ -11,6 +11,7 @@ from functools import lru_cache
 from composite_index.errors import UsageError
 from composite_index.phrases import listing, quoted
 
+INDEX_SHEET = "Index"  # of a workbook that holds a ranking
 SET_APART = "_input"  # added to the name of an input column that is named like a result column
 _CACHED_NAMES = 1 << 16  # every look-up folds every header, so the cache has to hold all those of a wide table
 _MAX_SUGGESTIONS = 3  # more would hide the likeliest

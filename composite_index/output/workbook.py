@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 import xlsxwriter
 
 from composite_index.errors import DataError
+from composite_index.names import INDEX_SHEET
 from composite_index.parallel import spans
 from composite_index.phrases import cell_width
 from composite_index.progress import tracked
@@ -204,7 +205,7 @@ def write_workbook(rows: Rows, report: Report, stream: BinaryIO) -> None:
         book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         book.set_properties({"created": CREATED})
         styles = _Styles(book)
-        _write_result(book.add_worksheet("Index" if "index" in rows.added else "Result"), styles, rows)
+        _write_result(book.add_worksheet(INDEX_SHEET if "index" in rows.added else "Result"), styles, rows)
         for name, sections in _sections_by_sheet(report).items():
             _write_sections(book.add_worksheet(name), styles, sections)
         try:

@@ -1,11 +1,12 @@
 """Reads an earlier result back, so that a new one can be held against it."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
-from composite_index.errors import DataError
+from composite_index.errors import DataError, UsageError
 from composite_index.escapes import FORMULA_GUARD, respelled, with_formulas
-from composite_index.names import SET_APART, same_name
+from composite_index.names import INDEX_SHEET, SET_APART, same_name
 from composite_index.phrases import printable
 from composite_index.reading.formats.results import identify_result, is_ruled, ruled_sheet
 from composite_index.reading.load import read_sheet
@@ -50,11 +51,15 @@ def read_result_for(source: Source, table: Table, most_bytes: int | None = None)
 
 
 def _open_result(source: Source, most_bytes: int | None) -> Sheet:
+    options = Options().replace(header_row=(1, 1))
     if isinstance(source, File):
         source = identify_result(source, most_bytes)
         if is_ruled(source):
             return ruled_sheet(source)
-    return open_sheet(source, Options().replace(header_row=(1, 1)))
+        if source.is_workbook:  # a search for the likeliest table could settle on a sheet of the report
+            with suppress(UsageError):  # the sheet has been renamed
+                return open_sheet(source, options.replace(sheet=INDEX_SHEET))
+    return open_sheet(source, options)
 
 
 def _label_headers(label_names: Sequence[str], headers: Sequence[str]) -> dict[str, str]:
