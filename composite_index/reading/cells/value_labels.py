@@ -12,6 +12,7 @@ import numpy as np
 from composite_index.arrays import Floats
 from composite_index.errors import ColumnList, DataError, together
 from composite_index.phrases import counted, listing, quoted
+from composite_index.reading.cells.marks import cell_rules, numbers_among
 from composite_index.reading.sheet import MIN_CATEGORIES, Metadata
 from composite_index.spec.options import Options
 from composite_index.table import Table, summarise_all
@@ -66,17 +67,19 @@ def codes_for_gaps(labels: ValueLabels) -> list[float]:
 def heeding_value_labels(table: Table, metadata: Metadata, options: Options, lists_indicators: bool) -> Table:
     """Blank the codes that are labelled as gaps, and stop where labels show that numbers may not be amounts."""
     labels_by_column = {name: labels for name, labels in metadata.value_labels.items() if name in table.numbers}
-    table = _without_labelled_gaps(table, labels_by_column, options.real)
+    settled = _settled_codes(table.headers, options)
+    table = _without_labelled_gaps(table, labels_by_column, settled)
     categories = {}  # with the labels of the values that occur
     doubtful_codes = {}
     for name, labels in labels_by_column.items():
         values = table.numbers[name]
         distinct = np.unique(values[~np.isnan(values)])
+        distinct = np.setdiff1d(distinct, codes_for_gaps(labels))
         is_labelled = np.isin(distinct, list(labels))
         if is_labelled.sum() > len(distinct) / 2:
             categories[name] = [labels[code] for code in distinct[is_labelled]]
         for code in _codes_beyond_the_amounts(distinct[is_labelled], distinct[~is_labelled], labels):
-            if name not in categories and not _is_settled(name, code, options):
+            if name not in categories and code not in settled[name]:
                 doubtful_codes[name, code] = labels[code]
     stops = []
     if not lists_indicators:
@@ -88,13 +91,23 @@ def heeding_value_labels(table: Table, metadata: Metadata, options: Options, lis
     return table
 
 
-def _without_labelled_gaps(table: Table, labels_by_column: Mapping[str, ValueLabels], real: Sequence[float]) -> Table:
+def _settled_codes(names: Sequence[str], options: Options) -> dict[str, list[float]]:
+    """Return, by column, the numbers whose meaning the user has given. That wins over any label."""
+    return {
+        name: [*options.real, *numbers_among(rules.missing + rules.zero)]
+        for name, rules in zip(names, cell_rules(options, names), strict=True)
+    }
+
+
+def _without_labelled_gaps(
+    table: Table, labels_by_column: Mapping[str, ValueLabels], settled: Mapping[str, list[float]]
+) -> Table:
     blanked = {}
     examples = []
     n_cells = 0
     for name, labels in labels_by_column.items():
         values = table.numbers[name]
-        is_gap = np.isin(values, [code for code in codes_for_gaps(labels) if code not in real])
+        is_gap = np.isin(values, [code for code in codes_for_gaps(labels) if code not in settled[name]])
         if is_gap.any():
             blanked[name] = np.where(is_gap, np.nan, values)
             examples += [f"{code:.12g} {quoted(labels[code])}" for code in np.unique(values[is_gap])]
@@ -131,11 +144,6 @@ def _codes_beyond_the_amounts(codes: Floats, amounts: Floats, labels: ValueLabel
 def _without_own_number(label: str, spelling: str) -> str:
     """Drop the code that some programs put in front of each label, as in "996. At home" or "[996] At home"."""
     return re.sub(rf"^\[?{re.escape(spelling)}[.\]:=]\s", "", label)
-
-
-def _is_settled(name: str, code: float, options: Options) -> bool:
-    spelling = f"{code:.12g}"
-    return code in options.real or spelling in options.na or f"{name}={spelling}" in options.na
 
 
 def _doubtful_codes_error(source: str, labels: Mapping[tuple[str, float], str]) -> DataError:

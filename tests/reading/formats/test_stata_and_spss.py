@@ -54,6 +54,7 @@ def test_labelled_gaps_are_missing(write):
     np.testing.assert_array_equal(table.numbers["age"], TOWNS.age.replace(51, np.nan))
     assert "Don't know" in table.warnings[0]
     assert read(path, real=98).numbers["age"][1] == 98
+    assert read(path, zero="age=98").numbers["age"][1] == 0
 
 
 def test_a_labelled_code_among_amounts(write, cured):
@@ -62,7 +63,7 @@ def test_a_labelled_code_among_amounts(write, cured):
     with pytest.raises(ci.DataError, match="Lives abroad") as stop:
         read(path)
     assert stop.value.suggestions[0] == {"na": ["age=96"]}
-    cured("table", path)
+    np.testing.assert_array_equal(cured("table", path).table.age, frame.age.replace(96, np.nan))
     assert read(path, real=96).numbers["age"][1] == 96
     assert read(write(frame, variable_value_labels={"age": {96: "96 or older"}})).numbers["age"][1] == 96
 
