@@ -1,9 +1,11 @@
 """Works out from the kinds of a name's words whether it names a good thing or a bad one."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from composite_index.structure.directions.vocabulary import Kind, vocabulary
 
+CACHED_PATTERNS = 4096  # the headers of a wide table share a few patterns of kinds
 # Of the words in the head of a phrase, the one that comes first here decides.
 _DECISIVE = (Kind.FAILURE, Kind.REMEDY, Kind.BAD, Kind.GOOD)
 _BY_STRENGTH = (*_DECISIVE, Kind.BURDEN, Kind.ASSET)
@@ -18,7 +20,12 @@ def direction_of_name(name: str) -> int | None:
     >>> [direction_of_name(name) for name in ("Never smoked (%)", "tasa_desempleo", "Population")]
     [1, -1, None]
     """
-    outside, in_brackets = _without_denominators(vocabulary().kinds_in(name))
+    return _direction(tuple(vocabulary().kinds_in(name)))
+
+
+@lru_cache(maxsize=CACHED_PATTERNS)
+def _direction(kinds: tuple[Kind, ...]) -> int | None:
+    outside, in_brackets = _without_denominators(kinds)
     verdict = _read(_joined_negations(outside)) or _read(_joined_negations(in_brackets))
     if verdict is None:
         return None

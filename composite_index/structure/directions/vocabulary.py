@@ -16,7 +16,7 @@ The longest entry wins. All languages are read at once, so an entry must not mea
 import os
 import re
 import unicodedata
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import cache, lru_cache
 
 LANGUAGES = ("english", "spanish", "portuguese", "french", "german", "italian")
@@ -30,7 +30,7 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _WORD = re.compile(r"[A-Z]{2,}(?=(?:s|pc)(?![a-z]))|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[()%]")
 
 
-class Kind(Enum):
+class Kind(IntEnum):
     """What a word does in a name. The lists' headings are these, in small letters."""
 
     FAILURE = auto()  # bad, even beside a remedy: vaccine refusal
@@ -141,6 +141,8 @@ class Vocabulary:
             kind = self.words.get(word.removesuffix("s"))
         if kind is not None:
             return (kind,)
+        if len(word) < STEM_KEY or word.isdigit():
+            return (Kind.NEUTRAL,)
         starts = (word[:length] for length in range(len(word), STEM_KEY - 1, -1))
         stem = next((start for start in starts if start in self.stems), "")
         parts = [stem] if stem else []
