@@ -6,6 +6,7 @@ Throughout, `option` is the flag that the user gave the name to, which starts an
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 
 from composite_index.errors import UsageError
@@ -45,19 +46,23 @@ def _glob_matches(glob: str, headers: Sequence[str]) -> list[str]:
     return [header for header in headers if re.fullmatch(pattern, _glob_key(header))]
 
 
+def matching_names(wanted: str, headers: Sequence[str]) -> list[str]:
+    """The headers of this name, or else those that it matches as a glob."""
+    namesakes = same_name(wanted, headers)
+    if not namesakes and ("*" in wanted or "?" in wanted):
+        return _glob_matches(wanted, headers)
+    return namesakes
+
+
 def _matching(wanted: str, headers: Sequence[str], option: str) -> list[str]:
-    """The one header of this name, or else those that it matches as a glob."""
+    """Like `matching_names`, but it refuses a name that several headers have."""
     namesakes = same_name(wanted, headers)
     if len(namesakes) > 1:
         raise UsageError(f"{option}: {quoted(wanted)} could be {listing(map(quoted, namesakes))}. Type one exactly.")
-    if namesakes:
-        return namesakes
-    if "*" in wanted or "?" in wanted:
-        return _glob_matches(wanted, headers)
-    return []
+    return namesakes or matching_names(wanted, headers)
 
 
-def _similar_headers(wanted: str, headers: Sequence[str]) -> list[str]:
+def similar_names(wanted: str, headers: Sequence[str]) -> list[str]:
     """Headers that are spelled much like `wanted`, or failing that, which contain it."""
     from difflib import get_close_matches
 
@@ -70,7 +75,7 @@ def _similar_headers(wanted: str, headers: Sequence[str]) -> list[str]:
 
 
 def _unknown_name(wanted: str, headers: Sequence[str], option: str, noun: str) -> UsageError:
-    similar = _similar_headers(wanted, headers)
+    similar = similar_names(wanted, headers)
     hint = f" Did you mean {' or '.join(map(quoted, similar))}?" if similar else ""
     choices = listing(headers, _MAX_HEADERS_LISTED)
     return UsageError(f"{option}: no {noun} is named {quoted(wanted)}.{hint} The {noun}s are: {choices}.")
@@ -136,8 +141,38 @@ def find_many(
     return [header for header in headers if header in chosen and header in allowed]
 
 
+def find_present(values: Iterable[str], headers: Sequence[str]) -> list[str]:
+    """Like `find_many`, but it passes over names that no header has. They may be columns of a reshaped table."""
+    chosen: set[str] = set()
+    for value in values:
+        for item in _list_items(value, headers):
+            with suppress(UsageError):
+                chosen.update(matching_names(item, headers) or _range(item, headers, ""))
+    return [header for header in headers if header in chosen]
+
+
+def numbered_repeats(names: Iterable[str]) -> list[str]:
+    """`names`, with a number after each repeat: `Code`, `Code (2)`. Empty names stay empty."""
+    names = list(names)
+    taken = set(names)
+    last_numbers: dict[str, int] = {}
+    distinct = []
+    for name in names:
+        if not name or name not in last_numbers:
+            last_numbers[name] = 1
+            distinct.append(name)
+            continue
+        numbered = name
+        while numbered in taken:
+            last_numbers[name] += 1
+            numbered = f"{name} ({last_numbers[name]})"
+        taken.add(numbered)
+        distinct.append(numbered)
+    return distinct
+
+
 def split_at_column(text: str, headers: Sequence[str]) -> tuple[str, str | None]:
-    """`COL=REST` as its two parts, where the header itself may hold `=`. A `!` before the `=` stays on the left.
+    """`COL=REST` as its two parts, where the header itself may hold `=`.
 
     The second part is None if the text is only a column's name.
     """
@@ -145,7 +180,7 @@ def split_at_column(text: str, headers: Sequence[str]) -> tuple[str, str | None]
         return text, None
     splits = _splits(text, "=")
     for column, rest in splits:
-        if same_name(column.removesuffix("!"), headers):
+        if same_name(column, headers):
             return column, rest
     return splits[0]
 

@@ -8,6 +8,7 @@ from composite_index.names import same_name
 from composite_index.phrases import counted, listing
 from composite_index.reading.cells.values import settle_values
 from composite_index.reading.columns import read_columns
+from composite_index.reading.filtering import row_filter_for
 from composite_index.reading.layout.blank_rows import without_blank_rows
 from composite_index.reading.opening import open_sheet
 from composite_index.reading.roles.declared import NOTHING_KNOWN, KnownColumns, declared_roles
@@ -22,17 +23,22 @@ def load(source: Source, options: Options, known: KnownColumns = NOTHING_KNOWN) 
     """Read a source as the options say. Whether its rows are regions is left for `structure` to judge."""
     check_options(source, options)
     sheet = open_sheet(source, options)
-    row_filter = RowFilter(options.where, sheet.names)
     reshaping_warnings: list[str] = []
-    if options.long is not None:
+    if options.transpose:
+        from composite_index.reading.transposing import transpose
+
+        sheet, options, labels, reshaping_warnings = transpose(sheet, options)
+        known = known._replace(labels=(*known.labels, *labels))
+    if options.long is not None or options.value is not None:
         from composite_index.reading.long import widen
 
-        wide = widen(sheet, options, known, row_filter)
-        sheet, reshaping_warnings = wide.sheet, wide.warnings
-        row_filter = RowFilter()  # it has chosen among the long rows
+        wide = widen(sheet, options, known)
+        sheet, options = wide.sheet, wide.options
+        reshaping_warnings += wide.warnings
         known = known._replace(labels=(*known.labels, *wide.labels))
         if not options.columns and not known.needed:  # a series is never a code
             options = options.replace(columns=wide.series)
+    row_filter = row_filter_for(sheet, options)
     _adopt_known_spellings(sheet, known)
 
     table, headings = read_sheet(sheet, options, known, row_filter)

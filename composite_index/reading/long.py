@@ -11,15 +11,17 @@ import numpy as np
 from composite_index import arrow
 from composite_index.arrays import Ints
 from composite_index.arrow import Text
-from composite_index.errors import DataError, UsageError
-from composite_index.names import find_one, same_name, split_at_column
+from composite_index.errors import DataError, Suggestion, UsageError
+from composite_index.names import find_one, find_present, same_name, split_at_column
 from composite_index.phrases import listing, quoted
 from composite_index.reading import limits
+from composite_index.reading.filtering import filter_before_reshaping, options_after_reshaping
+from composite_index.reading.raw import indented_columns, read_raw
 from composite_index.reading.roles.declared import DeclaredRoles, KnownColumns, Role
 from composite_index.reading.roles.inference import ColumnInference
 from composite_index.reading.scan import Scan, scan_sheet
 from composite_index.reading.sheet import Cells, Locator, MemorySheet, PlainColumns, Sheet
-from composite_index.reading.where import RowFilter
+from composite_index.spec.clauses import Condition
 from composite_index.spec.options import Options
 from composite_index.table import first_repeat, group_codes
 
@@ -30,6 +32,7 @@ class Widened(NamedTuple):
     """The wide sheet, whose cells are still unparsed, and what is known of its columns."""
 
     sheet: MemorySheet
+    options: Options  # without what has had its effect on the long table
     labels: tuple[str, ...]
     series: tuple[str, ...]
     warnings: list[str]
@@ -61,26 +64,38 @@ class _Regions(NamedTuple):
         return int(self.codes.max(initial=-1)) + 1
 
 
-def widen(sheet: Sheet, options: Options, known: KnownColumns, row_filter: RowFilter) -> Widened:
-    """Reshape the rows that pass the filter, by --long and --value."""
+def widen(sheet: Sheet, options: Options, known: KnownColumns) -> Widened:
+    """Reshape by --long and --value. --where, --id and --exclude may name the long table's columns, or series."""
+    row_filter, wide_options = filter_before_reshaping(sheet, options)
+    if options.long is None or options.value is None:
+        from composite_index.reading.long_cures import half_given_error
+
+        raise half_given_error(sheet, row_filter, options)
     series_column, value_column = _find_long_columns(sheet.names, options)
     named_numbers = _named_numbers(sheet.names, options)
     # A population beside each figure stays beside its region, so it is carried along as a label is.
     named = {sheet.names.index(name) for name in (*_named_labels(sheet.names, options, known), *named_numbers)}
-    label_columns = [
-        column for column in _label_columns(sheet, named, options) if column not in (series_column, value_column)
-    ]
+    excluded = {sheet.names.index(name) for name in find_present(options.exclude, sheet.names)}
+    no_labels = {series_column, value_column, *excluded}
+    label_columns = [column for column in _label_columns(sheet, named, options) if column not in no_labels]
     read_columns = [series_column, value_column, *label_columns]
     scan = scan_sheet(sheet, row_filter, read_columns, {}, PlainColumns())
     warnings = row_filter.check_matches(sheet.source)
 
     rows = _rows_with_a_series(sheet, scan, series_column, value_column)
+    every_name = list(dict.fromkeys([*rows.series, *sheet.names]))
+    for item in wide_options.where:  # a mistyped column is told before the repeats that it lets through
+        Condition.resolve(item, every_name)
     regions = _find_regions(rows, label_columns, named)
     warnings += [
         f"--long dropped {quoted(sheet.names[column])}, which differs between the figures of one region."
         for column in regions.about_figures
     ]
-    _refuse_repeats(sheet, rows, regions)
+    repeat = first_repeat(rows.cell_codes(regions.codes))
+    if repeat is not None:
+        used = {series_column, value_column, *regions.key_columns}
+        cures = _cures_for_repeats(sheet, rows, regions, used, options)
+        raise DataError(_describe_repeat(sheet, rows, regions, repeat, has_cure=bool(cures)), *cures)
     key_names = [sheet.names[column] for column in regions.key_columns]
     _check_wide_shape(sheet.source, key_names, rows.series, regions.n_regions)
 
@@ -89,7 +104,7 @@ def widen(sheet: Sheet, options: Options, known: KnownColumns, row_filter: RowFi
         f"Reshaped {len(rows.records):,} rows by {quoted(sheet.names[series_column])}, "
         f"with the values in {quoted(sheet.names[value_column])}.",
     ]
-    unread = [name for column, name in enumerate(sheet.names) if column not in read_columns]
+    unread = [name for column, name in enumerate(sheet.names) if column not in (*read_columns, *excluded)]
     if unread:
         notes.append(f"Other number columns went unused: {listing(unread)}.")
     if regions.about_series:
@@ -104,7 +119,8 @@ def widen(sheet: Sheet, options: Options, known: KnownColumns, row_filter: RowFi
         value_labels=dict.fromkeys(rows.series, value_labels) if value_labels else {}
     )
     labels = tuple(name for name in key_names if name not in named_numbers)
-    return Widened(wide, labels, tuple(rows.series), warnings)
+    wide_options = options_after_reshaping(wide_options, sheet.names, names)
+    return Widened(wide, wide_options, labels, tuple(rows.series), warnings)
 
 
 def _find_long_columns(names: Sequence[str], options: Options) -> tuple[int, int]:
@@ -125,8 +141,8 @@ def _present(wanted: Sequence[str | None], names: Sequence[str]) -> list[str]:
 
 
 def _named_labels(names: Sequence[str], options: Options, known: KnownColumns) -> list[str]:
-    listed = ",".join(options.id + options.key).split(",")
-    return _present([*known.labels, options.time, *options.id, *listed], names)
+    listed = [*options.id, *options.key, *filter(None, [options.time])]
+    return [*_present(known.labels, names), *find_present(listed, names)]
 
 
 def _named_numbers(names: Sequence[str], options: Options) -> list[str]:
@@ -150,9 +166,11 @@ def _rows_with_a_series(sheet: Sheet, scan: Scan, series_column: int, value_colu
     has_value = arrow.lengths(scan.text[value_column]) > 0
     orphans = scan.records[has_value & ~has_series]
     if len(orphans):
+        name = sheet.names[series_column]
         raise DataError(
             f"{sheet.source}, {sheet.locate(int(orphans[0]), None)}: a value has no indicator in column "
-            f"{quoted(sheet.names[series_column])}. Fill it in, or leave the row out with --where."
+            f"{quoted(name)}. Fill it in, or leave such rows out.",
+            {"where": [f"{name}!="]},
         )
     records, text = scan.records, scan.text
     if not has_series.all():
@@ -170,41 +188,59 @@ def _find_regions(rows: _LongRows, label_columns: Sequence[int], named: Collecti
     def group_by(columns: Sequence[int]) -> Ints:
         return group_codes([codes[column] for column in columns], len(rows.records))
 
-    droppable = [column for column in label_columns if column not in named and codes[column].any()]
+    varying = [column for column in label_columns if codes[column].any()]
+    droppable = [column for column in varying if column not in named]
     about_series = [column for column in droppable if _is_fixed_by(codes[column], rows.series_codes)]
-    key_columns = [column for column in label_columns if column not in about_series]
-    region_codes = group_by(key_columns)
-    # A flag on single figures would split a region into rows that fit together without a clash.
-    about_figures = []
-    for column in reversed(droppable):
-        if column in about_series:
+    needed = [column for column in varying if column not in about_series]
+    # A flag or an id on single figures would split a region into rows that fit together without a clash.
+    # Labels with the most values go first, or an id would make the regions' own names seem needless.
+    for column in sorted(needed, key=lambda column: (codes[column].max(), column), reverse=True):
+        if column in named:
             continue
-        fewer_columns = [other for other in key_columns if other != column]
-        merged_codes = group_by(fewer_columns)
-        if merged_codes.max() < region_codes.max() and first_repeat(rows.cell_codes(merged_codes)) is None:
-            key_columns, region_codes = fewer_columns, merged_codes
-            about_figures.append(column)
+        fewer_columns = [other for other in needed if other != column]
+        numbers_the_rows = codes[column].max() == len(rows.records) - 1 and len(rows.series) > 1
+        if (numbers_the_rows and fewer_columns) or first_repeat(rows.cell_codes(group_by(fewer_columns))) is None:
+            needed = fewer_columns
+    region_codes = group_by(needed)
+    dropped = [column for column in droppable if column not in needed and column not in about_series]
+    about_figures = [column for column in dropped if not _is_fixed_by(codes[column], region_codes)]
+    key_columns = [column for column in label_columns if column not in (*about_series, *about_figures)]
     return _Regions(region_codes, key_columns, about_series, about_figures)
 
 
-def _is_fixed_by(label_codes: Ints, series_codes: Ints) -> bool:
-    """Whether a label is always the same for the same series."""
-    label_by_series = np.zeros(series_codes.max() + 1, np.int64)
-    label_by_series[series_codes] = label_codes
-    return bool((label_by_series[series_codes] == label_codes).all())
+def _is_fixed_by(label_codes: Ints, groups: Ints) -> bool:
+    """Whether a label is always the same within a group, such as a series."""
+    label_by_group = np.zeros(groups.max() + 1, np.int64)
+    label_by_group[groups] = label_codes
+    return bool((label_by_group[groups] == label_codes).all())
 
 
-def _refuse_repeats(sheet: Sheet, rows: _LongRows, regions: _Regions) -> None:
-    repeat = first_repeat(rows.cell_codes(regions.codes))
-    if repeat is None:
-        return
+def _cures_for_repeats(
+    sheet: Sheet, rows: _LongRows, regions: _Regions, used: Collection[int], options: Options
+) -> list[Suggestion]:
+    """Read the columns that were passed over, to see whether they tell the repeated rows apart."""
+    from composite_index.reading.long_cures import cures_for_repeats
+
+    columns = [column for column in range(len(sheet.names)) if column not in used]
+    if not columns:
+        return []
+    row_filter, _ = filter_before_reshaping(sheet, options)
+    scan = scan_sheet(sheet, row_filter, columns, {}, PlainColumns())
+    kept = np.searchsorted(scan.records, rows.records)
+    others = {sheet.names[column]: arrow.take(scan.text[column], kept) for column in columns}
+    excluded = find_present(options.exclude, sheet.names)
+    return cures_for_repeats(rows.cell_codes(regions.codes), others, excluded, options)
+
+
+def _describe_repeat(sheet: Sheet, rows: _LongRows, regions: _Regions, repeat: tuple[int, int], has_cure: bool) -> str:
     first_place, second_place = (sheet.locate(int(rows.records[row]), None) for row in repeat)
     row = repeat[1]
     region = " ".join(rows.text[column][row].as_py() for column in regions.key_columns)
     series = rows.series[rows.series_codes[row]]
-    raise DataError(
+    advice = "Another column tells them apart." if has_cure else "No other column tells them apart, so remove one."
+    return (
         f"{sheet.source}, {second_place}: duplicate key; {quoted(region)} already has {quoted(series)} on "
-        f"{first_place}. Remove one, choose rows with --where, or name the column that tells them apart with --id."
+        f"{first_place}. {advice}"
     )
 
 
@@ -230,7 +266,12 @@ def _spread(sheet: Sheet, rows: _LongRows, regions: _Regions, value_column: int)
         values = sheet.columns[value_column].take(rows.records)
     else:
         values = Cells(text=rows.text[value_column])
-    columns = [Cells(text=arrow.take(rows.text[column], row_by_region)) for column in regions.key_columns]
+    labels = {column: Cells(text=arrow.take(rows.text[column], row_by_region)) for column in regions.key_columns}
+    indented = indented_columns(sheet, regions.key_columns)  # indentation can show which regions contain others
+    if indented:
+        untrimmed = read_raw(sheet, indented).columns
+        labels |= {column: untrimmed[column].take(rows.records[row_by_region]) for column in indented}
+    columns = list(labels.values())
     columns += [values.take(series_rows) for series_rows in long_rows]
     series, records = rows.series, rows.records  # so that `locate` doesn't keep the long table's text in memory
 

@@ -67,7 +67,7 @@ def _scan_chunk(
     }
     records = np.arange(chunk.rows, dtype=np.int64)
     if row_filter.columns:
-        records = records[row_filter.keeps(trimmed, chunk.rows)]
+        records = records[row_filter.keeps(trimmed, chunk)]
     keeps_all = len(records) == chunk.rows
     text = {column: trimmed[column] if keeps_all else arrow.take(trimmed[column], records) for column in text_columns}
     numbers = {}

@@ -159,5 +159,3 @@ def check_options(source: Source, options: Options) -> None:
     if idle:
         source_name = source.name if isinstance(source, File) else "a data frame"
         raise UsageError(f"{listing(idle)} can't apply to {source_name}. Leave it out.")
-    if (options.long is None) != (options.value is None):
-        raise UsageError("--long and --value go together: --long NAME_COL --value COL.")

@@ -1,7 +1,9 @@
-"""`--where`: chooses rows by the text of their cells, before any number is parsed."""
+"""`--where`: chooses rows by their cells, before the columns are given roles."""
 
+import operator
 import unicodedata
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,11 +11,25 @@ from composite_index import arrow
 from composite_index.arrays import Mask
 from composite_index.arrow import Text
 from composite_index.errors import DataError
+from composite_index.names import similar_names
 from composite_index.phrases import listing, quoted
-from composite_index.spec.clauses import Condition
+from composite_index.reading.cells.numbers import parse_numbers
+from composite_index.reading.sheet import Cells, Chunk
+from composite_index.spec.clauses import EXCLUSIONS, Condition
 
 _N_EXAMPLES = 10  # of a column's values, for a message
+_EXAMPLES_PER_CHUNK = 500  # kept to choose those from; enough for the countries of the world
 _MIN_EMPTY_CELLS = 3  # one or two are just gaps, and no sign of labels that head their groups
+
+_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_WILDCARDS = {"*": ".*", "?": "."}
+
+
+class Notation(NamedTuple):
+    """How a column writes its numbers."""
+
+    mark: str = "."  # the decimal mark
+    missing: Sequence[str] = ()  # cells that stand for no number, though they may look like one
 
 
 def _other_spelling(value: str) -> str:
@@ -24,8 +40,14 @@ def _other_spelling(value: str) -> str:
     return f"{value}.0" if digits == value else digits
 
 
-class _ColumnTest:
-    """All the conditions of one kind on one column, and what they have met so far.
+def _glob_pattern(glob: str) -> str:
+    """Translate a glob for RE2. Only * and ? are wild, and case is ignored."""
+    parts = [_WILDCARDS.get(character, rf"\x{{{ord(character):x}}}") for character in glob]
+    return f"(?is)^{''.join(parts)}$"
+
+
+class _TextTest:
+    """The values and globs that one column must match, or must not, and what they have met so far.
 
     Chunks are tested in several threads, so findings are only ever added to sets and lists.
     """
@@ -33,71 +55,127 @@ class _ColumnTest:
     def __init__(self, column: int, keeps_matches: bool) -> None:
         self.column = column
         self.keeps_matches = keeps_matches
-        self.values: list[str] = []
-        self.examples: list[str] = []
-        self._matched: set[int] = set()  # positions in `values`
+        self._values: list[str] = []
+        self._globs: list[str] = []
+        self._matched: set[str] = set()
+        self._seen: list[Text] = []  # some distinct cells of each chunk, while a value is unmatched
         self._empty_counts: list[int] = []  # by chunk
         self._match_counts: list[int] = []
 
+    def add(self, condition: Condition) -> None:
+        value = unicodedata.normalize("NFC", condition.value.strip())
+        wanted = self._globs if condition.operator.endswith("~") else self._values
+        if value not in wanted:
+            wanted.append(value)
+
     def keeps(self, text: Text) -> Mask:
         cells = arrow.normalised(text)
-        spellings = [*self.values, *map(_other_spelling, self.values)]
-        positions = arrow.index_in(cells, arrow.from_strings(spellings))  # -1 for no match
-        positions[positions >= len(self.values)] -= len(self.values)
-        matches_by_value = np.bincount(positions + 1)[1:]
-        self._matched.update(np.flatnonzero(matches_by_value).tolist())
-        if len(self._matched) < len(self.values) and not self.examples:
+        matches = self._equals_a_value(cells)
+        for glob in self._globs:
+            fits = arrow.matches(cells, _glob_pattern(glob))
+            if fits.any():
+                self._matched.add(glob)
+            matches = matches | fits
+        if self.unmatched_values():
             _, distinct = arrow.factorize(cells)
-            self.examples = distinct.slice(0, _N_EXAMPLES).to_pylist()
+            self._seen.append(arrow.take(distinct, np.arange(min(len(distinct), _EXAMPLES_PER_CHUNK))))
         self._empty_counts.append(int(np.sum(arrow.lengths(cells) == 0)))
-        self._match_counts.append(int(matches_by_value.sum()))
-        return positions >= 0 if self.keeps_matches else positions < 0
+        self._match_counts.append(int(np.count_nonzero(matches)))
+        return matches if self.keeps_matches else ~matches
+
+    def _equals_a_value(self, cells: Text) -> Mask:
+        spellings = [*self._values, *map(_other_spelling, self._values)]
+        positions = arrow.index_in(cells, arrow.from_strings(spellings))  # -1 for no match
+        for position in np.flatnonzero(np.bincount(positions + 1)[1:]).tolist():
+            self._matched.update((spellings[position], _other_spelling(spellings[position])))
+        return positions >= 0
 
     def unmatched_values(self) -> list[str]:
-        return [value for position, value in enumerate(self.values) if position not in self._matched]
+        return [value for value in (*self._values, *self._globs) if value not in self._matched]
+
+    def examples(self, unmatched: str) -> list[str]:
+        """Return values of the column: those most like the unmatched one, and then the rest in sorted order."""
+        seen = sorted({cell for cells in self._seen for cell in cells.to_pylist()})
+        return list(dict.fromkeys([*similar_names(unmatched, seen), *seen]))[:_N_EXAMPLES]
 
     def drops_many_empty_cells(self) -> bool:
-        if not self.keeps_matches or "" in self.values:
+        if not self.keeps_matches or "" in self._values:
             return False
         return sum(self._empty_counts) >= max(_MIN_EMPTY_CELLS, sum(self._match_counts))
 
 
-class RowFilter:
-    """Several `=` on one column admit any of their values. Everything else must hold together.
+class _NumberTest:
+    """One comparison. A cell that is no number fails it."""
 
-    `columns` are those that it tests: none, if it keeps every row.
+    def __init__(self, column: int, condition: Condition, notation: Notation) -> None:
+        self.column = column
+        self.condition = condition
+        self.is_met = False  # by any row so far
+        self._notation = notation
+
+    def keeps(self, cells: Cells, text: Text) -> Mask:
+        values = np.full(len(text), np.nan) if cells.numbers is None else cells.numbers
+        if cells.text is not None:
+            parsed, _ = parse_numbers(text, self._notation.mark, np.arange(len(text), dtype=np.int64))
+            values = np.where(np.isnan(values), parsed, values)
+        passes: Mask = _COMPARISONS[self.condition.operator](values, self.condition.bound)
+        if self._notation.missing:
+            marks = [*self._notation.missing, *map(_other_spelling, self._notation.missing)]
+            passes &= arrow.index_in(text, arrow.from_strings(marks)) < 0
+        if passes.any():
+            self.is_met = True
+        return passes
+
+
+class RowFilter:
+    """Several `=` and `~` on one column admit any of their values. Everything else must hold together.
+
+    `columns` are those that it tests: none, if it keeps every row. `notations` has one for each that is compared.
     """
 
-    def __init__(self, conditions: Sequence[str | Condition] = (), names: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        conditions: Sequence[Condition] = (),
+        names: Sequence[str] = (),
+        notations: Mapping[int, Notation] | None = None,
+    ) -> None:
         self._names = names
-        tests: dict[tuple[int, str], _ColumnTest] = {}
-        for item in conditions:
-            condition = Condition.resolve(item, names)
+        self._number_tests = []
+        text_tests: dict[tuple[int, bool], _TextTest] = {}
+        for condition in conditions:
             column = names.index(condition.column)
-            test = tests.setdefault((column, condition.operator), _ColumnTest(column, condition.operator == "="))
-            value = unicodedata.normalize("NFC", condition.value.strip())
-            if value not in test.values:
-                test.values.append(value)
-        self._tests = list(tests.values())
-        self.columns = {test.column for test in self._tests}
+            if condition.compares:
+                assert notations is not None
+                self._number_tests.append(_NumberTest(column, condition, notations[column]))
+            else:
+                keeps_matches = condition.operator not in EXCLUSIONS
+                text_tests.setdefault((column, keeps_matches), _TextTest(column, keeps_matches)).add(condition)
+        self._text_tests = list(text_tests.values())
+        self.columns = {names.index(condition.column) for condition in conditions}
 
-    def keeps(self, text: Mapping[int, Text], n_rows: int) -> Mask:
-        """Return which rows of a chunk pass, from its trimmed text in `columns`."""
-        keep = np.ones(n_rows, bool)
-        for test in self._tests:
+    def keeps(self, text: Mapping[int, Text], chunk: Chunk) -> Mask:
+        """Return which rows of a chunk pass. `text` has the trimmed text of `columns`."""
+        keep = np.ones(chunk.rows, bool)
+        for test in self._text_tests:
             keep &= test.keeps(text[test.column])
+        for comparison in self._number_tests:
+            keep &= comparison.keeps(chunk.columns[comparison.column], text[comparison.column])
         return keep
 
     def check_matches(self, source: str) -> list[str]:
-        """After a scan, return warnings for `!=` values that no row has. For `=` that is an error."""
+        """After a scan, return warnings for exclusions that no row meets. For any other condition that is an error.
+
+        No flag that is added can take such a condition back, so the error has no suggestion.
+        """
         warnings = []
-        for test in self._tests:
+        for test in self._text_tests:
             name = quoted(self._names[test.column])
             unmatched = test.unmatched_values()
             if unmatched:
+                examples = listing(map(quoted, test.examples(unmatched[0])), _N_EXAMPLES)
                 message = (
                     f"--where: no row has {listing(map(quoted, unmatched))} in column {name}. "
-                    f"Type the value as the file has it, such as {listing(map(quoted, test.examples), _N_EXAMPLES)}."
+                    f"Type the value as the file has it, such as {examples}."
                 )
                 if test.keeps_matches:
                     raise DataError(f"{source}: {message}")
@@ -106,5 +184,12 @@ class RowFilter:
                 warnings.append(
                     f"--where: column {name} has empty cells, and those rows were left out. "
                     "If a label stands only on the first row of its group, fill it down."
+                )
+        for comparison in self._number_tests:
+            if not comparison.is_met:
+                column, sign, bound = comparison.condition
+                raise DataError(
+                    f"{source}: --where: no row has a number {sign} {bound.strip()} in column {quoted(column)}. "
+                    "Check the column and its unit."
                 )
         return warnings

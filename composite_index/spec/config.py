@@ -5,6 +5,9 @@ import tomllib
 from typing import Any
 
 from composite_index.errors import UsageError
+from composite_index.names import matching_names
+from composite_index.phrases import quoted
+from composite_index.spec.clauses import EXCLUSIONS, LOWER_BOUNDS, SELECTIONS, UPPER_BOUNDS, Condition, readings
 from composite_index.spec.declaration import unknown_option
 from composite_index.spec.options import OPTIONS, PUBLISHING, Options, options_of
 from composite_index.spec.usage import idle_options
@@ -14,11 +17,19 @@ RIVALS = (
     ("negative", "all_positive"),
     ("retain", "variance"),
     ("method", "weights"),
-    ("where", "all_rows"),
     ("classes", "class_names"),
 )
 # One file serves several commands, and only some of them have a use for these keys.
 SHARED_KEYS = ("seed", "key")
+# The file's conditions that a flag replaces on the same column, by the flag's operator. An exclusion replaces none,
+# or it would let in rows that the file keeps out. Only a value that is named outright lifts the file's exclusions.
+REPLACED_OPERATORS = {
+    "=": (*SELECTIONS, *EXCLUSIONS, *LOWER_BOUNDS, *UPPER_BOUNDS),
+    "~": SELECTIONS,
+    **dict.fromkeys(LOWER_BOUNDS, (*SELECTIONS, *LOWER_BOUNDS)),
+    **dict.fromkeys(UPPER_BOUNDS, (*SELECTIONS, *UPPER_BOUNDS)),
+    **dict.fromkeys(EXCLUSIONS, ()),
+}
 
 
 def with_config(command: str, path: str, flags: Options, in_python: bool = False) -> Options:
@@ -31,6 +42,11 @@ def with_config(command: str, path: str, flags: Options, in_python: bool = False
         raise UsageError(f"{path}: {error}") from None
     filed = _with_paths_from(os.path.dirname(path), filed)
     filed = filed.without(_overruled(flags, filed))
+    for name in ("where", "since_where"):
+        if name in filed and name in flags:
+            flagged = flags.values[name]
+            kept = [item for item in filed.values[name] if not any(_replaces(flag, item, path) for flag in flagged)]
+            flags = flags.replace(**{name: tuple(dict.fromkeys([*kept, *flagged]))})
 
     # A file that was written for publishing must not let a side analysis replace what it publishes.
     serves_other_commands = any(command not in OPTIONS[name].commands for name in keys)
@@ -73,6 +89,29 @@ def _with_paths_from(folder: str, options: Options) -> Options:
     return options.replace(**paths)
 
 
+def _replaces(flag: str | Condition, filed: str | Condition, path: str) -> bool:
+    """Whether a flag's condition takes the place of one in the file.
+
+    This is settled from the two texts, before any header is known, so that the line that repeats the run is exact.
+    """
+    flag_readings, filed_readings = readings(flag), readings(filed)
+    verdicts = [
+        old.operator in REPLACED_OPERATORS[new.operator]
+        for new in flag_readings
+        for old in filed_readings
+        if matching_names(new.column, [old.column]) or matching_names(old.column, [new.column])
+    ]
+    if not any(verdicts):
+        return False
+    # In a=1=x and a=2=y, the column may be "a" both times, or "a=1" and "a=2".
+    if len(verdicts) < min(len(flag_readings), len(filed_readings)):
+        raise UsageError(
+            f"{path}: can't tell whether {quoted(str(filed))} and --where {quoted(str(flag))} are about one column. "
+            'Write the conditions in the file as a table: where = {"COL" = "VALUE"}.'
+        )
+    return verdicts[-1]
+
+
 def _overruled(flags: Options, filed: Options) -> set[str]:
     """The file's keys that the flags contradict."""
     overruled: set[str] = set()
@@ -83,6 +122,10 @@ def _overruled(flags: Options, filed: Options) -> set[str]:
         overruled.discard("variance")
     if "classes" in flags and flags.classes == filed.classes:
         overruled.discard("class_names")
+    if "all_rows" in flags:
+        overruled.add("where")
+    if "where" in flags:
+        overruled.add("all_rows")
     if "output" in flags:
         overruled.add("format")
     return overruled

@@ -42,7 +42,7 @@ class ColumnsAndRows(OptionSet):
         paired_kinds.Conditions(),
         (),
         ALL,
-        "Keep only these rows; COL!=VALUE drops them.",
+        "Keep only these rows. Also != to drop rows, < <= > >= for numbers, and ~ or !~ for a glob.",
         needs_rows=True,
         chooses_rows=True,
     )
