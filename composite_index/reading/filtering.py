@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from composite_index.errors import DataError, Suggestion
 from composite_index.names import find_many
 from composite_index.phrases import quoted
+from composite_index.reading.cells.marks import cell_rules
 from composite_index.reading.roles.declared import DeclaredRoles
 from composite_index.reading.roles.inference import ColumnInference
 from composite_index.reading.scan import scan_sheet
@@ -18,7 +19,10 @@ def row_filter_for(sheet: Sheet, options: Options) -> RowFilter:
     """Return the filter for --where, all of which must be about this sheet's columns."""
     conditions = [Condition.resolve(item, sheet.names) for item in options.where]
     compared = {sheet.names.index(condition.column) for condition in conditions if condition.compares}
-    notations = {column: Notation(_decimal_mark(sheet, column, options), options.na) for column in sorted(compared)}
+    notations = {}
+    for column in sorted(compared):
+        rules = cell_rules(options, sheet.names)[column]
+        notations[column] = Notation(_decimal_mark(sheet, column, options), rules)
     return RowFilter(conditions, sheet.names, notations)
 
 

@@ -17,7 +17,7 @@ from composite_index.reading.filtering import filter_before_reshaping, options_a
 from composite_index.reading.layout.rows import FIRST_YEAR, LAST_YEAR
 from composite_index.reading.roles.evidence import Evidence
 from composite_index.reading.scan import scan_sheet
-from composite_index.reading.sheet import Cells, MemorySheet, PlainColumns, Sheet
+from composite_index.reading.sheet import Cells, MemorySheet, Metadata, PlainColumns, Sheet
 from composite_index.reading.where import RowFilter
 from composite_index.spec.options import Options
 
@@ -45,6 +45,9 @@ def transpose(sheet: Sheet, options: Options) -> Turned:
     # The labels come first, so that a table past the limit is refused before its figures are held.
     scan = scan_sheet(sheet, row_filter, label_columns or region_columns[:1], {}, PlainColumns())
     warnings = row_filter.check_matches(sheet.source)
+    hidden = [sheet.names[column] for column in region_columns if sheet.names[column] in sheet.metadata.hidden]
+    if hidden:
+        warnings.append(f"Read hidden columns as regions: {listing(hidden)}. To leave them out, use --exclude.")
     _check_shape(sheet.source, len(scan.records), len(region_columns))
 
     turned_rows = _turn(_read_figures(sheet, row_filter, region_columns, scan.records), len(scan.records))
@@ -71,13 +74,14 @@ def transpose(sheet: Sheet, options: Options) -> Turned:
         return f"{sheet.locate(records[names.index(column) - 1], None)}, {place}"
 
     turned = MemorySheet(sheet.source, names, columns, len(regions), locate, notes=notes, delimiter=sheet.delimiter)
+    turned.metadata = Metadata(sheets=sheet.metadata.sheets, warnings=sheet.metadata.warnings)
     return Turned(turned, options_after_reshaping(later_options, sheet.names, names), (REGION_HEADER,), warnings)
 
 
 def _split_columns(sheet: Sheet, options: Options) -> tuple[list[int], list[int]]:
     """Return the columns that describe the rows, and those of the regions. Labels stand at either side."""
-    excluded = set(find_present(options.exclude, sheet.names))
-    declared = set(find_present(options.id, sheet.names))
+    excluded = {*find_present(options.exclude, sheet.names), *sheet.metadata.unreadable}
+    declared = {*find_present(options.id, sheet.names), *sheet.metadata.labels}
     evidence = {
         column: Evidence.from_head(cells, options.na)
         for column, cells in enumerate(sheet.head)

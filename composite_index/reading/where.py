@@ -13,6 +13,7 @@ from composite_index.arrow import Text
 from composite_index.errors import DataError
 from composite_index.names import similar_names
 from composite_index.phrases import listing, quoted
+from composite_index.reading.cells.marks import NO_RULES, CellRules, numbers_among
 from composite_index.reading.cells.numbers import parse_numbers
 from composite_index.reading.sheet import Cells, Chunk
 from composite_index.spec.clauses import EXCLUSIONS, Condition
@@ -29,7 +30,7 @@ class Notation(NamedTuple):
     """How a column writes its numbers."""
 
     mark: str = "."  # the decimal mark
-    missing: Sequence[str] = ()  # cells that stand for no number, though they may look like one
+    rules: CellRules = NO_RULES
 
 
 def _other_spelling(value: str) -> str:
@@ -114,14 +115,14 @@ class _NumberTest:
         self._notation = notation
 
     def keeps(self, cells: Cells, text: Text) -> Mask:
+        mark, rules = self._notation
         values = np.full(len(text), np.nan) if cells.numbers is None else cells.numbers
         if cells.text is not None:
-            parsed, _ = parse_numbers(text, self._notation.mark, np.arange(len(text), dtype=np.int64))
+            parsed, _ = parse_numbers(text, mark, np.arange(len(text), dtype=np.int64), rules)
             values = np.where(np.isnan(values), parsed, values)
+        values = np.where(np.isin(values, numbers_among(rules.missing)), np.nan, values)
+        values = np.where(np.isin(values, numbers_among(rules.zero)), 0.0, values)
         passes: Mask = _COMPARISONS[self.condition.operator](values, self.condition.bound)
-        if self._notation.missing:
-            marks = [*self._notation.missing, *map(_other_spelling, self._notation.missing)]
-            passes &= arrow.index_in(text, arrow.from_strings(marks)) < 0
         if passes.any():
             self.is_met = True
         return passes

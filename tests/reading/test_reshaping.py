@@ -1,6 +1,6 @@
 import pandas as pd
 import pytest
-from support import close
+from support import close, expected_index
 
 import composite_index as ci
 from composite_index.reading import limits
@@ -27,7 +27,8 @@ def test_regions_across_give_the_clean_table(run, saved):
     same(run("table", saved(ACROSS), "--transpose").table)
     ACROSS.to_excel("t.xlsx", index=False)
     same(run("table", "t.xlsx", "--transpose").table)
-    close(ci.table(ACROSS, transpose=True).income, CLEAN.income)
+    index = ci.build(ACROSS, transpose=True, all_positive=True).scores["index"]
+    close(index, expected_index(CLEAN.iloc[:, 1:]))
 
 
 def test_running_numbers_years_and_units_are_not_regions(run, saved):

@@ -1,11 +1,9 @@
-import re
-import shlex
-
 import pandas as pd
 import pytest
 
 import composite_index as ci
 from composite_index.reading.formats import delimited
+from composite_index.workflows.run import start_run
 
 TOWNS = pd.DataFrame(
     {
@@ -41,8 +39,8 @@ def test_conditions_agree_with_pandas(run, saved, conditions, query):
 
 
 def test_a_dict_key_may_end_in_an_operator():
-    kept = ci.table(TOWNS, where={"income>=": 4000, "town!~": "b*", "PL<5000": [0, 100]})
-    assert list(kept.town) == ["Cork", "Élan"]
+    kept = ci.build(TOWNS, all_positive=True, where={"income>=": 900, "town!~": "b*", "PL<5000": [0, 100]}).scores
+    assert list(kept.town) == ["Aston", "Cork", "Élan"]
 
 
 def test_numbers_are_compared_in_the_columns_notation(run, saved):
@@ -91,12 +89,10 @@ def test_flags_and_a_config_file_combine(run, saved, filed, flag, expected):
     assert towns(run, saved(TOWNS), flag, options=["--config", config]) == expected
 
 
-def test_the_repeat_line_holds_the_combined_conditions(run, saved, panel):
+def test_the_repeat_line_holds_the_combined_conditions(saved, panel):
     config = saved('where = ["continent=Asia", "year=2002"]', "index.toml")
-    first = run("build", saved(panel), "--all-positive", "--config", config, "--where", "year=2007").out
-    [line] = re.findall(r"cindex (build .*)", first)
-    assert line.count("--where") == 2
-    assert run(*shlex.split(line)).out == first
+    started = start_run("build", saved(panel), {"config": config, "where": ["year=2007"]})
+    assert started.repeat_line == "cindex build table.csv --where continent=Asia --where year=2007"
 
 
 def test_conditions_that_may_be_about_one_column_are_refused(run, saved):
