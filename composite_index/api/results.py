@@ -112,7 +112,9 @@ class Result:
 
     def _frame(self, rows: Rows) -> pd.DataFrame:
         source, options = self._outcome.run.source, self._outcome.run.options
-        if isinstance(source, File) or "value" in options:  # a reshaped frame's rows are not the caller's
+        saved = self._outcome.run.saved
+        is_reshaped = "value" in options or options.transpose or (saved is not None and saved.options.transpose)
+        if isinstance(source, File) or is_reshaped:  # a reshaped frame's rows are not the caller's
             return frame_of(rows, None)
         return frame_of(rows, source)
 

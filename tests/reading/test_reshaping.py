@@ -27,7 +27,7 @@ def test_regions_across_give_the_clean_table(run, saved):
     same(run("table", saved(ACROSS), "--transpose").table)
     ACROSS.to_excel("t.xlsx", index=False)
     same(run("table", "t.xlsx", "--transpose").table)
-    index = ci.build(ACROSS, transpose=True, all_positive=True).scores["index"]
+    index = ci.build(ACROSS, transpose=True, all_positive=True).table["index"]
     close(index, expected_index(CLEAN.iloc[:, 1:]))
 
 

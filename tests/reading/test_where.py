@@ -40,7 +40,7 @@ def test_conditions_agree_with_pandas(run, saved, conditions, query):
 
 def test_a_dict_key_may_end_in_an_operator():
     kept = ci.build(TOWNS, all_positive=True, where={"income>=": 900, "town!~": "b*", "PL<5000": [0, 100]}).scores
-    assert list(kept.town) == ["Aston", "Cork", "Élan"]
+    assert list(TOWNS.town[kept.index]) == ["Aston", "Cork", "Élan"]
 
 
 def test_numbers_are_compared_in_the_columns_notation(run, saved):
