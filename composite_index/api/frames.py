@@ -9,7 +9,7 @@ import pyarrow as pa
 from composite_index import arrow
 from composite_index.names import same_name
 from composite_index.reading.formats.frames import index_labels
-from composite_index.reading.formats.values import header_of
+from composite_index.reading.formats.values import headers_of
 from composite_index.report.rows import Column, Rows, is_text
 
 
@@ -40,7 +40,7 @@ def frame_of(rows: Rows, original: pd.DataFrame | None) -> pd.DataFrame:
 
 def _label_positions(rows: Rows, original: pd.DataFrame) -> dict[str, int]:
     """Where each of the result's labels stands among the frame's columns. Those of its index stay there."""
-    headers = [header_of(name) for name in original.columns]
+    headers = headers_of(original.columns)
     in_index = index_labels(original)
     positions = {}
     for name, written_as in zip(rows.table.labels, rows.label_names, strict=False):

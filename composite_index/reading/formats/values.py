@@ -1,7 +1,6 @@
 """Turns the values that libraries hand over, as Python objects or Arrow arrays, into cells and sheets."""
 
 import datetime
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -11,9 +10,9 @@ import pyarrow as pa
 from composite_index import arrow
 from composite_index.arrays import Floats
 from composite_index.errors import DataError
-from composite_index.phrases import listing, quoted
+from composite_index.names import numbered_repeats
+from composite_index.phrases import listing
 from composite_index.reading import limits
-from composite_index.reading.errors import DuplicateHeaderError
 from composite_index.reading.sheet import MIN_CATEGORIES, Cells, MemorySheet, Metadata
 
 _NUMBER_TYPES = {float, int}  # exact types, since a bool is an int too
@@ -150,8 +149,11 @@ def check_width(n_columns: int, source: str) -> None:
 
 
 def headers_of(names: Iterable[Any]) -> list[str]:
-    """Spell the names of all the columns."""
-    return list(map(header_of, names))
+    """Spell the names of all the columns, with a number after each repeat."""
+    headers = list(map(header_of, names))
+    if headers.count("") > 1:
+        headers = [header or f"column {number}" for number, header in enumerate(headers, 1)]
+    return numbered_repeats(headers)
 
 
 def sheet_from_columns(
@@ -160,9 +162,6 @@ def sheet_from_columns(
     """Make a sheet of columns that come with their names. Its rows are counted from 1."""
     check_width(len(columns), source)
     headers = headers_of(column.name for column in columns)
-    for header, uses in Counter(headers).items():
-        if uses > 1:
-            raise DuplicateHeaderError(f"{source}: duplicate header {quoted(header)}. Give each column its own name.")
     unreadable = [header for header, column in zip(headers, columns, strict=True) if column.cells is None]
     if unreadable:
         notes = [*notes, f"Unused, since they hold neither numbers nor text: {listing(unreadable)}."]
@@ -186,7 +185,15 @@ def _metadata_of(columns: Mapping[str, TypedColumn]) -> Metadata:
         nominal=tuple(header for header, column in columns.items() if _is_nominal(column)),
         unknown_level=tuple(header for header in value_labels if columns[header].level == "unknown"),
         value_labels=value_labels,
+        warnings=_warn_of_repeats(columns),
     )
+
+
+def _warn_of_repeats(columns: Mapping[str, TypedColumn]) -> tuple[str, ...]:
+    numbered = [header for header, column in columns.items() if header != header_of(column.name)]
+    if not numbered:
+        return ()
+    return (f"Numbered the columns whose header repeats: {listing(numbered)}. Leave out any copy with --exclude.",)
 
 
 def _is_nominal(column: TypedColumn) -> bool:

@@ -160,3 +160,14 @@ def test_a_missing_code_in_another_precision(through, kind):
     np.testing.assert_array_equal(
         through(SMALL.assign(x=x), na="-99.9").numbers["x"], [np.nan, 2.1, 4.3, 3.5, 9.7, 7.1]
     )
+
+
+def test_repeated_headers_are_numbered():
+    frame = pd.concat([SMALL, SMALL[["name"]].map(str.upper), SMALL[["x"]] ** 2], axis=1)
+    table = load(frame, Options())
+    assert table.headers == ("name", "x", "y", "name (2)", "x (2)")
+    assert "name (2), x (2)" in table.warnings[0]
+    pq.write_table(pa.table([series for _, series in frame.items()], names=list(frame)), "t.parquet")
+    assert read("t.parquet").headers == table.headers
+    result = ci.build(frame, columns=["x", "y"], all_positive=True)
+    assert result.table["name (2)"].tolist() == list("ABCDEF")
