@@ -159,6 +159,16 @@ def trimmed(text: Text) -> Text:
     return call("utf8_trim_whitespace", text)
 
 
+def first_characters(text: Text, count: int) -> Text:
+    """The start of each cell."""
+    return call("utf8_slice_codeunits", text, options=kernels.SliceOptions(0, count))
+
+
+def zero_padded(text: Text, width: int) -> Text:
+    """The cells with zeros in front, up to a width."""
+    return call("utf8_lpad", text, options=kernels.PadOptions(width, "0"))
+
+
 def lengths(text: Text) -> Ints:
     """Each cell's length in bytes, not characters."""
     offsets, _ = to_bytes(text)

@@ -1,6 +1,6 @@
 """The table that every layer shares: label columns as text, and number columns as floats with NaN for gaps."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -72,6 +72,9 @@ class Table:
     warnings: tuple[str, ...] = ()
     titles: Mapping[str, str] = field(default_factory=dict)  # by header, as Stata's and SPSS's variable labels give
     sheets: tuple[str, ...] = ()  # the titles of all the worksheets, if the source is a workbook
+    period: str | None = None  # the label that places repeat under, if they do
+    key: tuple[str, ...] = ()  # the labels that then identify a place
+    totals: "Table | None" = None  # the rows that were left out because they contain others
 
     @property
     def rows(self) -> int:
@@ -118,6 +121,22 @@ class Table:
             numbers=numbers,
             summaries=summarise_all(numbers),
             records=self.records[rows],
+        )
+
+    def with_labels(self, cells: Mapping[str, Text]) -> "Table":
+        """The table with these columns as labels, whatever they were before."""
+        labels = {**self.labels, **cells}
+        return replace(
+            self.without_numbers(cells), labels={name: labels[name] for name in self.headers if name in labels}
+        )
+
+    def without_numbers(self, names: Collection[str]) -> "Table":
+        """The table with these columns no longer held as numbers."""
+        return replace(
+            self,
+            numbers={name: values for name, values in self.numbers.items() if name not in names},
+            summaries={name: summary for name, summary in self.summaries.items() if name not in names},
+            indicators=tuple(name for name in self.indicators if name not in names),
         )
 
     def warned(self, *warnings: str) -> "Table":

@@ -44,6 +44,20 @@ def expected_index(frame, negative=(), base=None):
     return standardised(frame, base) @ expected_weights(base, negative)
 
 
+def towns(count=40, seed=0):
+    """Invented places, with four indicators on which more is better."""
+    random = np.random.default_rng(seed)
+    starts = [
+        "Al", "Bes", "Cal", "Dor", "Eg", "Fin", "Gor", "Hel", "Is", "Jor", "Kar", "Lum", "Mor", "Nes", "Ol", "Per",
+    ]  # fmt: skip
+    names = [start + end for start in starts for end in ("ana", "burg", "dal", "ford", "mar", "ovo", "stad", "ville")]
+    z = 0.7 * random.normal(size=(count, 1)) + 0.7 * random.normal(size=(count, 4))
+    figures = z * [700, 5, 8, 2] + [4800, 75, 60, 70]
+    table = pd.DataFrame(figures.round(2), columns=["wage", "reading", "piped", "lifespan"])
+    table.insert(0, "town", random.permutation(names)[:count])
+    return table
+
+
 def synthetic(seed, rows=None, width=None):
     """A table with two latent factors."""
     random = np.random.default_rng(seed)

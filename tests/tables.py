@@ -2,6 +2,7 @@
 
 import csv
 import io
+from contextlib import closing
 
 import pandas as pd
 from support import STATES
@@ -23,7 +24,8 @@ FRAME = pd.read_csv(STATES)
 
 
 def read(path, **options):
-    return read_table(File.at(path), Options.parse(options))
+    with closing(File.at(path)) as file:
+        return read_table(file, Options.parse(options))
 
 
 def frame_of(table):

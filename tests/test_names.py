@@ -87,7 +87,6 @@ def test_among_narrows_a_glob_or_range_but_refuses_a_name():
         ("state", ("state", None)),
         ("a=b", ("a=b", None)),
         ("a=b=3", ("a=b", "3")),
-        ("a=b!=3", ("a=b!", "3")),
         ("unknown=1=2", ("unknown", "1=2")),
     ],
 )

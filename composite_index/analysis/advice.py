@@ -8,23 +8,21 @@ import numpy as np
 from composite_index.arrays import Floats, Mask
 from composite_index.errors import ColumnList, Suggestion, cure_lines
 from composite_index.index.sample import MIN_ROWS, Sample
-from composite_index.names import folded
 from composite_index.phrases import listing
 from composite_index.spec.index_spec import IndexSpec
-from composite_index.spec.selectors import short_selectors
+from composite_index.spec.selectors import per_values, short_selectors
+from composite_index.structure.size import LARGEST_PERCENTAGE, headed_as_population
 from composite_index.table import Table, spread_sample
 
 CELLS_LOOKED_AT = 600_000  # so that advice on a long table costs a few milliseconds
 FEWEST_ROWS_LOOKED_AT = 500  # however wide the table, enough to see a skew
 HEAVY_SKEW = 2  # the JRC's limit for an indicator that needs treating
 ROWS_PER_INDICATOR = 5  # the usual rule of thumb for stable components
-LARGEST_PERCENTAGE = 100  # whole numbers that stay below this may be percentages, not counts
 COUNTS_SPREAD = 0.3  # sd over mean; counts vary as much as the places' sizes do
 COUNTS_CORRELATION = 0.3  # counts all rise with the place's size
 MOST_NAMED = 4  # skewed indicators at a time; once they are treated, the advice names the next
 FIRST_TAIL = 0.02  # to cap, which is one row in fifty at each end
 WIDEST_TAIL = 0.2  # to cap more would flatten much of the table
-SIZE_WORDS = ("population", "pop", "poblacion", "población", "households")
 
 
 class _Shape(NamedTuple):
@@ -83,9 +81,10 @@ def _on_counts(spec: IndexSpec, sample: Sample, shape: _Shape) -> str | None:
 def _size_column(spec: IndexSpec, table: Table) -> str | None:
     """The largest column of population that --per would accept."""
     sizes = []
-    for name, summary in table.summaries.items():
+    for name in headed_as_population(list(table.summaries)):
+        summary = table.summaries[name]
         is_free = name not in spec.indicators or spec.can_do_without(name)
-        if is_free and not summary.gaps and summary.low > 0 and any(word in folded(name) for word in SIZE_WORDS):
+        if is_free and not summary.gaps and summary.low > 0:
             sizes.append(name)
     return max(sizes, key=lambda name: table.summaries[name].total, default=None)
 
@@ -96,10 +95,7 @@ def _rates(spec: IndexSpec, size: str, counts: Sequence[str]) -> Suggestion:
     divided = [name for name in counts if name != size and spec.indicators[name].per is None]
     if divided == others:
         return {"per": [size]}
-    selectors = short_selectors(divided, list(spec.indicators))
-    if not any("," in selector for selector in selectors):
-        selectors = [",".join(selectors)]
-    return {"per": [f"{size}={selector}" for selector in selectors]}
+    return {"per": per_values(size, short_selectors(divided, list(spec.indicators)))}
 
 
 def _on_skew(spec: IndexSpec, sample: Sample, shape: _Shape) -> str | None:

@@ -94,6 +94,8 @@ class PcaOptions(TypedDict, total=False):
     reproduced: bool
     negative: Columns
     all_positive: bool
+    time: Column
+    key: Columns
     unit_variance: bool
     config: Path
 
@@ -129,6 +131,8 @@ class RegressOptions(TypedDict, total=False):
     seed: int
     matrix: Literal["correlation", "covariance"]
     ddof: int
+    time: Column
+    key: Columns
     config: Path
 
 
@@ -266,4 +270,6 @@ class TableOptions(TypedDict, total=False):
     real: float | Iterable[float]
     long: Column
     value: Column
+    time: Column
+    key: Columns
     config: Path

@@ -44,6 +44,15 @@ def partners(keys: Text, candidates: Text) -> Ints:
     return first_place[key_codes]
 
 
+def without_former_totals(earlier: Table, table: Table, key: Sequence[str]) -> Table:
+    """Return an earlier result without the rows that the new table leaves out as totals. Those are not lost."""
+    if table.totals is None:
+        return earlier
+    keys = key_text(earlier, key)
+    is_total = (partners(keys, key_text(table.totals, key)) >= 0) & (partners(keys, key_text(table, key)) < 0)
+    return earlier.only(~is_total) if is_total.any() else earlier
+
+
 def pair_rows(earlier: Table, scores: Scores, key: Sequence[str]) -> Pairs:
     """Pair rows on `key`, or in their order if it is empty."""
     old = np.arange(earlier.rows)

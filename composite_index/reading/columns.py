@@ -75,7 +75,7 @@ def read_columns(sheet: Sheet, declared: DeclaredRoles, options: Options, row_fi
         CellCheck(inference, scan, plan.marks, row_filter).refuse_unreadable(plan.proven)
     roles = _without_footnotes(inference, plan.roles)
     notes = reading_notes(inference, plan.marks, plan.proven) + cell_notes(inference, plan.marks)
-    return Columns(scan, roles, notes, role_warnings(inference, roles) + cell_warnings(inference, plan.marks, roles))
+    return Columns(scan, roles, notes, role_warnings(inference) + cell_warnings(inference, plan.marks, roles))
 
 
 def _make_plan(inference: ColumnInference) -> _Plan:

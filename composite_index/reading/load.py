@@ -19,8 +19,8 @@ from composite_index.spec.options import Options
 from composite_index.table import Table, summarise_all
 
 
-def load(source: Source, options: Options, known: KnownColumns = NOTHING_KNOWN) -> Table:
-    """Read a source as the options say. Whether its rows are regions is left for `structure` to judge."""
+def load(source: Source, options: Options, known: KnownColumns = NOTHING_KNOWN) -> tuple[Table, Sheet]:
+    """Return a source's table, and the sheet that it came from. `structure` judges whether its rows are places."""
     check_options(source, options)
     sheet = open_sheet(source, options)
     reshaping_warnings: list[str] = []
@@ -51,7 +51,7 @@ def load(source: Source, options: Options, known: KnownColumns = NOTHING_KNOWN) 
         from composite_index.reading.cells.value_labels import heeding_value_labels
 
         table = heeding_value_labels(table, sheet.metadata, options, bool(options.columns or known.needed))
-    return settle_values(table, sheet, options, in_workbook=has_layout(source) and sheet.delimiter is None)
+    return settle_values(table, sheet, options, in_workbook=has_layout(source) and sheet.delimiter is None), sheet
 
 
 def read_sheet(
@@ -128,10 +128,4 @@ def _without_margins(table: Table, unnamed: set[str]) -> Table:
     if scribbles:
         table = table.warned(f"Left out columns with no name and few values: {listing(scribbles)}.")
     dropped = set(margins)
-    return replace(
-        table,
-        headers=tuple(name for name in table.headers if name not in dropped),
-        numbers={name: values for name, values in table.numbers.items() if name not in dropped},
-        summaries={name: summary for name, summary in table.summaries.items() if name not in dropped},
-        indicators=tuple(name for name in table.indicators if name not in dropped),
-    )
+    return replace(table.without_numbers(dropped), headers=tuple(name for name in table.headers if name not in dropped))

@@ -53,7 +53,7 @@ def with_config(command: str, path: str, flags: Options, in_python: bool = False
     if serves_other_commands and command not in PUBLISHING:
         filed = filed.without(name for name in filed if OPTIONS[name].shell_only and name != "reconstruct")
 
-    idle = idle_options(command, filed | flags, in_python)
+    idle = idle_options(command, filed | flags)
     return filed.without(name for name in SHARED_KEYS if name in idle) | flags.without(["config"])
 
 

@@ -227,10 +227,16 @@ class OverTime(OptionSet):
 
     HEADING = "Over time"
 
-    time = Option(kinds.Column(), None, INDEXING, "The period. One scale for all, and ranks within each.")
+    time = Option(
+        kinds.Column(),
+        None,
+        (*FITTING, "table"),
+        "The period. One scale for all, and ranks within each.",
+        needs_rows=True,
+    )
     base = Option(kinds.Cell("PERIOD"), None, INDEXING, "Fit on this period alone.", needs=("time",))
     key = Option(
-        kinds.Columns(), (), (*RANKING, "explain"), "The labels that identify a region. Default: the first unique one."
+        kinds.Columns(), (), ALL, "The labels that identify a region. Default: the first unique one.", needs_rows=True
     )
     save_model = Option(
         kinds.Path(), None, ("build",), "Freeze the fit as JSON, for apply and explain.", shell_only=True

@@ -1,9 +1,10 @@
 """Names a set of indicators in few characters, with the globs and ranges that any option for columns takes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import groupby
 
+from composite_index.errors import ColumnList
 from composite_index.names import folded
 
 LONGEST_PLAIN_LIST = 160  # characters, or two lines of a terminal; up to here, whole names are easier to check
@@ -21,6 +22,20 @@ def short_selectors(wanted: Sequence[str], indicators: Sequence[str]) -> list[st
     if len(indicators) <= MOST_NAMES_TO_GLOB:
         choices.append(_as_globs(wanted, indicators))
     return min(choices, key=_length)
+
+
+def column_list(wanted: Collection[str], headers: Sequence[str]) -> ColumnList:
+    """Return the `wanted` headers for a suggestion: as they are if that is short, and otherwise as ranges."""
+    chosen = set(wanted)
+    names = [name for name in headers if name in chosen]
+    return ColumnList(names if _length(names) <= LONGEST_PLAIN_LIST else _as_ranges(names, headers))
+
+
+def per_values(population: str, selectors: Sequence[str]) -> list[str]:
+    """Return the values of `--per` that divide the selected indicators by a population."""
+    if any("," in selector for selector in selectors):
+        return [f"{population}={selector}" for selector in selectors]
+    return [f"{population}={','.join(selectors)}"]
 
 
 def _length(selectors: Sequence[str]) -> int:

@@ -4,19 +4,19 @@ from composite_index.errors import UsageError
 from composite_index.spec.options import OPTIONS, Options
 
 
-def idle_options(command: str, options: Options, in_python: bool = False) -> dict[str, str]:
+def idle_options(command: str, options: Options) -> dict[str, str]:
     """Return the options that were given but can't take effect, each with the reason."""
     idle = {}
     for name in options:
-        reason = _declared_reason(name, options) or _special_reason(name, command, options, in_python)
+        reason = _declared_reason(name, options) or _special_reason(name, command, options)
         if reason:
             idle[name] = reason
     return idle
 
 
-def check_usage(command: str, options: Options, in_python: bool = False) -> None:
+def check_usage(command: str, options: Options) -> None:
     """Raise UsageError for the first option that can't take effect."""
-    for name, reason in idle_options(command, options, in_python).items():
+    for name, reason in idle_options(command, options).items():
         raise UsageError(f"{OPTIONS[name].flag} {reason}. Add or remove one of them.")
 
 
@@ -31,7 +31,7 @@ def _declared_reason(name: str, options: Options) -> str | None:
     return None
 
 
-def _special_reason(name: str, command: str, options: Options, in_python: bool) -> str | None:
+def _special_reason(name: str, command: str, options: Options) -> str | None:
     """The rules that depend on the command, or on another option's value."""
     if name == "variance" and "retain" in options and options.retain != "variance":
         return "needs --retain variance"
@@ -41,16 +41,4 @@ def _special_reason(name: str, command: str, options: Options, in_python: bool) 
         return f"replaces the weights of --method {options.method}"
     if name == "missing" and options.missing == "previous" and "time" not in options:
         return "previous needs --time"
-    if name == "key":
-        return _why_key_is_idle(command, options, in_python)
     return None
-
-
-def _why_key_is_idle(command: str, options: Options, in_python: bool) -> str | None:
-    if command == "apply":  # that depends on the model, so the workflow judges it
-        return None
-    if command == "build" and in_python:  # the result always has a model, which keeps the key
-        return None
-    if any(name in options for name in ("time", "previous", "save_model", "since")):
-        return None
-    return "needs --since" if command == "explain" else "needs --time, --previous or --save-model"

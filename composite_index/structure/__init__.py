@@ -1,1 +1,4 @@
-"""What a table is: which of its rows are regions, and whether it stacks periods or indicators."""
+"""What a table is. A ranking compares places that don't contain each other, once each, on things that measure them.
+
+Where the evidence is clear, the table is put right, with a warning. Where it is doubtful, the run stops.
+"""

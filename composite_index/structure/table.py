@@ -1,26 +1,37 @@
-"""Reads a table and judges its structure. Every command gets its data here."""
+"""Reads a table and works out its structure. Every command gets its data here."""
 
+from composite_index.names import find_one
 from composite_index.reading.load import load
 from composite_index.reading.roles.declared import NOTHING_KNOWN, KnownColumns
-from composite_index.reading.source import Source
+from composite_index.reading.source import Source, has_layout
+from composite_index.reading.spare import read_spare
 from composite_index.spec.options import Options
-from composite_index.structure.repeats import repeat_warnings
-from composite_index.structure.totals import without_totals
+from composite_index.structure.orientation import check_orientation
+from composite_index.structure.repeats.copies import without_copies
+from composite_index.structure.repeats.settling import settle_repeats
+from composite_index.structure.roles.settling import Rank, settle_roles
+from composite_index.structure.totals.settling import without_totals
 from composite_index.table import Table
 
-__all__ = ["KnownColumns", "read_table"]
 
+def read_table(source: Source, options: Options, known: KnownColumns = NOTHING_KNOWN, time: str | None = None) -> Table:
+    """Return the source's places, once each in each period and without totals, with the columns that measure them.
 
-def read_table(
-    source: Source, options: Options, known: KnownColumns = NOTHING_KNOWN, *, expects_periods: bool = False
-) -> Table:
-    """Return the source's table without its totals, and with warnings about any rows that may not be regions.
-
-    `known` is what a saved model says of the columns. `expects_periods` says that the model ranks within periods, as
-    --time does, so that regions may repeat.
+    Each option settles only its own question, so naming the indicators leaves totals and repeats to be found.
+    `known` is what a saved model says of the columns, and `time` is its column of periods.
     """
-    table = without_totals(load(source, options, known))
-    warnings = repeat_warnings(
-        table, reshaped=options.long is not None, expects_periods=expects_periods or bool(options.time)
-    )
-    return table.warned(*warnings)
+    table, sheet = load(source, options, known)
+    indicators_named = bool(options.columns or known.needed)
+    reshaped = options.long is not None or options.transpose
+    if not indicators_named and not reshaped:
+        check_orientation(table)
+    if options.time:
+        time = find_one(options.time, table.headers, "--time")
+
+    table = without_copies(table)
+    spare = read_spare(sheet, table)
+    table = settle_repeats(table, spare, options, time, has_layout(source) and not reshaped)
+    ranks: dict[str, Rank] = {}
+    if not indicators_named:
+        table, ranks = settle_roles(table, reshaped)
+    return table if options.keep_totals else without_totals(table, spare, ranks)

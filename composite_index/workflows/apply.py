@@ -33,9 +33,6 @@ def apply(run: Run) -> Outcome:
     """Score the rows with the run's model."""
     saved, options = run.saved, run.options
     assert saved is not None
-    key_is_new = "key" in options and options.key != saved.options.key
-    if key_is_new and options.previous is None and not saved.model.time:
-        raise UsageError("--key needs --previous, or a model built with --time. Add or remove one of them.")
     scores, notes = score_source(saved, run.source, options)
     warnings = gap_warnings(scores.prepared, scores.model.missing)
     weights = _row_weights(saved, scores.table)
@@ -51,7 +48,7 @@ def score_source(saved: SavedModel, source: Source, options: Options) -> tuple[S
     known = KnownColumns(needed, saved.labels, saved.unused, _weight_columns(saved))
 
     def read(options: Options) -> Table:
-        return read_table(source, options, known=known, expects_periods=bool(model.time))
+        return read_table(source, options, known=known, time=model.time)
 
     require_choice_of_rows(saved, source, options, read)
     accepted = find_many(options.accept_drift, (*needed, *saved.labels), "--accept-drift")
@@ -60,6 +57,8 @@ def score_source(saved: SavedModel, source: Source, options: Options) -> tuple[S
     _check_columns(model, table, needed)
     if options.key:
         model = replace(model, key=tuple(find_many(options.key, table.headers, "--key")))
+    if table.period and model.time is None:  # ranks are within periods, whether or not the fit had any
+        model = replace(model, time=table.period, key=model.key or table.key)
     scores = score(model, table)
     return scores, _check_drift(scores, saved, accepted)
 

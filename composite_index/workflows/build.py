@@ -1,6 +1,6 @@
 """`build`: fit an index and score the rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from composite_index.index.panel import regions_of
@@ -32,6 +32,8 @@ class BuildOutcome(FittedOutcome):
 
         require_directions(self.analysis, "A model" if self.run.in_python else "--save-model")
         model, table, options = self.fit.model, self.fit.sample.table, self.run.options
+        if "time" not in options:  # periods that were only found in this table are not asked of the next
+            model = replace(model, time=None, key=model.key if "key" in options else ())
         used = {*table.labels, *model.names, *model.denominators}
         # Where one run wrote its files, and what it was checked against, is no part of the index.
         of_this_run = [name for name in options if OPTIONS[name].shell_only or name == "previous"]

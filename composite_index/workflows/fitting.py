@@ -11,13 +11,16 @@ from composite_index.analysis.components import Analysis, analyse_sample
 from composite_index.errors import DataError, UsageError
 from composite_index.index.directions import declaration
 from composite_index.index.fitting import Fit, fit
+from composite_index.index.panel import Periods
 from composite_index.index.review import guess_in_words
 from composite_index.index.sample import check_enough_indicators, take_sample
-from composite_index.phrases import counted
+from composite_index.phrases import counted, flag, quoted
 from composite_index.reading.source import Source
 from composite_index.spec.compiling import class_spec, compile_spec
 from composite_index.spec.index_spec import IndexSpec
 from composite_index.spec.options import Options
+from composite_index.structure.size import check_not_by_size
+from composite_index.structure.sparseness import check_enough_scored
 from composite_index.structure.table import read_table
 from composite_index.table import Table
 from composite_index.workflows.outcome import Outcome
@@ -47,7 +50,18 @@ def read_and_specify(source: Source, options: Options, added_columns: Sequence[s
     class_spec(options)  # bad usage is refused before a long file is read
     table = read_table(source, options)
     check_enough_indicators(table, table.indicators, {})
-    return table, compile_spec(options, table.headers, table.indicators, added_columns)
+    if "columns" not in options and "missing" not in options:
+        check_enough_scored(table)
+    spec = compile_spec(options, table.headers, table.indicators, added_columns)
+    if table.period and spec.time is None:
+        spec = spec._replace(time=table.period, key=spec.key or table.key)
+        latest = Periods.of(table, table.period).names[-1]
+        table = table.warned(
+            f"Places repeat under {quoted(table.period)}, so all periods are fitted together and each is ranked on its "
+            f"own. Confirm it with {flag('time', table.period)}, or choose one with "
+            f"{flag('where', f'{table.period}={latest}')}."
+        )
+    return table, spec
 
 
 def fit_index(run: Run, added_columns: Sequence[str] = ()) -> tuple[Fit, Analysis]:
@@ -62,6 +76,8 @@ def _fit_index(source: Source, added_columns: Sequence[str], options: Options) -
     if spec.has_dimensions:
         require_directions(analysis, "--dimension")
     fitted = fit(analysis.spec, sample)
+    if "columns" not in options and "per" not in options:
+        check_not_by_size(table, fitted.scores.index)
     _check_enough_scores(fitted)
     return fitted, analysis
 

@@ -9,7 +9,7 @@ from composite_index.index.fitting import Fit
 from composite_index.index.panel import regions_of
 from composite_index.index.scoring import Scores
 from composite_index.monitoring.gate import Comparison, breaches, compare
-from composite_index.monitoring.matching import pair_rows, region_key
+from composite_index.monitoring.matching import pair_rows, region_key, without_former_totals
 from composite_index.output.files import is_stream
 from composite_index.phrases import quoted
 from composite_index.reading.earlier import read_result_for
@@ -36,6 +36,7 @@ def gate(run: Run, previous: PathOrFrame, scores: Scores) -> Comparison | None:
             raise DataError(
                 f"{earlier.source} has no column {quoted(name)} to match rows on. Name a shared one with --key."
             )
+    earlier = without_former_totals(earlier, scores.table, key)
     pairs = pair_rows(earlier, scores, key)
     refuse_moved_names(run, earlier, scores, pairs)
     comparison = compare(earlier, scores, pairs)

@@ -52,7 +52,7 @@ def start_run(
         from composite_index.spec.config import with_config
 
         options = with_config(command, flags.config, flags, in_python)
-    check_usage(command, options, in_python)
+    check_usage(command, options)
 
     data_path = os.fspath(data) if isinstance(data, str | os.PathLike) else None
     inputs = tuple(path for path in (model_path, data_path, options.since, flags.config) if isinstance(path, str))

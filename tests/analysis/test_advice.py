@@ -30,7 +30,11 @@ def counts():
 
 def test_only_the_counts_are_divided_by_the_population(counts, pasted, saved):
     table = counts.assign(share=np.random.default_rng(1).uniform(size=200))
-    [rates] = [ran for flags, ran in pasted("build", saved(table), "--all-positive").items() if "--per" in flags]
+    [rates] = [
+        ran
+        for flags, ran in pasted("build", saved(table), "--all-positive", "--columns", "*").items()
+        if "--per" in flags
+    ]
     expected = counts.iloc[:, :3].div(counts.population, axis=0).assign(share=table.share)
     close(rates.table["index"], expected_index(expected))
 
@@ -38,7 +42,9 @@ def test_only_the_counts_are_divided_by_the_population(counts, pasted, saved):
 @pytest.mark.parametrize("change", [{"population": lambda t: t.population.mask(t.index == 7, 0)}, {}])
 def test_no_denominator_is_offered_that_would_fail(change, counts, pasted, saved):
     options = ["--all-positive"] if change else ["--negative", "population"]
-    assert not any("--per" in flags for flags in pasted("build", saved(counts.assign(**change)), *options))
+    assert not any(
+        "--per" in flags for flags in pasted("build", saved(counts.assign(**change)), "--columns", "*", *options)
+    )
 
 
 def test_no_log_is_advised_for_a_zero_in_a_row_that_is_not_fitted(pasted, saved):

@@ -111,7 +111,7 @@ def test_advice_on_counts_and_skew():
     counts = pd.DataFrame({name: (people * random.uniform(0.2, 0.6, 200)).round() for name in "abc"}).assign(
         population=people
     )
-    advice = " ".join(ci.build(counts).details["advice"])
+    advice = " ".join(ci.build(counts, columns="*").details["advice"])
     assert "--per population" in advice and "--log" in advice
     assert ci.build(counts, per="population").details["advice"] == []
 

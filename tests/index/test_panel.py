@@ -19,7 +19,9 @@ def test_a_panel(panel, years):
 
 
 def test_a_repeated_region_and_period(run, saved, panel):
-    message = run("build", saved(pd.concat([panel, panel[1:2]])), "--time", "year", status=1).err
+    message = run(
+        "build", saved(pd.concat([panel, panel[1:2].assign(gdp_per_head=1.5)])), "--time", "year", status=1
+    ).err
     assert "line 712 (Afghanistan Asia 1992)" in message and "also on line 3" in message
 
 

@@ -93,6 +93,6 @@ def test_row_weights_are_relative_and_act_like_repeats(seed):
     counts = np.random.default_rng(seed).integers(1, 5, len(table))
     options = {"row_weight": "n", "all_positive": True, "classes": 3}
     found = ci.build(table.assign(n=counts), **options)
-    close(found.eigenvalues, ci.build(table.loc[table.index.repeat(counts)]).eigenvalues)
+    close(found.eigenvalues, ci.build(table.loc[table.index.repeat(counts)].reset_index(drop=True)).eigenvalues)
     close(ci.build(table.assign(n=counts * 1e-7), **options).table, found.table)
     close(ci.build(table.assign(n=7.0), **options).table, ci.build(table, all_positive=True, classes=3).table)

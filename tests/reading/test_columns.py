@@ -26,7 +26,7 @@ def test_a_late_leading_zero_makes_a_code(saved, small_blocks):
     assert read(saved(long_file(["512", "77"], "007"))).labels["b"][-1].as_py() == "007"
 
 
-SHUFFLED = [str(1000 + 37 * position % 101) for position in range(50)]
+SHUFFLED = [str(1201 + 37 * position % 101) for position in range(50)]
 
 
 @pytest.mark.parametrize(

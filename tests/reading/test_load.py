@@ -56,18 +56,8 @@ def test_options_settle_what_was_refused(saved):
     is_the_clean_table(read(saved(CLEAN.replace(",", "^").encode("utf-16")), encoding="utf-16", delimiter="^"))
 
 
-@pytest.mark.parametrize(
-    ("text", "words"),
-    [
-        ("AB1,name,x,y\n7,A,1.5,2\n3,B,2,1\n5,C,4,4.5\n", "--id AB1"),
-        ("n,x,y,Latitude\nA,1.5,2,3.3\nB,2,1,4.1\nC,4,4.5,0.2\n", "--id Latitude"),
-        ("n,x,y,z\nA,1.5,20,1\nB,2,05,7\nC,4,4,2\n", 'Took "y" for a code'),
-        (CLEAN + LINES[3], "line 52 (Arizona West) is a copy of line 4"),
-        (CLEAN + ",,4000,1,70,7,50,100\n", "look like aggregates"),
-    ],
-)
-def test_a_doubtful_reading_is_a_warning(text, words, saved):
-    assert words in " ".join(read(saved(text)).warnings)
+def test_a_doubtful_code_is_a_warning(saved):
+    assert 'Took "y" for a code' in " ".join(read(saved("n,x,y,z\nA,1.5,20,1\nB,2,05,7\nC,4,4,2\n")).warnings)
 
 
 def test_unused_rows_and_columns_can_hold_anything(saved):

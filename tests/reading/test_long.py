@@ -12,7 +12,6 @@ def test_a_long_table(name):
     long = long.assign(flag=["p", "", ""] * 100, other=1.5)
     long.to_csv(name, index=False) if name.endswith("csv") else long.to_excel(name, index=False)
     is_the_clean_table(read(name, long="series", value="value", exclude="unit"))
-    assert "--long series" in read(name).warnings[-1]
 
 
 def test_a_long_table_names_its_duplicates_and_strays(saved):

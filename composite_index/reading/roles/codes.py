@@ -22,14 +22,14 @@ _MIN_ROWS_IN_A_LATE_COUNT = 6  # a short run that doesn't start at 0 or 1 can be
 # These patterns match a header's words, in lower case and without accents.
 _PLACES = """
       state | county | district | subdistt? | subdistrict | tehsil | region | reg | province | prov | tract | ward
-    | village | geo | area | country | municipality | municipio | mun | entidad | ent | comuna | commune | com | dep
-    | departement | kreis | gemeinde | kommune | hh | household
+    | village | geo | geography | location | division | area | country | municipality | municipio | mun | entidad
+    | ent | comuna | commune | com | dep | departement | kreis | gemeinde | kommune | hh | household
 """
 _CODE_WORD = re.compile(
     rf"""
       ids? | codes? | \w*fips? | \w*geoid | cve\w* | clave | cod | cd | codigo | codice | codgeo | iso | zip | zipcode
     | postcode | pincode | zcta | insee | ibge | ubigeo | ags | gkz | nuts | lau | key | schlussel | kennziffer | kode
-    | kod | uid | sno | serial
+    | kod | uid | sno | serial | objectid | [fgo]id | kods | kodas | koodi | kodu | sifra
     | ({_PLACES})(id|code|cd|nr|no)
     """,
     re.VERBOSE,
@@ -48,7 +48,8 @@ _PERIOD_WORD = re.compile(r"years?|yr|ano|anio|annee|anno|jahr|tahun|time|period
 _DURATION_WORDS = ("years", "time")
 _MEASURE_WORDS = {"per", "with", "without", "pct", "percent", "share", "rate", "count", "total"}
 _LEADING_CODE_WORDS = ("id", "code", "cod", "codigo", "cve", "clave", "fips", "zip")
-_SELDOM_A_MEASURE = re.compile(r"(\w+ )?(rank|ranking|lat|latitude|lon|lng|longitude)")
+_MOST_WORDS_BEFORE_A_SHORT_CODE_WORD = 1  # "CD" and "key" also end NY.GNP.PCAP.PP.CD and "Homes with a key"
+_SHORT_CODE_WORDS = {"cd", "key", "lau", "iso", "ags", "zip", "serial", "nuts", "cod"}
 
 
 class Code(NamedTuple):
@@ -88,11 +89,6 @@ def find_code(name: str, evidence: Evidence, position: Position) -> Code | None:
     return _code_by_header(_words_of(name), all_years) or _code_by_order(values, all_years, position)
 
 
-def is_seldom_a_measure(name: str) -> bool:
-    """Whether the header names a rank or a coordinate."""
-    return bool(_SELDOM_A_MEASURE.fullmatch(" ".join(_words_of(name))))
-
-
 @lru_cache(maxsize=1 << 13)
 def _words_of(name: str) -> list[str]:
     """Split a header, also at the capitals of CamelCase, into words in lower case and without accents."""
@@ -120,10 +116,15 @@ def _deserves_a_full_pass(name: str, values: Floats, position: Position) -> bool
 def _code_by_header(words: Sequence[str], all_years: bool) -> Code | None:
     if not words or _MEASURE_WORDS.intersection(words):
         return None
-    if _CODE_WORD.fullmatch(words[-1]) or _PLACE_HEADER.fullmatch(" ".join(words)):
+    if _PLACE_HEADER.fullmatch(" ".join(words)):
         return SURE_BY_HEADER
+    if _CODE_WORD.fullmatch(words[-1]):
+        others = [word for word in words[:-1] if not _is_about_codes(word)]
+        if words[-1] in _SHORT_CODE_WORDS and len(others) > _MOST_WORDS_BEFORE_A_SHORT_CODE_WORD:
+            return None
+        return SURE_BY_HEADER._replace(sure=len(others) <= 1)
     if _CODE_WORD.fullmatch(words[0]):  # "Code commune", but also "Code violations"
-        if any(re.fullmatch(_PLACES, word, re.VERBOSE) or _CODE_WORD.fullmatch(word) for word in words[1:]):
+        if any(map(_is_about_codes, words[1:])):
             return SURE_BY_HEADER
         if words[0] in _LEADING_CODE_WORDS:
             return SURE_BY_HEADER._replace(sure=False)
@@ -132,6 +133,10 @@ def _code_by_header(words: Sequence[str], all_years: bool) -> Code | None:
         if all_years or names_only_a_period:
             return Code("periods")
     return None
+
+
+def _is_about_codes(word: str) -> bool:
+    return bool(re.fullmatch(_PLACES, word, re.VERBOSE) or _CODE_WORD.fullmatch(word))
 
 
 def _code_by_order(values: Floats, all_years: bool, position: Position) -> Code | None:

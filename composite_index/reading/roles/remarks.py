@@ -1,14 +1,9 @@
 """Tells the user what was inferred about the columns: notes for the report, and warnings where it is in doubt."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from composite_index.phrases import flag, listing, quoted
-from composite_index.reading.roles.codes import is_seldom_a_measure
-from composite_index.reading.roles.declared import Role
 from composite_index.reading.roles.inference import ColumnInference, ProvenMarks
-
-_GLANCE_VALUES = 50  # enough to meet a fraction, if the column has any
-_MOST_NAMES_IN_A_FLAG = 20  # keeps the advice short enough to paste
 
 
 def reading_notes(inference: ColumnInference, marks: Mapping[int, str], proven: ProvenMarks) -> list[str]:
@@ -50,7 +45,7 @@ def reading_notes(inference: ColumnInference, marks: Mapping[int, str], proven: 
     return notes
 
 
-def role_warnings(inference: ColumnInference, roles: Sequence[Role]) -> list[str]:
+def role_warnings(inference: ColumnInference) -> list[str]:
     """Warn of each inferred role that may be wrong, with the flag that settles it."""
     if inference.declared.lists_indicators:
         return []
@@ -62,13 +57,6 @@ def role_warnings(inference: ColumnInference, roles: Sequence[Role]) -> list[str
                 f"Took {quoted(names[column])} for a code, not an indicator ({code.reason}). "
                 f"Confirm it with {flag('id', names[column])}, or name the indicators with --columns."
             )
-    doubtful = _doubtful_indicators(inference, roles)
-    if doubtful:
-        warnings.append(
-            f"Used as indicators, though they may be codes, ranks or coordinates: {listing(doubtful)}. "
-            f"Set them aside with {flag('id', *doubtful[:_MOST_NAMES_IN_A_FLAG])}, "
-            "or name the indicators with --columns."
-        )
     truths = [
         name
         for column, name in enumerate(names)
@@ -79,18 +67,3 @@ def role_warnings(inference: ColumnInference, roles: Sequence[Role]) -> list[str
             f"Took true/false columns for labels: {listing(truths)}. Name them in --columns to use them as 1/0."
         )
     return warnings
-
-
-def _doubtful_indicators(inference: ColumnInference, roles: Sequence[Role]) -> list[str]:
-    """Name the indicators that are whole numbers among the table's leading labels, or are headed like no measure."""
-    last_text = max(inference.text_columns, default=0)
-    labels_lead = roles[last_text:].count("indicator") > roles.count("indicator") / 2
-    doubtful = []
-    for column, name in enumerate(inference.sheet.names):
-        if roles[column] != "indicator" or column in inference.declared.roles:
-            continue
-        among_labels = labels_lead and column < last_text
-        first_values = inference.evidence[column].values[:_GLANCE_VALUES]
-        if (among_labels and not (first_values % 1 > 0).any()) or is_seldom_a_measure(name):
-            doubtful.append(name)
-    return doubtful

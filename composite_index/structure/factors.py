@@ -1,0 +1,78 @@
+"""A label column as codes, and the counts that show how labels stand to each other."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from composite_index import arrow
+from composite_index.arrays import Floats, Ints
+from composite_index.arrow import Text
+from composite_index.reading.sheet import Cells
+from composite_index.table import group_codes
+
+EXAMPLES = 200  # of a column's values; enough to see what kind they are
+
+
+class Factor(NamedTuple):
+    """A column, or one part of a column such as Eurostat's "unit,sex,geo"."""
+
+    column: str
+    codes: Ints  # numbered in order of appearance
+    values: Text  # the distinct cells
+    glob: str | None = None  # for a part: matches the cells that have the value "{}" in it
+
+    @classmethod
+    def of(cls, column: str, text: Text) -> "Factor":
+        """Return the factor of a column of text."""
+        return cls(column, *arrow.factorize(text))
+
+    @classmethod
+    def of_numbers(cls, column: str, values: Floats) -> "Factor":
+        """Return the factor of a column of numbers."""
+        return cls.of(column, Cells(values).as_text())
+
+    @property
+    def size(self) -> int:
+        """How many distinct values it has."""
+        return len(self.values)
+
+    def examples(self) -> list[str]:
+        """Return its first few values, apart from an empty one."""
+        return [value for value in self.values.slice(0, EXAMPLES).to_pylist() if value]
+
+    def is_numeric(self) -> bool:
+        """Return whether its values are digits, which say nothing of what they stand for."""
+        return all(value.isdigit() for value in self.examples())
+
+    def condition(self, value: str, keep: bool = True) -> str:
+        """Return the `--where` that keeps, or drops, the rows with this value."""
+        negation = "" if keep else "!"
+        if self.glob is not None:
+            return f"{self.column}{negation}~{self.glob.format(value)}"
+        if not value.isprintable():  # a line break can't be pasted
+            return f"{self.column}{negation}~{'*'.join(value.split())}"
+        return f"{self.column}{negation}={value}"
+
+
+def joint_codes(factors: Sequence[Factor], n_rows: int) -> Ints:
+    """Return one code for each combination of the factors' values."""
+    return group_codes([factor.codes for factor in factors], n_rows)
+
+
+def count_distinct(factors: Sequence[Factor], n_rows: int) -> int:
+    """Return how many combinations of the factors' values occur."""
+    return int(joint_codes(factors, n_rows).max()) + 1
+
+
+def share_of_equal_pairs(codes: Ints) -> float:
+    """Return the chance that two different rows have the same code."""
+    counts = np.bincount(codes).astype(float)
+    return float(counts @ (counts - 1)) / (len(codes) * (len(codes) - 1))
+
+
+def first_rows(codes: Ints) -> Ints:
+    """Return the row on which each code first appears."""
+    rows = np.empty(int(codes.max()) + 1, np.int64)
+    rows[codes[::-1]] = np.arange(len(codes))[::-1]
+    return rows

@@ -1,0 +1,80 @@
+"""Finds a table whose places run across it.
+
+A table of counts looks much the same either way round, so the figures alone never decide. The headers must also read
+as names, and something must mark the rows as measures.
+"""
+
+import numpy as np
+
+from composite_index.arrays import Floats
+from composite_index.errors import DataError
+from composite_index.phrases import listing, quoted
+from composite_index.spec.selectors import column_list
+from composite_index.structure import words
+from composite_index.table import Table
+
+FEWEST_PLACES = 5
+GLANCE = 200  # rows and columns
+MOSTLY = 0.8
+SCALE_RATIO = 1.5  # the rows' sizes vary at least this many times as much as the columns' do, in variance of the logs
+MIXED_NOTATION = 0.15  # of the rows are in whole numbers, and as many in fractions; a column keeps to one notation
+FAR_WIDER = 2  # times as many columns as rows
+LOWER_CASE_WORDS = 2  # a name may have one, as in "Rio de Janeiro"
+
+
+def check_orientation(table: Table) -> None:
+    """Stop if the columns seem to be the places."""
+    headers = table.indicators[:GLANCE]
+    if len(headers) < FEWEST_PLACES or not table.labels or not _read_as_names(headers):
+        return
+    figures = np.array([table.numbers[name][:GLANCE] for name in headers]).T
+    figures = figures[np.count_nonzero(np.abs(figures) > 0, axis=1) >= MOSTLY * len(headers)]
+    if len(figures) < 2 or not _rows_set_the_scale(figures):
+        return
+    if _mixes_notations(figures) or _labels_describe(table) or len(table.indicators) > FAR_WIDER * table.rows:
+        raise DataError(
+            f"{table.source} seems to have its places across the top ({listing(map(quoted, headers), 3)}), and a row "
+            "for each indicator. If it doesn't, name the indicators.",
+            {"transpose": True},
+            {"columns": column_list(table.indicators, table.headers)},
+        )
+
+
+def _read_as_names(headers: tuple[str, ...]) -> bool:
+    """Whether nearly all the headers could be proper names, and not codes, years or descriptions."""
+    names = [header for header in headers if _could_be_a_name(header)]
+    if len(names) < MOSTLY * len(headers) or len(set(map(words.phrase_of, names))) < MOSTLY * len(headers):
+        return False
+    return len(names) - len(words.mentioning("measure", names)) >= MOSTLY * len(headers)
+
+
+def _could_be_a_name(header: str) -> bool:
+    return not header[0].islower() and not set("_%") & set(header) and not _describes(header)
+
+
+def _describes(text: str) -> bool:
+    return "%" in text or sum(word[0].islower() for word in text.split()) >= LOWER_CASE_WORDS
+
+
+def _rows_set_the_scale(figures: Floats) -> bool:
+    sizes = np.log(np.where(np.abs(figures) > 0, np.abs(figures), np.nan))  # each row has some that are not zero
+    return bool(np.nanmean(sizes, axis=1).var() > SCALE_RATIO * np.median(np.nanvar(sizes, axis=1)))
+
+
+def _mixes_notations(figures: Floats) -> bool:
+    fractional = figures % 1 > 0
+    whole_rows = np.mean(~fractional.any(axis=1))
+    fractional_rows = np.mean(fractional.mean(axis=1) > 0.5)
+    return bool(min(whole_rows, fractional_rows) >= MIXED_NOTATION)
+
+
+def _labels_describe(table: Table) -> bool:
+    """Whether the label that tells the rows apart names measures."""
+    cells = {name: text.slice(0, GLANCE).to_pylist() for name, text in table.labels.items()}
+    name = max(cells, key=lambda name: len(set(map(words.phrase_of, cells[name]))))
+    if words.mentions("place", name):
+        return False
+    if words.mentions("series", name):
+        return True
+    describing = {*filter(_describes, cells[name]), *words.mentioning("measure", cells[name])}
+    return len(describing) >= len(set(cells[name])) / 2

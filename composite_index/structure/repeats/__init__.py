@@ -1,0 +1,1 @@
+"""Places that come more than once: for each period, for each indicator or group, or by a slip."""

@@ -1,0 +1,125 @@
+"""Finds the labels that a table is laid out by: its places, and whatever they repeat under.
+
+A stacked table has one row for each combination of some labels. Labels that merely describe the rows, such as a
+household's village and religion, give many equal combinations instead, about as many as chance would.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from composite_index.reading.words import total_among
+from composite_index.structure import words
+from composite_index.structure.factors import Factor, count_distinct, first_rows, joint_codes, share_of_equal_pairs
+from composite_index.structure.periods import holds_periods
+
+REPEATING = 0.7  # a label with more distinct values than this share of the rows names them, with some homonyms
+CLASHES_ALLOWED = 0.02  # of the rows; two places of a stacked table may still share a name
+CLASHES_BY_CHANCE = 5  # if chance would give this many equal combinations and there are none, that is by design
+MOST_ROWS = 0.6  # are of places that repeat; homonyms never make up so many
+COVERAGE = 0.5  # of the places have the commonest series. No state holds half of a country's counties.
+BALANCED = 0.9  # of all combinations occur; digits that number the parts of each area don't fill them so evenly
+LONE_VALUES = 0.05  # of a stacked table's places or series may have only one row
+LONG_NAME_WORDS = 4  # places seldom have so many on average, and indicators often do
+
+
+class Design(NamedTuple):
+    """The labels that together tell the rows apart."""
+
+    place: list[Factor]  # the first names the place; the others tell homonyms apart
+    periods: list[Factor]
+    stacks: list[Factor]  # series, sexes, age groups and the like
+
+
+def find_design(factors: Sequence[Factor], n_rows: int, time: str | None) -> Design | None:
+    """Return how places repeat, or None if they don't. `time` is a column that is known to hold periods."""
+    key = _smallest_key(factors, n_rows, time)
+    periods = [factor for factor in key if factor.column == time or holds_periods(factor)]
+    others = [factor for factor in key if not any(factor is period for period in periods)]
+    if len(key) < 2 or not others:
+        return None
+    place = max(others, key=lambda factor: _likeness_to_places(factor, others))
+    others = [factor for factor in others if factor is not place]
+    stacks = [factor for factor in others if _coverage(factor, place) >= COVERAGE]
+    parts = [factor for factor in others if not any(factor is stack for stack in stacks)]
+    if stacks and not _is_stacked([place, *parts], periods, stacks, factors):
+        stacks, parts = [], others
+    if not stacks and not periods:
+        return None
+    return Design([place, *parts], periods, stacks)
+
+
+def _smallest_key(factors: Sequence[Factor], n_rows: int, time: str | None) -> list[Factor]:
+    """As few repeating labels as tell the rows apart; none if all of them together don't."""
+    key = [factor for factor in factors if 1 < factor.size <= REPEATING * n_rows]
+    if len(key) < 2:
+        return []
+    n_distinct = count_distinct(key, n_rows)
+    if n_distinct < (1 - CLASHES_ALLOWED) * n_rows:
+        return []
+    for factor in sorted(key, key=_worth_in_a_key):
+        rest = [other for other in key if other is not factor]
+        if factor.column != time and rest and count_distinct(rest, n_rows) == n_distinct:
+            key = rest
+    return key
+
+
+def _worth_in_a_key(factor: Factor) -> tuple[bool, int, bool, float]:
+    """The order in which labels are dropped from a key.
+
+    First go those with many lone values, which tell rows apart only by chance, and then the coarser. Of two that say
+    the same, a period stays, and then a name rather than a code.
+    """
+    is_regular = bool(np.mean(np.bincount(factor.codes) == 1) <= LONE_VALUES)
+    name_length = float(np.mean([len(value) for value in factor.examples()] or [0]))
+    return is_regular, factor.size, holds_periods(factor), name_length
+
+
+def _likeness_to_places(factor: Factor, rivals: Sequence[Factor]) -> float:
+    """A score in which a header outweighs the kind of the values, and that outweighs their number."""
+    examples = factor.examples()
+    header = factor.column if factor.glob is None else ""
+    score = 4.0 * words.mentions("place", header) - 4.0 * words.mentions("series", header)
+    score -= 2.0 * (np.mean([len(value.split()) for value in examples] or [0]) >= LONG_NAME_WORDS)
+    score -= 2.0 * len(words.mentioning("measure", examples)) / max(1, len(examples))
+    score -= 0.5 * (total_among(examples) is not None)
+    return float(score + factor.size / max(rival.size for rival in rivals))
+
+
+def _coverage(factor: Factor, place: Factor) -> float:
+    """The share of the places that have the factor's most widespread value."""
+    pairs = first_rows(joint_codes([place, factor], len(place.codes)))
+    return float(np.bincount(factor.codes[pairs]).max()) / place.size
+
+
+def _is_stacked(
+    place: Sequence[Factor], periods: Sequence[Factor], stacks: Sequence[Factor], factors: Sequence[Factor]
+) -> bool:
+    n_rows = len(place[0].codes)
+    if any(factor.size > REPEATING * n_rows and _are_names(factor) for factor in factors):
+        return False  # each row has a name of its own, so the rest only says where it lies
+    places = joint_codes([*place, *periods], n_rows)
+    if np.mean(np.bincount(places)[places] > 1) < MOST_ROWS:
+        return False
+    stack_codes = joint_codes(stacks, n_rows)
+    filled = n_rows / ((places.max() + 1) * (stack_codes.max() + 1))
+    if all(stack.is_numeric() for stack in stacks) or (place[0].is_numeric() and not _is_headed(place[0], stacks)):
+        return bool(filled >= BALANCED)
+    chance = math.prod(share_of_equal_pairs(factor.codes) for factor in (*place, *periods, *stacks))
+    return bool(filled >= BALANCED or chance * math.comb(n_rows, 2) >= CLASHES_BY_CHANCE)
+
+
+def _is_headed(place: Factor, stacks: Sequence[Factor]) -> bool:
+    """Whether the headers say that these are places and series, and not areas and the numbers of their parts."""
+    headers = [stack.column for stack in stacks]
+    return bool(words.mentioning("series", headers)) or (
+        words.mentions("place", place.column) and not words.mentioning("place", headers)
+    )
+
+
+def _are_names(factor: Factor) -> bool:
+    """Whether the values are words. Row numbers and keys such as "60601-2018" say nothing about repeats."""
+    examples = factor.examples()
+    return len(set(map(words.phrase_of, examples))) > REPEATING * len(examples)

@@ -1,0 +1,175 @@
+"""Settles how a table's places repeat: under periods they are ranked apart, and under anything else the run stops."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from composite_index import arrow
+from composite_index.arrays import Floats, Ints
+from composite_index.arrow import Text
+from composite_index.errors import ColumnList, DataError
+from composite_index.names import find_many
+from composite_index.phrases import quoted
+from composite_index.reading.spare import Spare
+from composite_index.spec.options import Options
+from composite_index.structure.factors import Factor, count_distinct, joint_codes
+from composite_index.structure.periods import holds_periods, spans_years
+from composite_index.structure.repeats.design import REPEATING, Design, find_design
+from composite_index.table import Table, summarise
+
+SAMPLED_ROWS = 10_000  # of a longer table; enough for many of its places to come up twice, if they repeat
+CLASHES_IN_A_SAMPLE = 0.05
+MOST_NUMBERS_TRIED = 10  # a column that codes a sex or a series stands among the first
+MOST_CODED_VALUES = 50
+FEWEST_IN_A_BLOCK = 8  # fewer labels can come round in one order by chance
+SOME_PLACES = 0.1  # if this share of the rows repeat a place, they are no homonyms
+
+
+def settle_repeats(table: Table, spare: Spare, options: Options, time: str | None, has_layout: bool) -> Table:
+    """Return the table with its `period` and its `key`, if its places repeat under periods.
+
+    `time` is the column of periods that the user or a model named.
+    """
+    labels, numbers = _candidates(table, spare, options)
+    key = find_many(options.key, table.headers, "--key")
+    if key and count_distinct([Factor.of(name, labels[name]) for name in key], table.rows) == table.rows:
+        return table
+    if not _may_repeat(labels, numbers, table.rows):
+        return table
+
+    factors = _factors(labels, numbers, np.arange(table.rows), key)
+    design = find_design(factors, table.rows, time) or _design_with_a_coded_column(table, factors, time)
+    if design is None:
+        _check_blocks(table, factors, options, has_layout)
+        _check_partial_panel(table, factors, time)
+        return table
+    if design.stacks or len(design.periods) > 1:
+        from composite_index.structure.repeats.stacks import stacked_error
+
+        raise stacked_error(table, design, options)
+    return _as_panel(table, design, labels)
+
+
+def _candidates(table: Table, spare: Spare, options: Options) -> tuple[dict[str, Text], dict[str, Floats]]:
+    """The labels, and the columns of numbers that may be years. Columns that the user has given a role are not."""
+    reshaped = options.long is not None or options.transpose  # then the excluded columns are gone already
+    excluded = set() if reshaped else set(find_many(options.exclude, table.headers, "--exclude"))
+    labels = {name: text for name, text in {**table.labels, **spare.labels}.items() if name not in excluded}
+    numbers = {name: values for name, values in spare.numbers.items() if spans_years(summarise(values))}
+    if not options.columns and not reshaped:
+        numbers |= {name: table.numbers[name] for name in table.indicators if spans_years(table.summaries[name])}
+    return labels, {name: values for name, values in numbers.items() if name not in excluded and _is_whole(values)}
+
+
+def _is_whole(values: Floats) -> bool:
+    return bool((values[:SAMPLED_ROWS] % 1 == 0).all())
+
+
+def _may_repeat(labels: dict[str, Text], numbers: dict[str, Floats], n_rows: int) -> bool:
+    """A quick look at a long table, which rules out most without a pass over all their labels."""
+    if not labels:
+        return False
+    if n_rows <= 2 * SAMPLED_ROWS:
+        return True
+    # Steps of the golden ratio reach all parts of the table, and fall in with no pattern of its rows.
+    rows = np.unique((np.arange(SAMPLED_ROWS) * (5**0.5 - 1) / 2 % 1 * n_rows).astype(np.int64))
+    rows = np.union1d(rows, np.arange(SAMPLED_ROWS // 10))
+    factors = [factor for factor in _factors(labels, numbers, rows, ()) if factor.size > 1]
+    repeating = [factor for factor in factors if factor.size < len(rows)]
+    if any(map(holds_periods, repeating)) and len(factors) > 1:
+        return True
+    return len(repeating) > 1 and count_distinct(repeating, len(rows)) >= (1 - CLASHES_IN_A_SAMPLE) * len(rows)
+
+
+def _factors(labels: dict[str, Text], numbers: dict[str, Floats], rows: Ints, key: Sequence[str]) -> list[Factor]:
+    """With `key`, the places are those that it names."""
+    factors = [Factor.of_numbers(name, values[rows]) for name, values in numbers.items()]
+    for name, text in labels.items():
+        cells = text if len(rows) == len(text) else arrow.take(text, rows)
+        factors += _parts(name, cells) or [Factor.of(name, cells)]
+    if len(key) < 2:
+        return factors
+    named = [factor for factor in factors if factor.column in key]
+    place = max(named, key=lambda factor: factor.size)
+    codes = joint_codes(named, len(rows))
+    merged = Factor(place.column, codes, arrow.take(place.values, place.codes[np.unique(codes, return_index=True)[1]]))
+    return [merged, *(factor for factor in factors if factor.column not in key)]
+
+
+def _parts(name: str, cells: Text) -> list[Factor]:
+    """The parts of a label such as Eurostat's "unit,sex,geo", whose cells all have as many commas as its header."""
+    n_parts = name.count(",") + 1
+    if n_parts == 1 or not arrow.matches(cells, f"^[^, ]+(,[^, ]+){{{n_parts - 1}}}$").all():
+        return []
+    parts = []
+    for position in range(n_parts):
+        part = arrow.replaced(cells, f"^(?:[^,]*,){{{position}}}([^,]*).*$", r"\1")
+        glob = ",".join("{}" if other == position else "*" for other in range(n_parts))
+        parts.append(Factor.of(name, part)._replace(glob=glob))
+    return parts
+
+
+def _design_with_a_coded_column(table: Table, factors: list[Factor], time: str | None) -> Design | None:
+    """Try each leading column of few whole numbers, such as a sex coded 1 and 2, as what places repeat under."""
+    if count_distinct(factors, table.rows) > REPEATING * table.rows:
+        return None
+    for name in table.indicators[:MOST_NUMBERS_TRIED]:
+        values = table.numbers[name]
+        if not _is_whole(values) or len(np.unique(values[:SAMPLED_ROWS])) > MOST_CODED_VALUES:
+            continue
+        design = find_design([*factors, Factor.of_numbers(name, values)], table.rows, time)
+        if design and design.place[0].column != name:
+            return design
+    return None
+
+
+def _check_blocks(table: Table, factors: list[Factor], options: Options, has_layout: bool) -> None:
+    """Stop if the same places come round again in the same order, with no column to say why."""
+    if options.exclude or options.key or not factors:  # the user may have pooled them on purpose
+        return
+    codes = joint_codes(factors, table.rows)
+    n_places = int(codes.max()) + 1
+    if not FEWEST_IN_A_BLOCK <= n_places < table.rows <= n_places**2 or table.rows < 2 * n_places:
+        return
+    if np.array_equal(codes, np.arange(table.rows) % n_places):
+        last = re.fullmatch(r"(?:line|row) (\d+)", table.locate(int(table.records[n_places - 1]), None))
+        raise DataError(
+            f"{table.place(n_places)}: the same {n_places:,} places start again here, and no column says what the "
+            "blocks are. Use the first block alone, or add a column that names each.",
+            *([{"last_row": int(last[1])}] if last and has_layout else []),
+        )
+
+
+def _check_partial_panel(table: Table, factors: list[Factor], time: str | None) -> None:
+    """Stop if some places have several periods and most have one. No way to rank that is clearly right."""
+    periods = [factor for factor in factors if factor.size > 1 and holds_periods(factor)]
+    others = [factor for factor in factors if not any(factor is period for period in periods)]
+    if time is not None or not periods or not others:
+        return
+    n_places = count_distinct(others, table.rows)
+    period = periods[0]
+    if n_places <= (1 - SOME_PLACES) * table.rows and count_distinct([*others, period], table.rows) == table.rows:
+        place = max(others, key=lambda factor: factor.size)
+        commonest = period.values[int(np.bincount(period.codes).argmax())].as_py()
+        raise DataError(
+            f"{table.source} has {table.rows:,} rows for {n_places:,} places, since some have several values of "
+            f"{quoted(period.column)}. Rank within each period, choose one, or rank all the rows together.",
+            {"time": period.column},
+            {"where": [period.condition(commonest)]},
+            {"key": ColumnList([place.column, period.column])},
+        )
+
+
+def _as_panel(table: Table, design: Design, labels: dict[str, Text]) -> Table:
+    [period] = design.periods
+    if period.glob is not None:
+        raise DataError(
+            f"{table.source}: its places repeat under periods that are a part of {quoted(period.column)}. Choose one.",
+            {"where": [period.condition(max(period.examples()))]},
+        )
+    key = tuple(dict.fromkeys(factor.column for factor in design.place))
+    cells = {name: labels[name] for name in key if name in labels}
+    cells[period.column] = arrow.take(period.values, period.codes)
+    return replace(table.with_labels(cells), period=period.column, key=key)

@@ -1,0 +1,95 @@
+"""The stop for a table that stacks indicators or groups, with the flags that unstack it."""
+
+import numpy as np
+
+from composite_index.errors import ColumnList, DataError, Suggestion
+from composite_index.phrases import listing, quoted
+from composite_index.reading.words import total_among
+from composite_index.spec.options import Options
+from composite_index.structure import words
+from composite_index.structure.factors import Factor, count_distinct
+from composite_index.structure.periods import names_periods
+from composite_index.structure.repeats.design import Design
+from composite_index.table import Table
+
+WELL_FILLED = 0.8  # of the fullest year's figures; the latest years are often still incomplete
+GLANCE_COLUMNS = 20
+
+
+def stacked_error(table: Table, design: Design, options: Options) -> DataError:
+    """Return the stop for places that repeat under something else than one column of periods."""
+    # Of a year and a month, only one can be the period.
+    stacks = [*design.stacks, *sorted(design.periods, key=lambda period: period.column != options.time)[1:]]
+    figures = _figure_columns(table, design)
+    value = _value_column(table, figures) if options.long is None and not options.transpose else None
+    series = _series(stacks, needed=len(figures) == 1) if value else None
+
+    under = " and ".join(f"each of {stack.size:,} values of {quoted(stack.column)}" for stack in stacks)
+    examples = listing(map(quoted, (series or stacks[0]).examples()), 3)
+    effect = "its indicators share one column" if series else "each place would be ranked several times"
+    problem = f"{table.source} has a row for each place and {under} (such as {examples}), so {effect}."
+
+    choices = [stack.condition(_best_value(table, stack)) for stack in stacks if stack is not series]
+    suggestions: list[Suggestion] = []
+    if series:
+        suggestions.append({"long": series.column, "value": value} | ({"where": choices} if choices else {}))
+        choices = [*choices, series.condition(_best_value(table, series))]
+    if len(figures) > 1 or not series:
+        suggestions.append({"where": choices})
+    if not series:
+        key = [factor.column for factor in (*design.place, *stacks)]
+        suggestions.append({"key": ColumnList(dict.fromkeys(key))})
+        problem += " Choose one value or, if the rows are all different places, say so with --key."
+    return DataError(problem, *suggestions)
+
+
+def _figure_columns(table: Table, design: Design) -> list[str]:
+    """The indicators, less any that are empty, or only number the series or the places."""
+    in_key = {factor.column for factor in (*design.place, *design.periods, *design.stacks)}
+    names = [name for name in table.indicators if name not in in_key]
+    names = [name for name in names if table.summaries[name].low < table.summaries[name].high]
+    for name in names[:GLANCE_COLUMNS]:
+        figures = Factor.of_numbers(name, table.numbers[name])
+        if any(
+            count_distinct([factor, figures], table.rows) == factor.size for factor in (*design.stacks, *design.periods)
+        ):
+            names.remove(name)
+    return names
+
+
+def _value_column(table: Table, figures: list[str]) -> str | None:
+    """The column that holds the series' values: the only one, the one so named, or the latest full year."""
+    if len(figures) == 1:
+        return figures[0]
+    named = [name for name in figures if words.is_only("value", name)]
+    if named:
+        return named[0]
+    if not names_periods(figures) or len(set(map(words.phrase_of, figures))) > len(figures) / 2:
+        return None
+    filled = {name: table.rows - table.summaries[name].gaps for name in figures}
+    full = [name for name in figures if filled[name] >= WELL_FILLED * max(filled.values())]
+    return max(full, key=lambda name: "".join(filter(str.isdigit, name)))
+
+
+def _series(stacks: list[Factor], needed: bool) -> Factor | None:
+    """The stack that names indicators. One with a total splits them, as sex does, and serves only if `needed`."""
+    columns = [stack for stack in stacks if stack.glob is None]
+    named = [stack for stack in columns if words.mentions("series", stack.column)]
+    without_total = [stack for stack in columns if total_among(stack.examples()) is None]
+    candidates = named or without_total or (columns if needed else [])
+    return max(candidates, key=lambda stack: stack.size, default=None)
+
+
+def _best_value(table: Table, stack: Factor) -> str:
+    """The value that means total, or else the one that has the most rows and then the largest figures."""
+    values: list[str] = stack.values.to_pylist()
+    total: str | None = total_among(values)
+    if total is not None:
+        return total
+    if names_periods(stack.examples()):
+        return max(values)
+    n_rows = np.bincount(stack.codes)
+    figures = np.nan_to_num(table.numbers[table.indicators[0]]) if table.indicators else None
+    sizes = np.bincount(stack.codes, figures)
+    widespread = n_rows >= WELL_FILLED * n_rows.max()
+    return values[int(np.argmax(np.where(widespread, sizes, -np.inf)))]

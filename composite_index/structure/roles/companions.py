@@ -1,0 +1,85 @@
+"""Finds the columns that come with a figure or a place, but measure neither: margins of error and coordinates."""
+
+import re
+from itertools import pairwise
+
+import numpy as np
+
+from composite_index.structure import words
+from composite_index.structure.roles.glance import Glance
+
+NEARBY = 3  # columns; a figure's limits stand right beside it
+MOST_WORDS_IN_A_COORDINATE = 3  # "Latitude of centre"; longer headers are about something else
+MOST_LATITUDE, MOST_LONGITUDE = 90, 360
+LIMITS_HOLD = 0.98  # of the rows; published limits are rounded, and a few are wrong
+
+# The US Census Bureau and the CDC mark an estimate with E and its margin with M: E_POV and M_POV, B01001_001M.
+_MARGIN_CODE = re.compile(r"^M(?=P?_)|(?<=\d{3})(P?)M$|(?<=_)M$")
+_RUN_ON_LIMIT = re.compile(r"(?i)(^|[^a-z])(ci|ic)\d\d")  # CI90LB, IC95
+
+
+def find_margins(glance: Glance) -> list[str]:
+    """Return the margins of error, standard errors and confidence limits."""
+    names = glance.names
+    margins = set(words.mentioning("error", names))
+    margins.update(filter(_RUN_ON_LIMIT.search, names))
+    all_names = set(names)
+    for name in names:
+        estimate = _MARGIN_CODE.sub(lambda match: f"{match[1] or ''}E", name)
+        if estimate != name and estimate in all_names:
+            margins.add(name)
+    hinted = words.mentioning("beside a figure", names)
+    if hinted:
+        margins.update(_limits(glance, hinted))
+        margins.update(_suffixed_errors(names, hinted))
+    return [name for name in names if name in margins]
+
+
+def _limits(glance: Glance, hinted: list[str]) -> list[str]:
+    """Two neighbours headed like limits, which enclose a third column, and lie about as far on each side of it."""
+    limits = []
+    positions = [glance.names.index(name) for name in hinted]
+    for first, second in pairwise(positions):
+        if second - first > 2:
+            continue
+        nearby = range(max(0, first - NEARBY), min(len(glance.names), second + 2))
+        if any(_encloses(glance, first, second, figure) for figure in nearby if figure not in (first, second)):
+            limits += [glance.names[first], glance.names[second]]
+    return limits
+
+
+def _encloses(glance: Glance, first: int, second: int, figure: int) -> bool:
+    values = glance.values[[first, figure, second]]
+    low, middle, high = values[:, ~np.isnan(values).any(axis=0)]
+    if len(middle) < NEARBY or np.mean((low <= middle) & (middle <= high)) < LIMITS_HOLD:
+        return False
+    below, above = np.median(middle - low), np.median(high - middle)
+    return bool(0 < max(below, above) <= 2 * min(below, above))
+
+
+def _suffixed_errors(names: tuple[str, ...], hinted: list[str]) -> list[str]:
+    """Headers that are another's with "se" or the like added."""
+    phrases = {words.phrase_of(name) for name in names}
+    errors = []
+    for name in hinted:
+        parts = words.phrase_of(name).split()
+        rest = [part for part in parts if part not in ("se", "ee", "err", "error", "cv")]
+        if rest and len(rest) == len(parts) - 1 and " ".join(rest) in phrases:
+            errors.append(name)
+    return errors
+
+
+def find_coordinates(glance: Glance) -> list[str]:
+    """Return latitudes, longitudes and other positions on a map."""
+    short = [name for name in glance.names if len(words.phrase_of(name).split()) <= MOST_WORDS_IN_A_COORDINATE]
+
+    def in_degrees(section: str, most: float) -> list[str]:
+        positions = {name: glance.names.index(name) for name in words.mentioning(section, short)}
+        return [name for name, column in positions.items() if max(-glance.low[column], glance.high[column]) <= most]
+
+    latitudes, longitudes = in_degrees("latitude", MOST_LATITUDE), in_degrees("longitude", MOST_LONGITUDE)
+    # Alone, "long" and "longitud" may be a length, and "lat" anything.
+    degrees = latitudes + longitudes
+    if not latitudes or not longitudes:
+        degrees = [name for name in degrees if words.phrase_of(name) in ("latitude", "longitude")]
+    return degrees + words.mentioning("map position", short)

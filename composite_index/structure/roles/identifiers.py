@@ -1,0 +1,106 @@
+"""Finds codes and years that no header gives away."""
+
+from itertools import takewhile
+
+import numpy as np
+
+from composite_index.arrays import Floats
+from composite_index.structure import words
+from composite_index.structure.factors import Factor, count_distinct
+from composite_index.structure.periods import spans_years
+from composite_index.structure.roles.glance import Glance
+from composite_index.table import Table
+
+TIES_BY_CHANCE = 8  # measures this crowded have no two equal values only three times in 10,000
+WINDOW = 5  # values, over which their density is taken
+MOST_COLUMNS_SEARCHED = 40  # codes stand near the front
+SMALLEST_LONG_CODE = 10_000
+FEWEST_GROUPS = 4
+CODES_PER_GROUP = 3  # groups are numbered with few gaps
+FEWEST_ROWS = 10
+RECENT_YEARS = (1950, 2040)
+MOST_SURVEY_YEARS = 30
+
+
+def find_identifiers(table: Table, glance: Glance) -> list[str]:
+    """Return the columns that stand where codes do, and whose numbers are too crowded to be all different by chance."""
+    leading_labels = takewhile(
+        lambda name: name not in table.numbers or _is_whole(glance, name), table.headers[:MOST_COLUMNS_SEARCHED]
+    )
+    last_label = max((column for column, name in enumerate(leading_labels) if name in table.labels), default=0)
+    identifiers = []
+    for column, name in enumerate(table.headers[: last_label + 2]):
+        if not _is_whole(glance, name) or _reads_as_a_measure(name):
+            continue
+        values = glance.present(glance.names.index(name))
+        # Right after the labels stands the first indicator, unless it is a long code.
+        if (column <= last_label or values.min() >= SMALLEST_LONG_CODE) and _avoids_ties(values):
+            identifiers.append(name)
+    return identifiers
+
+
+def _is_whole(glance: Glance, name: str) -> bool:
+    return name in glance.names and bool((glance.whole & (glance.low >= 0))[glance.names.index(name)])
+
+
+def _reads_as_a_measure(name: str) -> bool:
+    return words.mentions("rate", name) or words.mentions("population", name)
+
+
+def _avoids_ties(values: Floats) -> bool:
+    ordered = np.sort(values)
+    if len(ordered) <= WINDOW or (ordered[1:] == ordered[:-1]).any():
+        return False
+    density = WINDOW / (ordered[WINDOW:] - ordered[:-WINDOW])
+    return bool(density.sum() / 2 >= TIES_BY_CHANCE)
+
+
+def find_group_numbers(table: Table, glance: Glance) -> list[str]:
+    """Return the columns that number the values of the label beside them, as 1 to 32 do a country's states."""
+    numbered = []
+    for position in np.flatnonzero(glance.whole & (glance.low >= 0))[:MOST_COLUMNS_SEARCHED].tolist():
+        name = glance.names[position]
+        column = table.headers.index(name)
+        for label in table.labels.keys() & table.headers[max(0, column - 1) : column + 2]:
+            if _numbers_the_groups(table, name, label):
+                numbered.append(name)
+    return list(dict.fromkeys(numbered))
+
+
+def _numbers_the_groups(table: Table, name: str, label: str) -> bool:
+    n_rows = min(table.rows, 20_000)
+    groups = Factor.of(label, table.labels[label].slice(0, n_rows))
+    if not FEWEST_GROUPS <= groups.size <= n_rows / 2 or table.summaries[name].high > CODES_PER_GROUP * groups.size:
+        return False
+    numbers = Factor.of_numbers(name, table.numbers[name][:n_rows])
+    return numbers.size == groups.size == count_distinct([groups, numbers], n_rows)
+
+
+def find_years(table: Table, glance: Glance) -> list[str]:
+    """Return the columns of years: those headed as such, and those that hold nothing but recent ones."""
+    years = []
+    for position in np.flatnonzero(glance.whole).tolist():
+        name = glance.names[position]
+        if not spans_years(table.summaries[name]):
+            continue
+        values = glance.present(position)
+        recent = glance.low[position] >= RECENT_YEARS[0] and glance.high[position] <= RECENT_YEARS[1]
+        few = len(values) >= FEWEST_ROWS and len(np.unique(values)) <= min(MOST_SURVEY_YEARS, len(values) / 2)
+        if words.is_only("period", name) or (recent and few):
+            years.append(name)
+    return years
+
+
+def find_doubtful_codes(table: Table, glance: Glance) -> list[str]:
+    """Return the columns of whole numbers that stand before the places' names, where measures follow those."""
+    if not table.labels:
+        return []
+    wordings = {
+        name: len(set(map(words.phrase_of, text.slice(0, 50).to_pylist()))) for name, text in table.labels.items()
+    }
+    names_column = table.headers.index(max(wordings, key=wordings.__getitem__))
+    before = [name for name in table.headers[:names_column] if name in table.indicators]
+    if len(before) >= len(table.indicators) / 2:
+        return []
+    varied = glance.whole & (glance.low >= 0) & (glance.low < glance.high)
+    return [name for name in before if varied[glance.names.index(name)] and not _reads_as_a_measure(name)]

@@ -1,0 +1,84 @@
+"""Finds ranks, deciles and percentiles: columns that only repeat the order of another."""
+
+import numpy as np
+
+from composite_index.arrays import Floats, Mask
+from composite_index.structure import words
+from composite_index.structure.roles.glance import Glance
+
+FEWEST_ROWS = 20  # in fewer, two measures can be in the same order by chance
+ROWS_COMPARED = 120
+FEWEST_GRADES = 3  # a two-valued column is a fact, even if it was cut from another
+EVENNESS = 0.02  # a percentile lies this close to its row's own place in the column, as a share of the range
+FEW_TIES = 0.8  # a score, though rounded, tells apart this share of the pairs that its rank does
+
+
+def find_ranks(glance: Glance, n_rows: int) -> dict[str, str | None]:
+    """Return each rank, with the column whose order it follows, if there is one."""
+    headed = np.isin(glance.names, words.mentioning("rank", glance.names))
+    graded = glance.whole & (glance.high - glance.low >= FEWEST_GRADES - 1)
+    counts_from_one = graded & (glance.low == 1) & (glance.high <= n_rows)
+    candidates = headed | counts_from_one | _percentiles(glance)
+    if not candidates.any():
+        return {}
+    followed = _followed_columns(glance, candidates)
+    # "Rank" over whole numbers needs no more. Over fractions it may be an average rank, which is a measure.
+    surely = headed & glance.whole & (glance.low >= 0) & ~_is_an_amount(glance, n_rows)
+    return {
+        name: followed.get(position)
+        for position, name in enumerate(glance.names)
+        if position in followed or surely[position]
+    }
+
+
+def _is_an_amount(glance: Glance, n_rows: int) -> Mask:
+    """Columns such as "Income, top decile" or "90th percentile", whose values are far too large to be grades."""
+    long_header = np.array([len(words.phrase_of(name).split()) > 2 for name in glance.names])
+    numbered = np.array([any(map(str.isdigit, name)) for name in glance.names])
+    amounts: Mask = (long_header | numbered) & ((glance.low > 1) | (glance.high > max(100, 2 * n_rows)))
+    return amounts
+
+
+def _percentiles(glance: Glance) -> Mask:
+    """The columns that spread evenly from 0 to 1, or to 100."""
+    percentiles = np.zeros(len(glance.names), bool)
+    for top in (1, 100):
+        spans_it = (glance.low >= 0) & (glance.low <= top / FEWEST_ROWS) & (glance.high == top)
+        for position in np.flatnonzero(spans_it).tolist():
+            ordered = np.sort(glance.present(position)) / top
+            if len(np.unique(ordered)) >= FEWEST_ROWS:
+                # The first rows of a longer table are only a sample of it.
+                tolerance = EVENNESS + 2 / np.sqrt(len(ordered))
+                own_place = np.searchsorted(ordered, ordered) / (len(ordered) - 1)
+                percentiles[position] = np.abs(ordered - own_place).max() <= tolerance
+    return percentiles
+
+
+def _followed_columns(glance: Glance, candidates: Mask) -> dict[int, str]:
+    """For each candidate that never contradicts the order of a measure, or never agrees with it, that measure."""
+    measures = np.flatnonzero(~candidates)
+    if not len(measures):
+        return {}
+    rows = np.unique(np.linspace(0, glance.values.shape[1] - 1, ROWS_COMPARED).astype(int))
+    values = glance.values[:, rows]
+    signs = _signs_of_pairs(values)
+    ordered = np.abs(signs)
+    agreement = np.abs(signs[candidates] @ signs[measures].T)
+    compared = ordered[candidates] @ ordered[measures].T
+    follows = (agreement == compared) & (compared >= FEW_TIES * ordered[candidates].sum(axis=1, keepdims=True))
+    follows &= compared >= 2 * FEWEST_ROWS
+    enough_rows = np.count_nonzero(~np.isnan(values), axis=1) >= FEWEST_ROWS
+    followed = {}
+    for position, row in zip(np.flatnonzero(candidates).tolist(), follows, strict=True):
+        if enough_rows[position] and row.any():
+            followed[position] = glance.names[int(measures[row.argmax()])]
+    return followed
+
+
+def _signs_of_pairs(values: Floats) -> Floats:
+    """For each column, which of two rows is higher, over pairs at several distances; 0 for a tie or a gap."""
+    n_rows = values.shape[1]
+    distances = {1, 2, 3, 5, 8, 13, n_rows // 3, n_rows // 2} & set(range(1, n_rows))
+    differences = [values[:, distance:] - values[:, :-distance] for distance in distances]
+    signs: Floats = np.nan_to_num(np.sign(np.hstack([values[:, :0], *differences])))
+    return signs

@@ -1,0 +1,98 @@
+"""Sets aside the columns that are not indicators, when the user has not named the indicators."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from composite_index.arrays import Floats
+from composite_index.errors import ColumnList, DataError
+from composite_index.phrases import listing, quoted
+from composite_index.reading.sheet import Cells
+from composite_index.spec.selectors import column_list
+from composite_index.structure import words
+from composite_index.structure.roles import companions, identifiers
+from composite_index.structure.roles.glance import Glance
+from composite_index.structure.roles.ranks import find_ranks
+from composite_index.table import Table
+
+FEWEST_INDICATORS = 2
+EARLIER_RESULT = ("index", "rank", "class", "filled", "rank_best", "rank_worst", "same_class")
+MOST_NAMED = 5
+
+
+class Rank(NamedTuple):
+    """A rank that the source gives. A row that has its figure but no rank is not one of the places."""
+
+    values: Floats
+    figures: Floats | None  # of the column that it follows
+
+
+def settle_roles(table: Table, reshaped: bool) -> tuple[Table, dict[str, Rank]]:
+    """Return the table with only measures for indicators, and the ranks that it had. A series is never a code."""
+    if not table.indicators:
+        return table, {}
+    glance = Glance.at(table)
+    followed = find_ranks(glance, table.rows)
+    unused = {
+        "an earlier result": _earlier_result(table),
+        "margins of error or confidence limits": companions.find_margins(glance),
+        "coordinates": companions.find_coordinates(glance),
+    }
+    labels: dict[str, list[str]] = {}
+    if not reshaped:
+        labels["years"] = identifiers.find_years(table, glance)
+        labels["codes"] = identifiers.find_group_numbers(table, glance)
+    numbering = [name for name in identifiers.find_identifiers(table, glance) if name not in followed and not reshaped]
+
+    # In a table of nothing but ranks, they are the indicators.
+    set_aside = {name for names in (*unused.values(), *labels.values()) for name in names}
+    like_ranks = {*followed, *numbering, *words.mentioning("rank", glance.names)}
+    if len(set(table.indicators) - set_aside - like_ranks) >= FEWEST_INDICATORS:
+        unused["ranks, deciles or percentiles"] = list(followed)
+        labels["codes or ranks"] = numbering
+    else:
+        labels["codes or ranks"] = [name for name in numbering if table.summaries[name].high > 2 * table.rows]
+    ranks = {
+        name: Rank(table.numbers[name], table.numbers[figure] if figure else None) for name, figure in followed.items()
+    }
+
+    settled = _set_aside(table, unused, labels)
+    if not reshaped and settled.indicators:
+        _check_doubtful_codes(settled, glance if settled is table else Glance.at(settled))
+    return settled, ranks
+
+
+def _earlier_result(table: Table) -> list[str]:
+    if "index" not in table.indicators or "rank" not in table.headers:
+        return []
+    components = [name for name in table.indicators if name[:2] == "PC" and name[2:].isdigit()]
+    return [name for name in EARLIER_RESULT if name in table.indicators] + components
+
+
+def _set_aside(table: Table, unused: Mapping[str, Sequence[str]], labels: Mapping[str, Sequence[str]]) -> Table:
+    """Each column is told of once, under the first kind that claims it."""
+    kind_of: dict[str, str] = {}
+    for kind, names in (*unused.items(), *labels.items()):
+        for name in names:
+            kind_of.setdefault(name, kind)
+    if not kind_of:
+        return table
+    described = [
+        f"{kind} ({listing((name for name in table.indicators if kind_of.get(name) == kind), MOST_NAMED)})"
+        for kind in dict.fromkeys(kind_of.values())
+    ]
+    cells = {name: Cells(table.numbers[name]).as_text() for name, kind in kind_of.items() if kind in labels}
+    table = table.with_labels(cells).without_numbers(kind_of)
+    return table.warned(
+        f"Not used as indicators, since they look like {'; '.join(described)}. To use any, name it in --columns."
+    )
+
+
+def _check_doubtful_codes(table: Table, glance: Glance) -> None:
+    doubtful = identifiers.find_doubtful_codes(table, glance)
+    if doubtful:
+        raise DataError(
+            f"{table.source}: the whole numbers in {listing(map(quoted, doubtful))} stand before the places' names, "
+            "as codes do. Say whether they are labels or indicators.",
+            {"id": ColumnList(doubtful)},
+            {"columns": column_list(table.indicators, table.headers)},
+        )

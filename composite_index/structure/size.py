@@ -1,0 +1,87 @@
+"""Stops an index of counts that would only rank the places by their size."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from composite_index.arrays import Floats
+from composite_index.errors import DataError
+from composite_index.phrases import quoted
+from composite_index.spec.selectors import column_list, per_values
+from composite_index.structure import words
+from composite_index.structure.periods import names_periods
+from composite_index.structure.roles.glance import Glance
+from composite_index.table import Table, spread_sample
+
+FOLLOWS = 0.95  # at this rank correlation, the index says next to nothing that the population doesn't
+ONLY_COUNTS_FOLLOW = 0.9  # if every indicator is a count of people, the rest is noise and no sign of a measure
+LARGEST_PERCENTAGE = 100  # whole numbers that stay below this may be percentages, not counts
+HOLDS_THE_REST = 0.98  # the share of rows in which a count is no larger than the population
+FEWEST_INDICATORS = 3  # the population, and two rates to make an index of
+SAMPLED_ROWS = 5_000
+FEWEST_ROWS = 10  # fewer can be in the same order by chance
+MOST_POPULATIONS_TRIED = 5
+
+
+def check_not_by_size(table: Table, index: Floats) -> None:
+    """Stop if most indicators are counts, and the index follows a column of population."""
+    glance = Glance.at(table)
+    is_count = glance.whole & (glance.low >= 0) & (glance.low < glance.high)
+    n_usable = np.count_nonzero(glance.low < glance.high)
+    if (
+        np.count_nonzero(is_count) <= n_usable / 2
+        or n_usable < FEWEST_INDICATORS
+        or not (glance.high[is_count] > LARGEST_PERCENTAGE).any()
+    ):
+        return
+    counts = [name for name, counted in zip(glance.names, is_count, strict=True) if counted]
+    for population in _populations(table, glance, counts):
+        rho = _rank_correlation(index, table.numbers[population])
+        only_counts = len(counts) == n_usable and words.mentions("population", population)
+        if abs(rho) > (ONLY_COUNTS_FOLLOW if only_counts else FOLLOWS):
+            raise DataError(
+                f"{table.source}: most of the indicators are counts, so the index would only rank the places by their "
+                f"size (its rank correlation with {quoted(population)} is {rho:.2f}). Turn the counts into rates or, "
+                "to rank by size, name the indicators.",
+                {"per": _rates(table, population, counts)},
+                {"columns": column_list(table.indicators, table.headers)},
+            )
+
+
+def headed_as_population(headers: Sequence[str]) -> list[str]:
+    """Return the headers that name a number of people or households, and not a rate of them."""
+    rates = words.mentioning("rate", headers)
+    return [name for name in words.mentioning("population", headers) if name not in rates and "%" not in name]
+
+
+def _populations(table: Table, glance: Glance, counts: list[str]) -> list[str]:
+    """The largest counts that are headed as a population, or else a count that holds most of the others."""
+    by_size = sorted(counts, key=lambda name: -table.summaries[name].total)
+    headed = headed_as_population(by_size)
+    if headed:
+        return sorted(headed[:MOST_POPULATIONS_TRIED], key=lambda name: not words.is_only("population", name))
+    if names_periods(counts):  # one measure over the years, of which none is the whole
+        return []
+    largest = glance.values[glance.names.index(by_size[0])]
+    held = np.mean(~(glance.values[np.isin(glance.names, counts)] > largest), axis=1) >= HOLDS_THE_REST
+    # Populations differ by orders of magnitude, as incomes and scores in whole numbers don't.
+    differ_widely = np.nanstd(largest) > np.nanmean(largest) / 3
+    return by_size[:1] if held.mean() > 0.5 and differ_widely else []
+
+
+def _rank_correlation(first: Floats, second: Floats) -> float:
+    pairs = np.array([spread_sample(first, SAMPLED_ROWS), spread_sample(second, SAMPLED_ROWS)])
+    pairs = pairs[:, ~np.isnan(pairs).any(axis=0)]
+    if pairs.shape[1] < FEWEST_ROWS:
+        return 0.0
+    return float(np.asarray(np.corrcoef(pairs.argsort(axis=1).argsort(axis=1)))[0, 1])
+
+
+def _rates(table: Table, population: str, counts: list[str]) -> list[str]:
+    """The values of `--per` that divide the counts, and leave any other indicator as it is."""
+    usable = [name for name in table.indicators if table.summaries[name].low < table.summaries[name].high]
+    # Whole numbers that don't rise with the population, such as a median income, are rates already.
+    rising = [name for name in counts if _rank_correlation(table.numbers[name], table.numbers[population]) > 0]
+    if len(rising) == len(usable):
+        return [population]
+    return per_values(population, column_list(set(rising) - {population}, table.headers))

@@ -1,0 +1,196 @@
+"""Finds rows that look like averages of other rows. Rates don't add up, so most of this is only ground for doubt."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from composite_index import arrow
+from composite_index.arrays import Floats, Ints, Mask
+from composite_index.stats.tails import chi2_tail
+from composite_index.structure import words
+from composite_index.structure.factors import Factor
+from composite_index.structure.totals.naming import in_alphabetical_place, is_alphabetical
+from composite_index.structure.totals.places import Places
+
+FEWEST_PLACES = 8
+SAME_AS_THE_MEAN = 0.01  # standard deviations; a row that is this close in several columns was computed so
+FEWEST_COLUMNS = 3
+# The root mean square of a row's z-scores. A country lies nearer the middle than most of its regions.
+CENTRAL_FIRST = 0.6
+CENTRAL_LAST = 0.35  # a place that was founded late often comes last, out of order
+FEWEST_RUNS = 4
+MOST_HEADS = 0.3
+NEAR_ITS_RUN = 0.35  # a head's squared distance from its run's mean, against that of the run's own rows
+SIGNIFICANT = 0.01
+INSIDE = 0.95  # of a head's figures lie between the lowest and the highest of its run
+MOST_ROWS_SEARCHED = 1_000
+LONGEST_RUN = 14
+FEWEST_DIMENSIONS = 8  # with fewer independent columns, an ordinary row often lies between its neighbours
+UNLIKELY = 4.5  # minus the log of a chance of about one in a hundred
+
+
+def _standardised(places: Places, rows: Ints) -> Floats:
+    """The figures of all the places as z-scores among `rows`, in the columns that vary there."""
+    figures = places.figures[:, rows]
+    present = np.maximum(np.count_nonzero(~np.isnan(figures), axis=1, keepdims=True), 1)
+    means = np.nansum(figures, axis=1, keepdims=True) / present
+    sds = np.sqrt(np.nansum((figures - means) ** 2, axis=1, keepdims=True) / present)
+    varies = sds[:, 0] > 0
+    z: Floats = (places.figures[varies] - means[varies]) / sds[varies]
+    return z
+
+
+def end_rows(places: Places, known: Mask) -> Iterator[tuple[int, Ints, Floats]]:
+    """Yield the first and the last of the remaining places, each with the others and its z-scores among them."""
+    rows = np.flatnonzero(~known & places.has_figures)
+    if len(rows) >= FEWEST_PLACES:
+        for row, others in ((int(rows[0]), rows[1:]), (int(rows[-1]), rows[:-1])):
+            z = _standardised(places, others)[:, row]
+            yield row, others, z[~np.isnan(z)]
+
+
+def is_the_mean(places: Places, z: Floats) -> bool:
+    """Return whether a row's z-scores show it to be the plain mean of the others."""
+    if len(z) < FEWEST_COLUMNS or np.mean(np.abs(z) <= SAME_AS_THE_MEAN) < INSIDE:
+        return False
+    return len(np.unique(places.figures[0])) >= FEWEST_PLACES  # on a scale from 1 to 5, many rows are at the middle
+
+
+def is_central_and_out_of_order(places: Places, row: int, others: Ints, z: Floats) -> bool:
+    """Return whether an end row breaks the alphabetical order of the others, and lies in their middle."""
+    label = places.name_label()
+    limit = CENTRAL_FIRST if row < others[0] else CENTRAL_LAST
+    if label is None or not len(z) or np.sqrt(np.mean(z**2)) > limit or not is_alphabetical(label, others):
+        return False
+    if any(_has_the_next_code(codes, row, others) for codes in places.naming_labels() if codes.is_numeric()):
+        return False
+    apart = np.ones(places.size, bool)
+    apart[others] = False
+    return not in_alphabetical_place(label, apart)[row]
+
+
+def _has_the_next_code(codes: Factor, row: int, others: Ints) -> bool:
+    """Whether the last row's code follows on from the one above it, as a new municipality's does."""
+    own, above = (codes.values[int(codes.codes[place])].as_py() for place in (row, others[-1]))
+    return own.isdigit() and above.isdigit() and 0 < int(own) - int(above) < FEWEST_PLACES
+
+
+def is_a_lone_ordinary_parent(places: Places, parents: Ints) -> bool:
+    """Return whether codes make one place the parent of the rest, though its figures are like any of theirs."""
+    parent, *others = np.unique(parents[parents >= 0]).tolist()
+    parts = np.flatnonzero(parents == parent)
+    if others or len(parts) < FEWEST_PLACES:
+        return False
+    z = _standardised(places, parts)
+    is_no_sum = z[:, parent] <= np.fmax.reduce(z[:, parts], axis=1)
+    is_no_average = np.abs(z[:, parent]) > CENTRAL_FIRST
+    n_ordinary = np.count_nonzero(is_no_sum & is_no_average)
+    return bool(n_ordinary > np.count_nonzero(~np.isnan(z[:, parent])) / 2)
+
+
+def marked_heads(places: Places, known: Mask) -> Mask:
+    """Return places whose names share a mark, such as capitals or a word, and which each lie amid the run they head."""
+    label = places.name_label()
+    rows = np.flatnonzero(~known & places.has_figures)
+    found = places.nothing()
+    if label is None or not FEWEST_RUNS / MOST_HEADS <= len(rows) <= MOST_ROWS_SEARCHED * 10:
+        return found
+    for order in (rows, rows[::-1]):
+        for heads in _marked_like_the_first(label, order):
+            if _average_their_runs(_standardised(places, rows)[:, order], heads):
+                found[order[heads]] = True
+    return found
+
+
+def _marked_like_the_first(label: Factor, rows: Ints) -> Iterator[Mask]:
+    """Each way in which the first name is marked, as the rows that are marked so too."""
+    names = arrow.take(label.values, label.codes[rows])
+    first: str = names[0].as_py()
+    patterns = [r"^[^\p{Ll}]*\p{Lu}{2}[^\p{Ll}]*$"] if first.isupper() else []
+    marks = [word for word in dict.fromkeys(first.split()[:1] + first.split()[-2:]) if word.isalpha() and word != first]
+    patterns += [rf"(^|\s){word}($|\s|\d)" for word in marks]
+    for pattern in patterns:
+        heads = arrow.matches(names, pattern)
+        if FEWEST_RUNS <= np.count_nonzero(heads) <= MOST_HEADS * len(rows) and heads[0]:
+            yield heads
+
+
+def _average_their_runs(z: Floats, heads: Mask) -> bool:
+    """Whether the heads lie far nearer to the means of the runs under them than those runs' own rows do."""
+    starts = np.flatnonzero(heads)
+    distances, spreads, inside = [], [], []
+    for head, end in zip(starts, [*starts[1:], len(heads)], strict=True):
+        run = z[:, head + 1 : end]
+        complete = ~np.isnan(z[:, head]) & (np.count_nonzero(~np.isnan(run), axis=1) > 1)
+        if complete.any():
+            run, figures = run[complete], z[complete, head]
+            distances.append(np.mean((figures - np.nanmean(run, axis=1)) ** 2))
+            spreads.append(np.mean(np.nanvar(run, axis=1, ddof=1)))
+            inside.append(np.mean((figures >= np.nanmin(run, axis=1)) & (figures <= np.nanmax(run, axis=1))))
+    if len(distances) < max(FEWEST_RUNS, 0.7 * len(starts)) or np.mean(inside) < INSIDE or not sum(spreads):
+        return False
+    ratio = sum(distances) / sum(spreads)
+    df = max(1, round(len(distances) * _dimensions(z)))
+    return ratio <= NEAR_ITS_RUN and 1 - chi2_tail(ratio * df, df) <= SIGNIFICANT
+
+
+def _dimensions(z: Floats) -> float:
+    """How many independent columns the differences between neighbours amount to (the participation ratio)."""
+    steps = np.nan_to_num(np.diff(z, axis=1))
+    steps /= np.maximum(np.linalg.norm(steps, axis=1, keepdims=True), 1e-12)
+    products = steps @ steps.T
+    return float(np.trace(products) ** 2 / max(float((products**2).sum()), 1e-12))
+
+
+def unmarked_heads(places: Places, known: Mask) -> Mask:
+    """Return places that lie between the next few in nearly every one of many columns, if the table has many such."""
+    rows = np.flatnonzero(~known & places.has_figures)
+    found = places.nothing()
+    if len(places.figures) < FEWEST_DIMENSIONS or not FEWEST_RUNS / MOST_HEADS <= len(rows) <= MOST_ROWS_SEARCHED:
+        return found
+    z = _standardised(places, rows)
+    z = z[[len(Counter(column[:50].tolist())) > FEWEST_PLACES for column in z]]  # ties lie between anything
+    dimensions = _dimensions(z) if len(z) else 0.0
+    if dimensions < FEWEST_DIMENSIONS:
+        return found
+    run_lengths = _shortest_enclosing_runs(z)
+    # An ordinary row lies between k others with a chance of (k - 1) / (k + 1) in each dimension.
+    evidence = dimensions * np.log((run_lengths + 1) / np.maximum(run_lengths - 1, 0.5))
+    heads = (run_lengths > 0) & (evidence >= UNLIKELY)
+    if np.count_nonzero(heads) >= max(FEWEST_RUNS + 1, 0.08 * len(rows)):
+        found[rows[heads]] = True
+    return found
+
+
+def _shortest_enclosing_runs(z: Floats) -> Ints:
+    """For each row, the fewest rows under it that enclose its figures; 0 if no short run does."""
+    n_rows = z.shape[1]
+    padded = np.pad(z, ((0, 0), (0, LONGEST_RUN)), constant_values=np.nan)
+    low, high = np.full(z.shape, np.nan), np.full(z.shape, np.nan)
+    lengths = np.zeros(n_rows, np.int64)
+    for length in range(1, LONGEST_RUN + 1):
+        low, high = (
+            np.fmin(low, padded[:, length : length + n_rows]),
+            np.fmax(high, padded[:, length : length + n_rows]),
+        )
+        n_compared = np.count_nonzero(~np.isnan(z + low), axis=0)
+        n_inside = np.count_nonzero((z >= low) & (z <= high), axis=0)
+        encloses = (n_inside >= INSIDE * n_compared) & (n_compared >= FEWEST_DIMENSIONS)
+        lengths[encloses & (lengths == 0)] = length
+    return lengths
+
+
+def level_column(places: Places, known: Mask) -> tuple[Factor, str] | None:
+    """Return a label that is headed as a level and still has several, with the `--where` for the commonest."""
+    remaining = ~known & places.has_figures
+    for label in places.labels:
+        if label.size <= 1 or not words.is_only("level", label.column) or label.column in places.late_labels:
+            continue
+        cells: list[str] = arrow.take(label.values, label.codes[remaining]).to_pylist()
+        levels = Counter(map(str.casefold, cells))
+        if len(levels) > 1:
+            commonest = levels.most_common(1)[0][0]
+            first, *others = {cell for cell in cells if cell.casefold() == commonest}
+            return label, f"{label.column}~{commonest}" if others else label.condition(first)
+    return None

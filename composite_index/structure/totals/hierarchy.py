@@ -1,0 +1,174 @@
+"""Finds the levels of places from their codes or from their indentation, and keeps one level."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from composite_index import arrow
+from composite_index.arrays import Ints, Mask
+from composite_index.arrow import Text
+from composite_index.structure.factors import Factor
+from composite_index.structure.totals.places import Places
+
+HAVE_A_PARENT = 0.9  # of the other rows; 01100 happens to look like the parent of 01101, and only of a few
+HAVE_A_LETTERED_PARENT = 0.5  # in AT1 and AT11 it is no accident, and a table may have many undivided countries
+USUAL_LINK = 0.3  # of the codes of one length have a parent of the other; for fewer, the prefix is an accident
+RUNNING = 0.5  # a running number uses at least this share of its range, gaps and all
+FEWEST_ZEROS = 2  # every tenth municipality ends in one
+SHORTEST_UNPADDED = 4
+CODE_LIKE = 0.6
+LONGEST_CODE = 24
+MOST_PARENTS = 0.4  # of the rows; if more have an indented row under them, the spaces are slips of typing
+
+_CODE = r"^[^ ]*\d[^ ]*$"
+_NO_PARENT = -1
+
+
+class Tree(NamedTuple):
+    """Places inside each other."""
+
+    parents: Ints  # each place's nearest parent, or -1
+    levels: Ints  # larger for smaller places
+
+
+def other_levels(tree: Tree, has_figures: Mask) -> Mask:
+    """Return the places to leave out. The commonest level stays, with any larger place that has no parts in it."""
+    is_parent = np.zeros(len(tree.parents), bool)
+    is_parent[tree.parents[tree.parents >= 0]] = True
+    counts = np.bincount(tree.levels, has_figures + 0.001 * ~is_parent)  # on a tie, the finer level wins
+    ranked_level = int(counts.argmax())
+    contains_ranked = np.zeros(len(tree.parents), bool)
+    inside_ranked = np.zeros(len(tree.parents), bool)
+    places, ancestors = np.arange(len(tree.parents)), tree.parents
+    while len(places):
+        places, ancestors = places[ancestors >= 0], ancestors[ancestors >= 0]
+        is_finer = tree.levels[places] > ranked_level
+        contains_ranked[ancestors[~is_finer]] = True
+        ancestors = tree.parents[ancestors]
+    # A finer place goes only if a place that stays holds it, as Berlin does its boroughs.
+    places, ancestors = np.arange(len(tree.parents)), tree.parents
+    while len(places):
+        places, ancestors = places[ancestors >= 0], ancestors[ancestors >= 0]
+        stays = ~contains_ranked[ancestors] & (tree.levels[ancestors] <= ranked_level) & has_figures[ancestors]
+        inside_ranked[places[stays & (tree.levels[places] > ranked_level)]] = True
+        ancestors = tree.parents[ancestors]
+    return contains_ranked | inside_ranked
+
+
+def trees_from_codes(places: Places) -> Iterator[Tree]:
+    """Yield the hierarchy that each column of codes holds, if it holds one."""
+    for label in places.naming_labels():
+        codes = _codes_in(label)
+        if codes is None or _is_running_number(codes):
+            continue
+        tree = _prefix_tree(codes) or _zero_filled_tree(codes)
+        if tree is not None:
+            yield tree
+
+
+def _codes_in(label: Factor) -> Text | None:
+    """The label's codes: its cells, or the code before each name, as in "011. Palacio". None if it has none."""
+    if label.size < HAVE_A_PARENT * len(label.codes):
+        return None
+    values = label.values
+    if arrow.matches(values.slice(0, 50), r"^[\pL\d.]*\d[.:)]? ").mean() >= CODE_LIKE:
+        values = arrow.replaced(values, r"(?s)[.:)]? .*", "")
+    if arrow.matches(values.slice(0, 2000), _CODE).mean() < CODE_LIKE or arrow.lengths(values).max() > LONGEST_CODE:
+        return None
+    return arrow.take(values, label.codes)
+
+
+def _is_running_number(codes: Text) -> bool:
+    """Whether the codes count the rows, perhaps after a prefix, in even steps or with gaps."""
+    numbered = arrow.matches(codes, r"^\D*\d{1,15}$")
+    if numbered.mean() < HAVE_A_PARENT:
+        return False
+    chosen = arrow.take(codes, np.flatnonzero(numbered))
+    prefixes = arrow.factorize(arrow.replaced(chosen, r"\d+$", ""))[0]
+    usual = prefixes == np.bincount(prefixes).argmax()
+    if usual.mean() < HAVE_A_PARENT:
+        return False
+    numbers = np.unique(arrow.to_floats(arrow.replaced(arrow.take(chosen, np.flatnonzero(usual)), r"^\D+", "")))
+    # The middle of the range, so that a total coded 0 or 999 doesn't hide the count.
+    inner = numbers[len(numbers) // 10 : len(numbers) - len(numbers) // 10]
+    last_digits = set((inner % 10).tolist())
+    if last_digits == set(range(1, 10)):  # parts that are numbered from 1 under each parent
+        return False
+    steps = set(np.diff(numbers).tolist())
+    return len(steps) == 1 or bool(len(inner) >= RUNNING * (inner[-1] - inner[0] + 1))
+
+
+def _prefix_tree(codes: Text) -> Tree | None:
+    """AT1 holds AT11, and 01 holds 01001."""
+    lengths = arrow.lengths(codes)
+    distinct_lengths = np.flatnonzero(np.bincount(lengths))
+    parents = np.full(len(codes), _NO_PARENT)
+    for length in distinct_lengths[distinct_lengths > 0][:-1].tolist():
+        candidates = np.where(
+            lengths > length, arrow.index_in(arrow.first_characters(codes, length), codes), _NO_PARENT
+        )
+        share_linked = np.bincount(lengths, candidates >= 0) / np.maximum(np.bincount(lengths), 1)
+        linked = (candidates >= 0) & (share_linked[lengths] >= USUAL_LINK)
+        parents[linked] = candidates[linked]  # a longer prefix, which comes later, is a nearer parent
+    lettered = arrow.matches(codes, r"^\D\D").mean() >= HAVE_A_PARENT
+    if not _mostly_have_parents(parents, HAVE_A_LETTERED_PARENT if lettered else HAVE_A_PARENT):
+        return None
+    if not lettered and not arrow.starts_with(codes, b"0").any():
+        # Codes that have lost their leading zeros are of one level with those that are a digit longer.
+        shorter = Counter(zip(lengths[parents >= 0].tolist(), lengths[parents[parents >= 0]].tolist(), strict=True))
+        for length in distinct_lengths.tolist():
+            if length + 1 in distinct_lengths and (length + 1, length) not in shorter:
+                lengths = np.where(lengths == length, length + 1, lengths)
+    return Tree(parents, lengths)
+
+
+def _zero_filled_tree(codes: Text) -> Tree | None:
+    """27000 holds 27001. Each number of zeros must hold for nearly all the codes, or 51600 would hold 51610."""
+    if not arrow.matches(codes, "00$").any():
+        return None
+    if np.count_nonzero(arrow.matches(codes, "^0$|00$")) > MOST_PARENTS * len(codes):  # they are round numbers
+        return None
+    lengths = arrow.lengths(codes)
+    width = int(lengths.max())
+    if width < SHORTEST_UNPADDED and lengths.min() < width:  # small numbers, of which 0, 100 and 200 are just three
+        return None
+    if arrow.matches(codes, r"^\d*$").all():  # a spreadsheet drops the leading zeros
+        codes = arrow.zero_padded(codes, width)
+    parents = np.full(len(codes), _NO_PARENT)
+    levels = np.full(len(codes), width)
+    for n_zeros in range(FEWEST_ZEROS, width + 1):
+        candidates = arrow.index_in(
+            arrow.join_cells([arrow.first_characters(codes, width - n_zeros), "0" * n_zeros]), codes
+        )
+        is_filled = candidates == np.arange(len(codes))
+        if is_filled.any() and not is_filled.all() and np.mean(candidates[~is_filled] >= 0) >= HAVE_A_PARENT:
+            linked = (parents == _NO_PARENT) & ~is_filled
+            parents[linked] = candidates[linked]
+            if np.any(linked & (candidates >= 0)):
+                levels[is_filled] = width - n_zeros
+    under_one_zero = (lengths[parents[parents >= 0]] == 1).all()  # as a count may start from 0
+    return Tree(parents, levels) if not under_one_zero and _mostly_have_parents(parents, HAVE_A_PARENT) else None
+
+
+def _mostly_have_parents(parents: Ints, share: float) -> bool:
+    is_parent = np.zeros(len(parents), bool)
+    is_parent[parents[parents >= 0]] = True
+    return bool(is_parent.any() and np.mean(parents[~is_parent] >= 0) >= share)
+
+
+def trees_from_indentation(places: Places) -> Iterator[Tree]:
+    """Yield the hierarchy that the indentation of each label shows, if it shows one."""
+    for label in places.naming_labels():
+        if label.column not in places.indents or label.is_numeric():  # numbers are padded to align at the right
+            continue
+        depths = places.indents[label.column]
+        rows = np.arange(len(depths))
+        parents = np.full(len(depths), _NO_PARENT)
+        for depth in np.unique(depths)[1:].tolist():
+            nearest_above = np.maximum.accumulate(np.where(depths < depth, rows, _NO_PARENT))
+            parents[depths == depth] = nearest_above[depths == depth]
+        n_parents = len(np.unique(parents[parents >= 0]))
+        if n_parents <= MOST_PARENTS * len(depths) and _mostly_have_parents(parents, HAVE_A_PARENT):
+            yield Tree(parents, depths)

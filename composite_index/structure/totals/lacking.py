@@ -1,0 +1,86 @@
+"""Finds the rows that lack a label or a rank that the rest have, and stand at the head or the foot of a run."""
+
+import numpy as np
+
+from composite_index import arrow
+from composite_index.arrays import Mask
+from composite_index.structure import words
+from composite_index.structure.factors import Factor
+from composite_index.structure.totals.places import Places, at_the_ends
+
+MOST_LACKING = 0.3  # if more rows lack it, the label is simply optional
+NEARLY_ALL = 0.9
+FEWEST_RUNS = 3
+LARGE = 0.75  # the quantile of the places' sizes that an aggregate reaches
+COUNT_SPREAD = 0.5  # sd over mean, from which a column is taken for sizes
+
+
+def lacking_rows(places: Places, known: Mask) -> Mask:
+    """Return the places that lack what the others have, and whose figures could be those of a total."""
+    passed_over = known | ~places.has_figures
+    lacking = places.nothing()
+    for label in places.labels:
+        blank = arrow.matches(label.values, "^(00+)?$")[label.codes]  # a lone 0 may be the first of a count
+        if label.column in places.late_labels or words.mentions("rank", label.column):
+            blank &= _is_complete(places)  # a grade or a rank is also missing where a figure is
+        lacking |= _standing_apart(blank, places, passed_over)
+    for rank in places.ranks.values():
+        has_its_figure = _is_complete(places) if rank.figures is None else ~np.isnan(rank.figures)
+        unranked = np.isnan(rank.values)
+        lacking |= _standing_apart(unranked & has_its_figure, places, passed_over | (unranked & ~has_its_figure))
+    if not lacking.any():
+        return lacking
+    return _plausible_blocks(places, lacking, ~lacking & ~passed_over)
+
+
+def _is_complete(places: Places) -> Mask:
+    n_figures = np.count_nonzero(~np.isnan(places.figures), axis=0)
+    complete: Mask = n_figures >= np.median(n_figures)
+    return complete
+
+
+def _standing_apart(blank: Mask, places: Places, passed_over: Mask) -> Mask:
+    """The blank rows, if nearly all of them stand at an end of the table, or each at an end of a run."""
+    counted = blank & ~passed_over
+    if not counted.any() or counted.mean() > MOST_LACKING:
+        return places.nothing()
+    at_ends = at_the_ends(counted, passed_over)
+    for label in places.labels:
+        by_runs = _at_ends_of_runs(label, blank)
+        if np.count_nonzero(by_runs) >= max(FEWEST_RUNS, NEARLY_ALL * np.count_nonzero(blank & ~at_ends)):
+            return counted & (at_ends | by_runs)
+    scattered = counted & ~at_ends
+    return at_ends if np.count_nonzero(scattered) <= (1 - NEARLY_ALL) * np.count_nonzero(counted) else places.nothing()
+
+
+def _at_ends_of_runs(label: Factor, blank: Mask) -> Mask:
+    """The blank rows that open the runs of a label, or close them, if nearly every run has one."""
+    changes = np.diff(label.codes) != 0
+    for ends in (np.append(True, changes), np.append(changes, True)):
+        if blank[ends].mean() >= NEARLY_ALL:
+            return np.asarray(blank & ends)
+    return np.zeros(len(blank), bool)
+
+
+def _plausible_blocks(places: Places, lacking: Mask, others: Mask) -> Mask:
+    """Keep each block of neighbours in which some row could be a total. Kosovo may lack a code, but it is small."""
+    if not others.any():
+        return places.nothing()
+    figures = places.figures[:, others]
+    low, high = np.fmin.reduce(figures, axis=1), np.fmax.reduce(figures, axis=1)
+    zero_filled = np.nan_to_num(figures)
+    is_size = (low >= 0) & (zero_filled.std(axis=1) > COUNT_SPREAD * zero_filled.mean(axis=1))
+    candidates = places.figures[:, lacking]
+    # A total is never under its smallest part. It is over the largest only in what adds up.
+    within = (candidates >= low[:, np.newaxis]) & ((candidates <= high[:, np.newaxis]) | is_size[:, np.newaxis])
+    exceeds = candidates > 2 * high[:, np.newaxis]
+    n_present = np.count_nonzero(~np.isnan(candidates), axis=0)
+    could_be = np.count_nonzero(within | exceeds, axis=0) >= NEARLY_ALL * n_present
+    is_whole = ~(places.figures % 1 > 0).any(axis=1)
+    if np.count_nonzero(is_size & is_whole) > len(is_size) / 2:  # a table of counts, in which a total is large
+        large = np.nanquantile(places.figures[is_size][:, others], LARGE, axis=1)
+        could_be &= (candidates[is_size] > large[:, np.newaxis]).any(axis=0)
+    blocks = np.cumsum(others)[lacking]
+    plausible = places.nothing()
+    plausible[lacking] = np.isin(blocks, blocks[could_be])
+    return plausible

@@ -1,0 +1,138 @@
+"""Finds totals by their names: words for a whole, groups of countries, and a country among its parts."""
+
+import re
+from itertools import pairwise
+
+import numpy as np
+
+from composite_index import arrow
+from composite_index.arrays import Ints, Mask
+from composite_index.structure import words
+from composite_index.structure.factors import Factor
+from composite_index.structure.totals.places import Places, at_the_ends
+
+MOST_GROUPS = 0.9  # a table that holds only groups of countries ranks them
+FEWEST_GROUP_CODES = 3  # three letters may mean anything, so one match is no sign of a publisher's list
+FEW_COUNTRIES = 0.15  # a table of regions may have a Georgia or a Luxembourg; one with more is of countries
+MOST_TOTALS = 0.4  # a word on more of the rows is a category, as in sex = Total
+
+# Arrow's regular expressions have no verbose form, so these are joined from their parts.
+_WHOLE = "|".join(
+    [
+        r"^(grand |gran |sub-?)?(total[et]?|totaal|summe|insgesamt|итого|всего|ogółem|jumlah)[ :(]",
+        r"[ (](sub-?)?(total[et]?|totaal|insgesamt|zusammen|gesamt|celkem|ogółem|összesen|toplam[ıi]?|всего)\)?$",
+        r"(合計|合计|総数|小計|总计|합계|소계)$",
+    ]
+)
+_GROUP = "|".join(
+    [
+        r"^(eu|ea|ue|eea)[ -]?\d\d",
+        r"^(european union|euro area|oecd|ida|world)[ :(-]",
+        r"\((excluding|excl\.?|ida|ibrd|hipc|un|wb|who|fao|sdg)\b.*\)$",
+        r"-demographic dividend$",
+        r"[ -]income (countries|economies)$",
+        r"^least developed countries",
+    ]
+)
+
+
+def named_totals(places: Places) -> Mask:
+    """Return the places with a name for a whole, for a statistic, or for a group of countries."""
+    totals = places.nothing()
+    statistics = places.nothing()
+    naming = places.naming_labels()
+    for label in places.labels:
+        names = words.plain_names(label.values)
+        whole = (words.listed_in("whole", names) | arrow.matches(names, _WHOLE))[label.codes]
+        if any(label is other for other in naming):
+            # A label that is its own column's name marks the header of a second table.
+            whole |= (arrow.index_in(label.values, arrow.from_strings([label.column])) == 0)[label.codes]
+            totals |= whole if whole.mean() <= MOST_TOTALS else False
+            totals |= _groups_of_countries(label, names)
+            statistics |= words.listed_in("statistic", names)[label.codes]
+        elif np.count_nonzero(whole) == 1 and label.column not in places.late_labels:
+            totals |= at_the_ends(whole, ~places.has_figures)
+    return totals | at_the_ends(statistics, totals | ~places.has_figures)
+
+
+def _groups_of_countries(label: Factor, names: arrow.Text) -> Mask:
+    by_name = words.listed_in("group", names) | arrow.matches(names, _GROUP)
+    by_code = words.listed_in("group code", names)
+    # Colombia has a region called Caribbean, so one such name counts only among countries or their codes.
+    among_countries = words.listed_in("country", names).mean() > FEW_COUNTRIES
+    among_codes = arrow.lengths(names).mean() <= len("oecd")
+    groups = np.zeros(label.size, bool)
+    if by_name.any() and (among_countries or among_codes or np.count_nonzero(by_name) > 2):
+        groups |= by_name
+    if np.count_nonzero(by_code) >= FEWEST_GROUP_CODES and by_code[arrow.lengths(names) > 0].mean() < 0.5:
+        groups |= by_code & _among_country_codes(names)
+    only_groups = (groups | by_code | words.listed_in("whole", names)).mean() >= MOST_GROUPS
+    return np.zeros(len(label.codes), bool) if only_groups else groups[label.codes]
+
+
+def _among_country_codes(names: arrow.Text) -> bool:
+    """Whether the column has the ISO codes of large countries, and so is not one of airports or councils."""
+    well_known = arrow.from_strings(
+        ["usa", "chn", "ind", "bra", "deu", "fra", "jpn", "nga", "zaf", "mex", "idn", "egy"]
+    )
+    return bool(np.count_nonzero(arrow.index_in(names, well_known) >= 0) >= FEWEST_GROUP_CODES)
+
+
+def country_among_its_parts(places: Places, known: Mask) -> Mask:
+    """Return the places that are named after a country, and stand at the head or the foot of a table of regions."""
+    label = places.name_label()
+    if label is None:
+        return places.nothing()
+    names = words.plain_names(label.values)
+    is_country = words.listed_in("country", names)[label.codes]
+    passed_over = known | ~places.has_figures
+    countries = at_the_ends(is_country, passed_over)
+    inside = is_country & ~countries & ~passed_over
+    if np.count_nonzero(inside) > max(1, FEW_COUNTRIES * places.size) or countries.mean() > FEW_COUNTRIES * 2:
+        return places.nothing()
+    countries &= ~in_alphabetical_place(label, passed_over | countries)
+    if not (countries | known).any():
+        return countries
+    # "North" and "South" beside the total are its halves. Where most places have such names, they are the places.
+    compass = words.listed_in("compass", names)[label.codes]
+    if compass.mean() <= FEW_COUNTRIES:
+        beside_a_total = np.roll(countries | known, 1) | np.roll(countries | known, -1)
+        block = at_the_ends(compass, passed_over | countries)
+        if np.count_nonzero(block) > 1 and (block & beside_a_total).any():
+            countries |= block
+    return countries | _most_of_a_country(places, label, names, countries & is_country)
+
+
+def _most_of_a_country(places: Places, label: Factor, names: arrow.Text, countries: Mask) -> Mask:
+    """Rows such as "France métropolitaine", wherever they stand. "Mexico City" has under half of the people."""
+    found = places.nothing()
+    sizes = places.sizes()
+    for row in np.flatnonzero(countries).tolist():
+        first_word = names[int(label.codes[row])].as_py().split()[0]
+        named_after_it = arrow.matches(names, f"^{re.escape(first_word)} ")
+        if len(sizes):
+            found |= named_after_it[label.codes] & (sizes > sizes[:, [row]] / 2).all(axis=0)
+        else:
+            found |= (named_after_it & words.listed_in("country", names))[label.codes]
+    return found
+
+
+def in_alphabetical_place(label: Factor, apart: Mask) -> Mask:
+    """Return the first and the last place, if the others are in alphabetical order and they keep to it."""
+    fits = np.zeros(len(apart), bool)
+    others = np.flatnonzero(~apart)
+    if not is_alphabetical(label, others):
+        return fits
+    first, last = (words.phrase_of(label.values[int(label.codes[row])].as_py()) for row in others[[0, -1]])
+    for row in np.flatnonzero(apart).tolist():
+        name = words.phrase_of(label.values[int(label.codes[row])].as_py())
+        fits[row] = name <= first if row < others[0] else name >= last
+    return fits
+
+
+def is_alphabetical(label: Factor, rows: Ints) -> bool:
+    """Return whether these places are sorted by name, allowing for the ways in which alphabets differ."""
+    spread = rows[:: len(rows) // 100 + 1]
+    names = list(map(words.phrase_of, arrow.take(label.values, label.codes[spread]).to_pylist()))
+    in_order = [earlier <= later for earlier, later in pairwise(names)]
+    return len(set(names)) > 5 and bool(np.mean(in_order) >= 0.9)

@@ -1,0 +1,137 @@
+"""Leaves out the rows that clearly contain others, and stops at those that may."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from composite_index import arrow
+from composite_index.arrays import Mask
+from composite_index.errors import DataError
+from composite_index.phrases import counted, listing, quoted
+from composite_index.reading.spare import Spare
+from composite_index.structure.roles.settling import Rank
+from composite_index.structure.totals import averages, hierarchy, naming, sums
+from composite_index.structure.totals.lacking import lacking_rows
+from composite_index.structure.totals.places import CrossSection, Places, gather
+from composite_index.table import Table
+
+ROWS_AT_EACH_END = 2_500  # of a long table are searched first. Its totals stand there, or recur all through it.
+FAR_ABOVE = 3  # standard deviations; only such a row can be near the sum of the others
+HALF_TOLERANCE = 1e-3  # a row that sums all the others is half of the column's total, but for rounding
+
+
+def without_totals(table: Table, spare: Spare, ranks: Mapping[str, Rank]) -> Table:
+    """Return the table without its totals, which it remembers in `totals`."""
+    if not table.numbers or table.rows < sums.FEWEST_PLACES - 1:
+        return table
+    section = CrossSection.of(table)
+    if _ends_are_clean(table, spare, ranks, section):
+        return table
+    places = gather(table, spare, ranks, section.first_rows, section.figure_rows)
+    totals, reasons = _find_totals(places)
+    _check_doubts(table, places, totals)
+    rows = totals[section.place_of_row]
+    if not rows.any():
+        return table
+
+    names = table.row_names(section.first_rows[totals]) if table.period is None else _names(places, totals)
+    warning = (
+        f"Left out {counted(int(rows.sum()), 'row')} that {'is' if rows.sum() == 1 else 'are'} not of the same level "
+        f"as the rest, going by {listing(reasons)}: {names}. --keep-totals ranks every row."
+    )
+    return replace(table.only(~rows), totals=table.only(rows)).warned(warning)
+
+
+def _ends_are_clean(table: Table, spare: Spare, ranks: Mapping[str, Rank], section: CrossSection) -> bool:
+    """Whether a long table shows no sign of totals in its ends or in its columns' sums."""
+    n_places = len(section.first_rows)
+    if n_places <= 4 * ROWS_AT_EACH_END:
+        return False
+    for summary in table.summaries.values():
+        if summary.low >= 0 and summary.high > 0 and summary.total <= (2 + HALF_TOLERANCE) * summary.high:
+            return False
+    ends = np.r_[:ROWS_AT_EACH_END, n_places - ROWS_AT_EACH_END : n_places]
+    places = gather(table, spare, ranks, section.first_rows[ends], section.figure_rows[ends])
+    return not _find_totals(places)[0].any()
+
+
+def _find_totals(places: Places) -> tuple[Mask, list[str]]:
+    """The clear totals, and the kinds of evidence that found them. Each kind builds on those before it."""
+    totals = places.nothing()
+    reasons: list[str] = []
+
+    def add(found: Mask, reason: str) -> None:
+        nonlocal totals
+        if (found & ~totals).any() and not (found | totals)[places.has_figures].all():
+            totals = totals | found
+            reasons.append(reason)
+
+    add(naming.named_totals(places), "names")
+    for tree in hierarchy.trees_from_codes(places):
+        if not averages.is_a_lone_ordinary_parent(places, tree.parents):
+            add(hierarchy.other_levels(tree, places.has_figures), "codes")
+        break
+    else:
+        for tree in hierarchy.trees_from_indentation(places):
+            add(hierarchy.other_levels(tree, places.has_figures), "indentation")
+    if places.indents and "codes" in reasons:  # the whole country's code often follows no rule
+        for tree in hierarchy.trees_from_indentation(places):
+            add(hierarchy.other_levels(tree, places.has_figures) & (tree.parents < 0), "indentation")
+    if places.labels:
+        add(sums.summing_rows(places, sums.amounts_of(places), totals), "sums")
+    else:
+        add(sums.summing_rows(places, sums.amounts_of(places), totals) & _is_an_end(places), "sums")
+    add(lacking_rows(places, totals), "missing labels")
+    add(naming.country_among_its_parts(places, totals), "names")
+    for row, _, z in averages.end_rows(places, totals):
+        add((np.arange(places.size) == row) & averages.is_the_mean(places, z), "means")
+    return totals, list(dict.fromkeys(reasons))
+
+
+def _is_an_end(places: Places) -> Mask:
+    ends = places.nothing()
+    ends[[0, -1]] = True
+    return ends
+
+
+def _check_doubts(table: Table, places: Places, totals: Mask) -> None:
+    level = averages.level_column(places, totals)
+    if level:
+        label, condition = level
+        raise DataError(
+            f"{table.source}: the column {quoted(label.column)} gives several levels "
+            f"({listing(map(quoted, label.examples()), 5)}), so some rows may contain others. Choose one level.",
+            {"where": [condition]},
+            {"keep_totals": True},
+        )
+    name_label = places.name_label()
+    if name_label is None:
+        return
+    # Where there are counts, a total is no average but a sum, and far larger than the rest.
+    has_counts = len(places._replace(figures=places.figures[:, ~totals]).sizes()) > 0
+    suspects = places.nothing() if has_counts else averages.marked_heads(places, totals)
+    if not has_counts and not suspects.any():
+        suspects = averages.unmarked_heads(places, totals)
+    for tree in islice(hierarchy.trees_from_codes(places), 1):
+        suspects |= hierarchy.other_levels(tree, places.has_figures) & ~totals
+    for row, others, z in averages.end_rows(places, totals):
+        if z.max(initial=0) > FAR_ABOVE:
+            suspects[row] |= sums.nearly_sums_the_rest(sums.amounts_of(places), others, row)
+        elif not has_counts:
+            suspects[row] |= averages.is_central_and_out_of_order(places, row, others, z)
+    if suspects.any():
+        names = arrow.take(name_label.values, np.unique(name_label.codes[suspects])).to_pylist()
+        raise DataError(
+            f"{table.source}: by their figures and their places in the table, these may be totals or averages of other "
+            f"rows: {_names(places, suspects)}. Leave them out, or say that every row is a place.",
+            {"where": [name_label.condition(name, keep=False) for name in names]},
+            {"keep_totals": True},
+        )
+
+
+def _names(places: Places, chosen: Mask) -> str:
+    label = places.name_label() or places.labels[0]
+    rows = np.flatnonzero(chosen)
+    return listing(arrow.take(label.values, label.codes[rows[:6]]).to_pylist(), 6, len(rows))

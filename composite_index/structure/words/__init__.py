@@ -1,0 +1,97 @@
+"""Words that support the evidence from a table's structure. The lists are in the text files beside this one.
+
+A file has sections, each under a `[name]`, with entries between commas. Case and accents don't matter.
+"""
+
+import os
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import cache, lru_cache
+
+from composite_index import arrow
+from composite_index.arrays import Mask
+from composite_index.arrow import Text
+
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_WORD = re.compile(r"[^\W\d_]+\*?|\n")
+_FIRST_UNSPACED_SCRIPT = "\u0e00"  # Thai; the scripts from here on run their words together
+
+
+def _unaccented(text: str) -> str:
+    return (
+        text if text.isascii() else unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+    )
+
+
+@lru_cache(maxsize=1 << 13)
+def phrase_of(header: str) -> str:
+    """Return a header's words, in lower case, without accents or digits, and with one space between them."""
+    return " ".join(_WORD.findall(_unaccented(_CAMEL_CASE.sub(" ", header)).casefold())).replace("*", "")
+
+
+@cache
+def _sections(file_name: str) -> dict[str, str]:
+    with open(os.path.join(os.path.dirname(__file__), file_name), encoding="utf-8") as stream:
+        text = "".join(line for line in stream if not line.startswith("#"))
+    return {name: body for name, _, body in (section.partition("]") for section in text.split("\n[")[1:])}
+
+
+def _entries(file_name: str, section: str) -> list[str]:
+    return [entry.strip() for entry in _sections(file_name)[section].replace("\n", ",").split(",") if entry.strip()]
+
+
+@cache
+def _header_phrases(section: str) -> list[str]:
+    return [_unaccented(entry).casefold() for entry in _entries("headers.txt", section)]
+
+
+def _needle(entry: str) -> str:
+    """What to look for in a phrase with a space at each end. An entry that ends in * is a stem."""
+    if entry[0] >= _FIRST_UNSPACED_SCRIPT:
+        return entry
+    return f" {entry[:-1]}" if entry.endswith("*") else f" {entry} "
+
+
+def mentioning(section: str, headers: Sequence[str]) -> list[str]:
+    """Return the headers that hold an entry of a section of headers.txt."""
+    phrases = [f" {phrase_of(header)} " for header in headers]
+    all_phrases = "".join(phrases)  # one search rules out most entries, however many headers there are
+    needles = [needle for needle in map(_needle, _header_phrases(section)) if needle in all_phrases]
+    if not needles:
+        return []
+    return [
+        header for header, phrase in zip(headers, phrases, strict=True) if any(needle in phrase for needle in needles)
+    ]
+
+
+def mentions(section: str, header: str) -> bool:
+    """Return whether one header holds an entry of a section of headers.txt."""
+    return bool(mentioning(section, [header]))
+
+
+def is_only(section: str, header: str) -> bool:
+    """Return whether a header is nothing but an entry of a section of headers.txt."""
+    return phrase_of(header) in _header_phrases(section)
+
+
+@cache
+def _names(section: str) -> Text:
+    names = [entry.lower().replace(";", ",") for entry in _entries("names.txt", section)]
+    return arrow.from_strings(list(dict.fromkeys([*names, *map(_unaccented, names)])))
+
+
+def plain_names(labels: Text) -> Text:
+    """Return labels as names.txt has them: in lower case, with single spaces, and without footnote marks."""
+    names = arrow.call("utf8_lower", labels)
+    if arrow.holds_any(names, b"_&*):./\n\xc2") or arrow.matches(names, "  ").any():
+        names = arrow.replaced(names, r"[_\s\p{Z}]+", " ")
+        names = arrow.replaced(names, r"^[. ]+|( ?\(?[\d*]\)| ?\d/|[*:. ])+$", "")
+        names = arrow.replaced(names, "&", "and")
+    return names
+
+
+def listed_in(section: str, names: Text) -> Mask:
+    """Return which of some `plain_names` are entries of a section of names.txt."""
+    return arrow.index_in(names, _names(section)) >= 0
