@@ -5,6 +5,7 @@ Throughout, `option` is the flag that the user gave the name to, which starts an
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -169,6 +170,12 @@ def numbered_repeats(names: Iterable[str]) -> list[str]:
         taken.add(numbered)
         distinct.append(numbered)
     return distinct
+
+
+def repeated_positions(names: Sequence[str]) -> tuple[int, ...]:
+    """Where the names stand that are used more than once. Empty names don't count."""
+    uses = Counter(names)
+    return tuple(position for position, name in enumerate(names) if name and uses[name] > 1)
 
 
 def split_at_column(text: str, headers: Sequence[str]) -> tuple[str, str | None]:

@@ -12,10 +12,6 @@ class EmptySourceError(DataError):
         return cls(f"{source} is empty. It needs a header row and one row for each region.")
 
 
-class DuplicateHeaderError(DataError):
-    """There is a table, but two of its columns have one name."""
-
-
 class UsedRangeError(DataError):
     """A sheet's used range is past the limits. `n_values` is about how many cells in it hold something."""
 

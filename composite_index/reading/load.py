@@ -5,13 +5,15 @@ from dataclasses import replace
 
 from composite_index.errors import DataError
 from composite_index.names import same_name
-from composite_index.phrases import counted, listing
+from composite_index.phrases import counted, listing, quoted
+from composite_index.reading.block_labels import with_block_labels
 from composite_index.reading.cells.values import settle_values
 from composite_index.reading.columns import read_columns
 from composite_index.reading.filtering import row_filter_for
 from composite_index.reading.layout.blank_rows import without_blank_rows
 from composite_index.reading.opening import open_sheet
 from composite_index.reading.roles.declared import NOTHING_KNOWN, KnownColumns, declared_roles
+from composite_index.reading.second_table import has_a_row_of_years, refuse_second_table
 from composite_index.reading.sheet import NO_METADATA, Sheet
 from composite_index.reading.source import Source, check_options, has_layout
 from composite_index.reading.where import RowFilter
@@ -23,6 +25,8 @@ def load(source: Source, options: Options, known: KnownColumns = NOTHING_KNOWN) 
     """Return a source's table, and the sheet that it came from. `structure` judges whether its rows are places."""
     check_options(source, options)
     sheet = open_sheet(source, options)
+    if has_layout(source):
+        sheet = with_block_labels(sheet)
     reshaping_warnings: list[str] = []
     if options.transpose:
         from composite_index.reading.transposing import transpose
@@ -41,7 +45,15 @@ def load(source: Source, options: Options, known: KnownColumns = NOTHING_KNOWN) 
     row_filter = row_filter_for(sheet, options)
     _adopt_known_spellings(sheet, known)
 
-    table, headings = read_sheet(sheet, options, known, row_filter)
+    may_hold_two_tables = has_layout(source) and options.long is None and not options.transpose
+    try:
+        table, headings = read_sheet(sheet, options, known, row_filter)
+    except DataError:
+        if may_hold_two_tables:
+            refuse_second_table(sheet, row_filter)
+        raise
+    if may_hold_two_tables and has_a_row_of_years(table.numbers):
+        refuse_second_table(sheet, row_filter)
     table = table.warned(*reshaping_warnings)
     if has_layout(source) and options.long is None:
         table = without_blank_rows(table, headings)
@@ -70,6 +82,7 @@ def read_sheet(
     if not scan.rows_read:
         raise _only_a_header(sheet.source)
     warnings = row_filter.check_matches(sheet.source) + recorded_warnings + columns.warnings
+    warnings += _warn_of_repeated_headers(sheet, columns.roles)
     if not len(scan.records):
         raise DataError(f"{sheet.source}: no row meets every --where at once. Drop one of the conditions.")
     notes = sheet.notes + columns.notes
@@ -102,6 +115,14 @@ def read_sheet(
     )
     unnamed = {sheet.names[column] for column in sheet.unnamed if column not in declared.roles}
     return _without_margins(table, unnamed), scan.headings
+
+
+def _warn_of_repeated_headers(sheet: Sheet, roles: Sequence[str]) -> list[str]:
+    """Name the indicators that share their header with another column, since one may be a stray copy."""
+    repeated = [sheet.names[column] for column in sheet.metadata.repeated if roles[column] == "indicator"]
+    if not repeated:
+        return []
+    return [f"Numbered the columns that have the same header. These are indicators: {listing(map(quoted, repeated))}."]
 
 
 def _only_a_header(source: str) -> DataError:

@@ -116,7 +116,7 @@ def widen(sheet: Sheet, options: Options, known: KnownColumns) -> Widened:
     wide = MemorySheet(sheet.source, names, columns, regions.n_regions, locator, notes=notes, delimiter=sheet.delimiter)
     value_labels = sheet.metadata.value_labels.get(sheet.names[value_column])
     wide.metadata = sheet.metadata._replace(
-        value_labels=dict.fromkeys(rows.series, value_labels) if value_labels else {}
+        value_labels=dict.fromkeys(rows.series, value_labels) if value_labels else {}, repeated=()
     )
     labels = tuple(name for name in key_names if name not in named_numbers)
     wide_options = options_after_reshaping(wide_options, sheet.names, names)

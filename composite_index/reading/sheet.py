@@ -80,6 +80,7 @@ class Metadata(NamedTuple):
     labels: tuple[str, ...] = ()  # labels by their type: a pandas index, dates and periods
     unreadable: tuple[str, ...] = ()  # hold neither numbers nor text, as shapes and lists do
     hidden: tuple[str, ...] = ()
+    repeated: tuple[int, ...] = ()  # by position: columns that shared a header, until they were numbered
     nominal: tuple[str, ...] = ()  # three or more whole numbers, recorded as categories with no order
     unknown_level: tuple[str, ...] = ()  # have value labels, and nothing says whether they are nominal
     value_labels: Mapping[str, Mapping[float, str]] = MappingProxyType({})

@@ -145,9 +145,9 @@ def has_layout(source: Source) -> bool:
 def idle_options(source: Source) -> tuple[str, ...]:
     """Name the reading options that mean nothing for this kind of source."""
     if isinstance(source, File) and source.extension in (".dta", ".sav"):  # old ones don't record their encoding
-        return ("sheet", "header_row", "delimiter")
+        return ("sheet", "header_row", "last_row", "delimiter")
     if not isinstance(source, File) or source.is_typed:
-        return ("sheet", "header_row", "delimiter", "encoding")
+        return ("sheet", "header_row", "last_row", "delimiter", "encoding")
     if source.is_workbook:
         return ("delimiter", "encoding")
     return ("sheet",)

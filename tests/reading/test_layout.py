@@ -1,7 +1,10 @@
 """The table is found among its titles and notes."""
 
+import pandas as pd
 import pytest
 from tables import CLEAN, frame_of, read
+
+import composite_index as ci
 
 
 @pytest.mark.parametrize(
@@ -33,3 +36,104 @@ def test_the_upper_header_tells_duplicates_apart(saved):
 
 def test_a_region_with_no_figures_is_no_note(saved):
     assert frame_of(read(saved(CLEAN + "Guam,Pacific,,,,,,\n\nSource: x\n"))).state.iloc[-1] == "Guam"
+
+
+SMALL = "town,pay,rent,water\nAston,4.5,2,1\nBarton,3.5,1,8\nCork,5.5,7,2\n"
+TOWNS = ["Aston", "Barton", "Cork"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        SMALL + "\n" + "".join(f'{number},"Note {number}, on how it was collected."\n' for number in range(1, 60)),
+        SMALL + "\nSymbols:\n..,not available for this period\n\n1,Excludes the armed forces.,,\n",
+        SMALL + ",Excludes people in institutions,,\n,,Provisional figures.,\n",
+        SMALL + "¾¾¾¾¾,,,\n",
+        "# About,,,\nColumn,1,2,3\n" + SMALL,
+        "T-2023,A11,A12,B40\n,2021,2021,2020\n" + SMALL,
+        "GEO,HD01,HD02,HD03\n" + SMALL.replace("pay,", "wage,", 1),
+        SMALL.replace("town,pay,rent,water\n", ",pay,rent,water\ntown,2012,2012,2015\n"),
+    ],
+)
+def test_the_header_and_the_end_are_found(text, saved):
+    table = frame_of(read(saved(text)))
+    assert list(table)[2:] == ["rent", "water"]
+    assert (list(table.town), list(table.water)) == (TOWNS, [1, 8, 2])
+
+
+def test_amounts_that_look_like_years_stay_a_row(saved):
+    assert read(saved("n,a,b,c\nA,1990,2010,2000\nB,1200,1500,2500\nC,1500,2500,900\n")).rows == 3
+
+
+def test_labels_given_once_for_a_block_are_filled_down(run, saved):
+    text = "land,town,item,value\nNorth,Aston,pay,1.5\n,,rent,2\n,Barton,pay,3\n,,rent,4\nSouth,Cork,pay,5\n,,rent,7\n"
+    table = run("table", saved(text), "--long", "item", "--value", "value", "--where", "land=North").table
+    assert table.to_numpy().tolist() == [["North", "Aston", 1.5, 2], ["North", "Barton", 3, 4]]
+    assert any("Filled down" in note for note in read(saved(text), long="item", value="value").notes)
+
+
+@pytest.mark.parametrize("codes", [["1", "2", "3", ""], ["", "x1", "", "x2"], ["x1", "", "", ""], ["1", "", "", "2"]])
+def test_a_column_with_gaps_is_not_filled(codes, saved):
+    rows = [f"{code},{town},{size}.5,1.5\n" for size, (code, town) in enumerate(zip(codes, "ABCD", strict=True))]
+    assert list(frame_of(read(saved("ref,town,a,b\n" + "".join(rows)), id="ref")).ref) == codes
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        "\nTable 2,,,\ntown,births,deaths,moves\nAston,1.5,2,3\nCork,2.5,3,9\n",
+        SMALL,
+        "\nTable 2\ntown,births\nAston,1.5\nCork,2.5\n",
+        "\ntown,aa,bb,cc,dd\nAston,1.5,2,3,4\nCork,2.5,3,4,5\n",
+    ],
+)
+def test_a_second_table_stops_with_the_last_row_of_the_first(second, cured, saved):
+    assert list(cured("table", saved(SMALL + second)).table.town) == TOWNS
+
+
+def test_a_second_table_under_years_in_a_workbook(cured):
+    rows = [["town", 2019, 2020], *([town, size + 0.5, 7 - size] for size, town in enumerate(TOWNS))]
+    pd.DataFrame([*rows, [None] * 3, *rows]).to_excel("t.xlsx", header=False, index=False)
+    assert list(cured("table", "t.xlsx").table.town) == TOWNS
+
+
+def test_a_header_repeated_on_the_next_page_loses_no_rows(cured, saved):
+    path = saved(SMALL + "town,pay,rent,water\nDerry,1.5,3,4\n")
+    assert list(cured("table", path).table.town) == [*TOWNS, "Derry"]
+
+
+def test_a_broken_row_among_the_figures_is_not_taken_for_the_end(run, saved):
+    assert "Try:" not in run("table", saved(SMALL + "\nDerry,1.5\nElgin,2.5,3,4\n"), status=1).err
+
+
+@pytest.mark.parametrize(("encoding", "line_end"), [("utf-8-sig", "\r\n"), ("utf-16", "\r"), ("utf-8", "\n")])
+def test_last_row_counts_lines(encoding, line_end, saved):
+    path = saved(("Title\n" + SMALL + "Derry,1,2,3\n").replace("\n", line_end).encode(encoding))
+    assert list(frame_of(read(path, last_row=5, encoding=encoding.removesuffix("-sig"))).town) == TOWNS
+
+
+def test_padded_headings_are_left_out_but_a_region_with_no_figures_stays(saved):
+    text = "town,a,b\nNorth,,\nAston,1.5,2\nUSA,,\nBarton,2.5,1\n,,\nSouth,,\nCork,3.5,7\nISLANDS,,\nDerry,1,4\n"
+    assert list(frame_of(read(saved(text))).town) == ["Aston", "USA", "Barton", "Cork", "Derry"]
+
+
+def test_repeated_headers_are_numbered_and_named_only_as_indicators(saved):
+    text = "Code,Code,pay,pay,pay (2)\nA,x,1.5,2,3\nB,y,2.5,1,8\nC,z,4.5,7,2\n"
+    table = read(saved(text))
+    assert table.headers == ("Code", "Code (2)", "pay", "pay (3)", "pay (2)")
+    assert [warning for warning in table.warnings if '"pay", "pay (3)".' in warning and "Code" not in warning]
+    assert not read(saved(text), columns="pay (2)").warnings
+
+
+def test_repeated_headers_in_a_frame():
+    frame = pd.DataFrame([["A", "x", 1.5, 2], ["B", "y", 2.5, 1], ["C", "z", 4.5, 7]], columns=["n", "n", "a", "b"])
+    assert list(ci.build(frame, all_positive=True).table["n (2)"]) == ["x", "y", "z"]
+
+
+def test_stops_about_the_header_and_the_encoding_have_cures(run, cured, saved):
+    assert list(cured("table", saved("age,5,10\na,1.5,2\nb,3,4\n")).table) == ["age", "5", "10"]
+    assert list(cured("table", saved("Title\n\n" + SMALL), "--header-row", 2).table.town) == TOWNS
+    assert cured("table", saved(SMALL.replace("Cork", "Córk").encode("cp1252"))).table.town[2] == "Córk"
+    message = run("table", saved(SMALL.encode() + b"\x81,1,2,3\n"), "--encoding", "cp1252", status=1).err
+    assert "cp932" in message
+    assert "Try:" not in message

@@ -13,7 +13,6 @@ import composite_index as ci
         ("", "is empty"),
         (HEADER + "\n", "only a header"),
         (BODY, "no header: line 1"),
-        (CLEAN.replace("murder", "income"), 'duplicate header "income" in columns 3, 6'),
         ("name,a\nx,1.5\ny,2\nz,0\n", "1 usable indicator"),
         ("".join(LINES[:3]), "2 complete rows"),
         (CLEAN.replace("70.55", "about 70"), 'line 4, column "life_expectancy": "about 70" is not a number'),

@@ -29,9 +29,13 @@ _QUOTED_CELL = rb"""
 
 
 class BadRowError(Exception):
-    """A row that can't be read, `line` lines into its block."""
+    """A row that can't be read, `line` lines into its block.
 
-    def __init__(self, line: int, problem: str) -> None:
+    If it seems to belong to something under the table, `table_lines` counts the block's lines before that.
+    """
+
+    def __init__(self, line: int, problem: str, table_lines: int | None = None) -> None:
+        self.table_lines = table_lines
         self.line = line
         self.problem = problem
 

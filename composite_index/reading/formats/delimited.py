@@ -13,9 +13,9 @@ from composite_index.reading.formats.block_parser import BlockParser
 from composite_index.reading.formats.blocks import BadRowError
 from composite_index.reading.formats.text_file import DELIMITER_NAMES, TextFile
 from composite_index.reading.layout.footer import TAIL_GROWTH, footer_notes, footer_start, holds_figures
-from composite_index.reading.layout.rows import Row, count_filled, first_text, reads_as_note
+from composite_index.reading.layout.rows import Row, count_filled, extent, first_text, reads_as_note
 from composite_index.reading.layout.table import Page, find_layout, rows_through_header
-from composite_index.reading.sheet import HEAD_ROWS, NO_METADATA, Cells, Chunk, PlainColumns
+from composite_index.reading.sheet import HEAD_ROWS, Cells, Chunk, Metadata, PlainColumns
 from composite_index.reading.source import File
 from composite_index.spec.options import Options
 
@@ -31,13 +31,12 @@ _TAIL_BYTES = 1 << 13  # holds the usual notes under a table
 _ROW_MARGIN = 1.04
 _SPARE_ROWS = 16
 
+_SPACED_QUOTE = rb'[\r\n%s] +"'  # takes the delimiter
 _UNSPLITTABLE = "the rows from here on can't be split into cells, or one is far too long. Check --delimiter"
 
 
 class DelimitedSheet:
     """A `Sheet` that reads its text file anew, block by block, for each scan."""
-
-    metadata = NO_METADATA
 
     def __init__(self, file: File, options: Options) -> None:
         self._text = text = TextFile(file, options)
@@ -47,6 +46,7 @@ class DelimitedSheet:
 
         self.source = file.name
         self.names = layout.names
+        self.metadata = Metadata(repeated=layout.repeated)
         self.unnamed = layout.unnamed
         self.delimiter: str | None = text.delimiter
         separators = DELIMITER_NAMES.get(text.delimiter, quoted(text.delimiter))
@@ -73,7 +73,9 @@ class DelimitedSheet:
         self.expected_rows = int(_ROW_MARGIN * file.size / max(row_bytes, width)) + _SPARE_ROWS
 
         # Arrow takes a quote after a space for text, so such a file is always rewritten first.
-        self._has_spaced_quotes = bool(re.search(re.escape(text.delimiter.encode()) + rb' +"', text.head))
+        self._has_spaced_quotes = bool(
+            b' "' in text.head and re.search(_SPACED_QUOTE % re.escape(text.delimiter.encode()), text.head)
+        )
         self._rows_by_block: dict[int, int] = {}
 
     def chunks(self, text_columns: Sequence[int], plain: PlainColumns) -> Iterator[Callable[[], Chunk]]:
@@ -165,13 +167,26 @@ class DelimitedSheet:
                 headings.append(first_text(row))
                 writer.writerow(padding)
             elif is_short or any(row[width:]):
-                raise BadRowError(lines_above, self._wrong_length(row))
+                raise BadRowError(lines_above, self._wrong_length(row), self._lines_of_table(block, lines_above))
             else:
                 writer.writerow((row + padding)[: self._n_fields])
         chunk = parser.parse(rewritten.getvalue().encode())
         if chunk is None:
             raise BadRowError(0, _UNSPLITTABLE)
         return chunk._replace(headings=headings)
+
+    def _lines_of_table(self, block: bytes, bad_line: int) -> int | None:
+        """Count the block's lines up to the empty one that ends the table, if the bad row lies past such a line."""
+        gap = None
+        for lines_above, row in blocks.split_rows(block.decode(), self._text.delimiter):
+            fits = extent(row) <= len(self.names) <= len(row)
+            if fits and holds_figures(row, self._layout):
+                if lines_above > bad_line:
+                    return None
+                gap = None
+            elif gap is None and lines_above < bad_line and not count_filled(row):
+                gap = lines_above
+        return gap or None
 
     def _is_heading(self, short_row: Row) -> bool:
         return len(short_row) == 1 or (reads_as_note(short_row) and not holds_figures(short_row, self._layout))

@@ -151,7 +151,8 @@ def _decimal_mark(source: str, cells: Sequence[str]) -> str:
         return proven
     for cell in cells:
         if "," in cell and form_of_cell(cell).plain:
-            raise DataError(f"{source}: {quoted(cell)} could hold a decimal mark or a thousands mark. Give --decimal.")
+            problem = f"{source}: {quoted(cell)} could hold a decimal mark or a thousands mark."
+            raise DataError(problem, {"decimal": ","}, {"decimal": "."})
     return "."
 
 

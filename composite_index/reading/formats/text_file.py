@@ -1,6 +1,7 @@
 """A delimited text file before its header is known: its encoding, its delimiter and its first rows."""
 
 import codecs
+import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -20,6 +21,13 @@ from composite_index.spec.options import Options
 
 DELIMITER_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "pipes"}
 
+_USUAL_ENCODINGS = (
+    "cp1252 (western Europe and the Americas), cp1250 (central Europe), cp1251 (Cyrillic), cp1253 (Greek), "
+    "cp1254 (Turkish), cp1255 (Hebrew), cp1256 (Arabic), cp1257 (Baltic), cp1258 (Vietnamese), cp874 (Thai), "
+    "gb18030 (mainland China), big5 (Taiwan and Hong Kong), cp932 (Japan), cp949 (Korea), "
+    'and utf-16 (Excel\'s "Unicode text")'
+)
+
 _HEAD_BYTES = 1 << 17  # holds the whole head of any table but a very wide one
 _MIN_HEAD_LINES = 25  # a very wide table makes do with these, since each of its rows is slow to examine
 _ROWS_FOR_DELIMITER = 60  # enough to pass the titles
@@ -36,7 +44,11 @@ class TextFile:
         self.name = file.name
         self._file = file
         self._encoding = options.encoding or "utf-8"
-        if self._encoding != "utf-8":
+        if options.last_row is not None:
+            with self.open() as stream:
+                lines = io.TextIOWrapper(stream, self._encoding, newline="")
+                self._file = File(file.name, content="".join(islice(lines, options.last_row)).encode())
+        elif self._encoding != "utf-8":
             with self.open() as stream:
                 self._file = File(file.name, content=stream.read().decode(self._encoding).encode())
         with self.open() as stream:
@@ -79,15 +91,21 @@ class TextFile:
 
     def encoding_error(self) -> DataError:
         """Return the error for bytes that are not in the expected encoding."""
-        return DataError(
-            f"{self.name} is not {self._encoding.upper()} text. Name its encoding: --encoding cp1252 suits most "
-            'files saved on Windows, and --encoding utf-16 Excel\'s "Unicode text". '
-            "A workbook needs its own extension, and an archive must be unpacked."
+        problem = (
+            f"{self.name} is not {self._encoding.upper()} text. Name its encoding. The usual ones are "
+            f"{_USUAL_ENCODINGS}. A workbook needs its own extension, and an archive must be unpacked."
         )
+        if self._encoding == "cp1252":
+            return DataError(problem)
+        return DataError(problem, {"encoding": "cp1252"})
 
     def row_error(self, error: BadRowError, first_line: int) -> DataError:
         """Return the error for a bad row in the block that starts on `first_line`."""
-        return DataError(f"{self.name}, line {first_line + error.line}: {error.problem}.")
+        problem = f"{self.name}, line {first_line + error.line}: {error.problem}."
+        if error.table_lines is None:
+            return DataError(problem)
+        last_line = first_line + error.table_lines - 1
+        return DataError(f"{problem} The table may end at the empty line above.", {"last_row": last_line})
 
 
 def _read_head(stream: BinaryIO, min_lines: int) -> bytes:

@@ -10,7 +10,7 @@ import pyarrow as pa
 from composite_index import arrow
 from composite_index.arrays import Floats
 from composite_index.errors import DataError
-from composite_index.names import numbered_repeats
+from composite_index.names import numbered_repeats, repeated_positions
 from composite_index.phrases import listing
 from composite_index.reading import limits
 from composite_index.reading.sheet import MIN_CATEGORIES, Cells, MemorySheet, Metadata
@@ -162,11 +162,12 @@ def sheet_from_columns(
     """Make a sheet of columns that come with their names. Its rows are counted from 1."""
     check_width(len(columns), source)
     headers = headers_of(column.name for column in columns)
+    spelled = [header_of(column.name) for column in columns]
     unreadable = [header for header, column in zip(headers, columns, strict=True) if column.cells is None]
     if unreadable:
         notes = [*notes, f"Unused, since they hold neither numbers nor text: {listing(unreadable)}."]
     cells = [_empty_cells(n_rows) if column.cells is None else column.cells for column in columns]
-    metadata = _metadata_of(dict(zip(headers, columns, strict=True)))
+    metadata = _metadata_of(dict(zip(headers, columns, strict=True)))._replace(repeated=repeated_positions(spelled))
     return MemorySheet(
         source, headers, cells, n_rows, lambda record, _: f"row {record + 1}", notes=notes, metadata=metadata
     )

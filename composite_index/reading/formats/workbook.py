@@ -61,6 +61,7 @@ class Workbook:
         """Find the table on a worksheet."""
         source = self._file.source_of(title)
         grid, markup = self._file.values_and_markup(title)
+        grid = grid[: options.last_row]
         head = _as_text(grid[: _count_head_rows(grid) + rows_through_header(options)])
         layout = find_layout(head, Page(source, "row", range(1, len(head) + 1)), options)
         body, footer = _split_off_footer(grid, layout)
@@ -82,6 +83,7 @@ class Workbook:
         metadata = Metadata(
             sheets=tuple(self.titles),
             hidden=tuple(name for span in markup.hidden_columns for name in layout.names[span.start : span.stop]),
+            repeated=layout.repeated,
             warnings=_warn_of_hidden_rows(body, markup.hidden_rows, layout.body_start),
         )
         return MemorySheet(

@@ -8,8 +8,11 @@ from composite_index.reading.layout.rows import (
     CellKind,
     Row,
     count_filled,
+    extent,
     first_text,
     is_citation,
+    is_marked_note,
+    is_remark,
     kinds_of,
     reads_as_note,
 )
@@ -22,6 +25,8 @@ _FIGURES = (CellKind.NUMBER, CellKind.MISSING)
 
 def holds_figures(row: Row, layout: Layout) -> bool:
     """Whether the row has cells in the number columns that no note would have there."""
+    if is_marked_note(row) and len(layout.names) > count_filled(row):
+        return False
     kinds = kinds_of(row)
     filled_columns = [column for column in layout.number_columns if column < len(row) and row[column]]
     figures = [row[column] for column in filled_columns if kinds[column] in _FIGURES]
@@ -41,7 +46,7 @@ def footer_start(tail: Sequence[Row], layout: Layout) -> int:
     while start > 0 and not holds_figures(tail[start - 1], layout):
         start -= 1
     # Rows that follow the figures with no gap are regions that lack them.
-    while start < len(tail) and count_filled(tail[start]) and not reads_as_note(tail[start]):
+    while start < len(tail) and count_filled(tail[start]) and not _opens_the_notes(tail[start], layout):
         start += 1
     # After a gap, such a region is known only by having all of its labels.
     for position, row in enumerate(tail[start:], start):
@@ -52,10 +57,18 @@ def footer_start(tail: Sequence[Row], layout: Layout) -> int:
     return start
 
 
+def _opens_the_notes(row: Row, layout: Layout) -> bool:
+    """Whether a row is a note even with no gap above it: by its wording, or as lone words under a number column."""
+    text = first_text(row)
+    under_numbers = row.index(text) in layout.number_columns
+    return reads_as_note(row) or (count_filled(row) == 1 and under_numbers and is_remark(text))
+
+
 def _is_labelled_as_a_region(row: Row, layout: Layout) -> bool:
     if layout.fewest_labels <= 1 or len(row) < len(layout.names):  # a note fills one cell too
         return False
-    return count_filled(row) >= layout.fewest_labels and not reads_as_note(row)
+    is_note = reads_as_note(row) or (is_marked_note(row) and row[extent(row) - 1].endswith("."))
+    return count_filled(row) >= layout.fewest_labels and not is_note
 
 
 def footer_notes(footer: Sequence[Row], noun: str) -> list[str]:

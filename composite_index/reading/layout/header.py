@@ -12,6 +12,7 @@ from composite_index.reading.layout.rows import (
     count_figures,
     count_filled,
     first_text,
+    is_marked_note,
     kinds_of,
     reads_as_note,
 )
@@ -34,7 +35,10 @@ _UNIT = re.compile(
 )
 # A label that says what the row's other cells are, as Eurostat's TIME does.
 _ABOUT_COLUMNS = re.compile(r"(?i)time|years?|period|units?( of measure(ment)?)?|einheit|unidad|unité")
-_REAL_WORD = re.compile(r"[^\W\d]{4}")  # longer than any mark for a missing value
+_REAL_WORD = re.compile(r"[^\W\d]{4}|[^\W\d\0-\u2e7f]{2}")  # longer than any mark for a missing value, in any script
+_SHARE_OF_REAL_WORDS = 0.75  # in a row of names; the others may be as short as "Id"
+_ROWS_AFTER_YEARS = 8  # show whether the figures are of the size of years
+_YEAR_SIZED = re.compile(r"[12]\d{3}")
 
 
 class Head:
@@ -47,6 +51,11 @@ class Head:
         with_numbers = [
             row for row, cells in enumerate(self.rows) if CellKind.NUMBER in kinds[row] and count_filled(cells) > 1
         ]
+        # Numbered notes can outnumber the rows of a short table.
+        notes = {row for row in with_numbers if is_marked_note(self.rows[row])}
+        if len(notes) == len(with_numbers) or width == count_filled(self.rows[min(notes, default=0)]):
+            notes = set()
+        with_numbers = [row for row in with_numbers if row not in notes]
         self.number_columns = _number_columns([kinds[row] for row in with_numbers])
         self.label_columns = sorted(set(range(width)) - set(self.number_columns))
         last_rows = [self.rows[row] for row in with_numbers[-_ROWS_FOR_YEAR_COLUMNS:]]
@@ -57,6 +66,11 @@ class Head:
         counts = list(map(self._count_names_and_figures, self.rows, kinds))
         self.name_counts = [names for names, _ in counts]
         self.figure_counts = [figures for _, figures in counts]
+        for row in notes:
+            self.figure_counts[row] = 0
+        self._column_numbers = self._find_column_numbers()
+        if self._column_numbers is not None:
+            self.figure_counts[self._column_numbers] = 0
 
     def find_header(self) -> range | None:
         """Return the rows of the header, or None if the figures start with no names above them."""
@@ -85,6 +99,8 @@ class Head:
         cells = self._cells_over_numbers(lower)
         if not cells or not self._names_each_cell(upper, lower):
             return False
+        if self._dates_the_columns(lower):
+            return True
         label = self._label(lower)
         if self.label_columns and (not label or _ABOUT_COLUMNS.fullmatch(label)):
             return True
@@ -99,6 +115,33 @@ class Head:
             return False
         label = self._label(row).strip("()-")
         return label.isdigit() or (bool(self.label_columns) and not label)
+
+    def may_name_by_numbers(self, row: int) -> bool:
+        """Whether the row's figures could be names, such as ages or codes: whole numbers in ascending order."""
+        cells = self._cells_over_numbers(row)
+        return all(map(str.isdecimal, cells)) and all(int(left) < int(right) for left, right in pairwise(cells))
+
+    def _find_column_numbers(self) -> int | None:
+        """Find a first row of figures that only counts the columns, above a row that names them."""
+        row = next((row for row, n_figures in enumerate(self.figure_counts[:-1]) if n_figures), None)
+        if row is None or self.name_counts[row + 1] <= max(self.name_counts[: row + 1]):
+            return None
+        cells = [cell.strip("()") for cell in self._cells_over_numbers(row)]
+        if len(cells) < _MIN_CELLS_IN_A_PATTERN or not all(map(str.isdecimal, cells)):
+            return None
+        counts_up = all(int(right) == int(left) + 1 for left, right in pairwise(cells))
+        return row if counts_up else None
+
+    def _dates_the_columns(self, row: int) -> bool:
+        """Whether the row gives each column's year. Amounts that look like years differ, and have others below."""
+        cells = self._cells_over_numbers(row)
+        if len(cells) < _MIN_CELLS_IN_A_PATTERN or not self.name_counts[row] or not YEARS.issuperset(cells):
+            return False
+        later_rows = range(row + 1, min(len(self.rows), row + 1 + _ROWS_AFTER_YEARS))
+        later_cells = [cell for later in later_rows for cell in self._cells_over_numbers(later)]
+        n_year_sized = sum(1 for cell in later_cells if _YEAR_SIZED.fullmatch(cell))
+        mostly_repeats = len(set(cells)) <= len(cells) / 2
+        return not n_year_sized or (mostly_repeats and n_year_sized < len(later_cells) / 2)
 
     def _count_names_and_figures(self, cells: Row, all_kinds: str) -> tuple[int, int]:
         """Count a row's cells in the number columns: as names if they mostly are, and otherwise as figures."""
@@ -123,7 +166,8 @@ class Head:
 
     def _first_data_row(self) -> int:
         """Find the first row with clearly over half of the usual figures. A title may hold a stray number or two."""
-        usual = max(self.figure_counts[-_ROWS_FOR_USUAL_FIGURES:])
+        counts = [n_figures for n_figures in self.figure_counts if n_figures]
+        usual = max(counts[-_ROWS_FOR_USUAL_FIGURES:], default=0)
         if usual:
             too_few = (usual + 1) / 2 if usual > 1 else 0
             for row, n_figures in enumerate(self.figure_counts):
@@ -151,7 +195,7 @@ class Head:
     def _may_group_columns(self, row: int) -> bool:
         """Whether a row above the names could be a further level of them. A title fills only the first cell."""
         cells = self.rows[row]
-        return any(cells[1:]) and not reads_as_note(cells[:1])
+        return row != self._column_numbers and any(cells[1:]) and not reads_as_note(cells[:1])
 
     def _continues_header(self, upper: int, lower: int) -> bool:
         cells = self._cells_over_numbers(lower)
@@ -170,7 +214,8 @@ class Head:
         """Whether these are different words for all the number columns, and so not a region's missing-value marks."""
         if len(cells) < _MIN_CELLS_IN_A_PATTERN or len(cells) != len(self.number_columns):
             return False
-        return len(set(cells)) == len(cells) and all(map(_REAL_WORD.search, cells))
+        n_real_words = sum(1 for cell in set(cells) if _REAL_WORD.search(cell))
+        return n_real_words >= _SHARE_OF_REAL_WORDS * len(cells)
 
 
 def _number_columns(kinds_by_row: Sequence[str]) -> list[int]:

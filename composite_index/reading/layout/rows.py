@@ -15,6 +15,9 @@ LAST_YEAR = 2200
 YEARS = frozenset(map(str, range(FIRST_YEAR, LAST_YEAR + 1)))
 
 _MOST_WORDS_IN_A_NAME = 9  # a longer text is a sentence
+_MIN_WORDS_IN_A_REMARK = 3  # a mark for a missing value has fewer
+_CELLS_IN_A_MARKED_NOTE = 2
+_LONGEST_NOTE_MARK = 4  # characters, as in 12, (iv) or ...
 
 _CITATION = re.compile(
     r"""
@@ -29,6 +32,7 @@ _NOTE_OPENING = re.compile(
       [*#©†_`~=] | -{3}         # a footnote mark, a comment or a rule
     | [(\[]\w[)\]]              # (a) or [1]
     | \w[)/]\s                  # a) or 1/
+    | (?P<rule>[^a-zA-Z0-9])(?P=rule){3,}$
     | [¹²³]
     | [^:]*[^\W\d]\s?:(\s|$)    # words and a colon
     """,
@@ -91,6 +95,19 @@ def first_text(row: Row) -> str:
 def is_citation(row: Row) -> bool:
     """Whether it opens with a word such as Source or Note."""
     return bool(_CITATION.match(first_text(row)))
+
+
+def is_remark(cell: str) -> bool:
+    """Whether a cell holds several words."""
+    return sum(word[:1].isalpha() for word in cell.split()) >= _MIN_WORDS_IN_A_REMARK
+
+
+def is_marked_note(row: Row) -> bool:
+    """Whether it is only a footnote's number or symbol, and then its text."""
+    if count_filled(row) != _CELLS_IN_A_MARKED_NOTE:
+        return False
+    mark, text = filter(None, row)
+    return len(mark) <= _LONGEST_NOTE_MARK and is_remark(text)
 
 
 def reads_as_note(row: Row) -> bool:

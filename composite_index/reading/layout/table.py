@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from composite_index.errors import DataError
-from composite_index.phrases import counted, listing, quoted
+from composite_index.names import numbered_repeats, repeated_positions
+from composite_index.phrases import counted
 from composite_index.reading import limits
-from composite_index.reading.errors import DuplicateHeaderError, EmptySourceError
+from composite_index.reading.errors import EmptySourceError
 from composite_index.reading.layout.header import Head, column_names
 from composite_index.reading.layout.rows import Row, count_filled, extent
 from composite_index.spec.options import Options
@@ -29,6 +30,7 @@ class Layout(NamedTuple):
     """Where the table stands, and what its head looks like."""
 
     names: list[str]
+    repeated: tuple[int, ...]  # columns that shared a name, until they were numbered
     unnamed: frozenset[int]  # columns whose names were made up
     number_columns: list[int]  # those that hold numbers in the head
     body_start: int  # the first row after the header
@@ -47,11 +49,13 @@ def find_layout(rows: Sequence[Row], page: Page, options: Options) -> Layout:
         raise EmptySourceError.about(page.source)
     if max(map(extent, rows)) > limits.COLUMNS:
         raise DataError(f"{page.source} has more than {limits.COLUMNS:,} columns. Export only those that you need.")
+    if options.header_row:
+        _check_header_row(rows, page, options)
     skipped = _rows_to_skip(page, options.header_row)
     rows = rows[skipped:]
     page = page._replace(numbers=page.numbers[skipped:])
     head = Head(rows, options.na)
-    header = _declared_header(head, page, options.header_row) if options.header_row else _inferred_header(head, page)
+    header = _declared_header(page, options.header_row) if options.header_row else _inferred_header(head, page)
 
     notes = []
     n_titles = skipped + header.start
@@ -73,10 +77,10 @@ def find_layout(rows: Sequence[Row], page: Page, options: Options) -> Layout:
     if len(rows[name_rows[-1]]) == width - 1 and names[0] and not names[-1]:
         notes.append("The header is one cell short, as R writes it, so the first column holds the rows' names.")
         names = ["", *names[:-1]]
-    _refuse_duplicates(names, f"{page.source}, {page.name(name_rows[-1])}")
     labels_by_row = (count_filled([row[column] for column in head.label_columns]) for row in data)
     return Layout(
-        names=_with_made_up_names(names),
+        names=_with_made_up_names(numbered_repeats(names)),
+        repeated=repeated_positions(names),
         unnamed=frozenset(column for column, name in enumerate(names) if not name),
         number_columns=[column for column in head.number_columns if column < width],
         body_start=skipped + body_start,
@@ -92,27 +96,40 @@ def _rows_to_skip(page: Page, header_row: tuple[int, int] | None) -> int:
     return next((row for row, number in enumerate(page.numbers) if number >= header_row[0]), 0)
 
 
-def _declared_header(head: Head, page: Page, header_row: tuple[int, int]) -> range:
-    first, last = header_row
-    n_rows = sum(number <= last for number in page.numbers)
-    past_the_end = page.numbers[0] < first
-    if past_the_end or not any(map(count_filled, head.rows[:n_rows])):
-        raise DataError(
-            f"{page.source}, {page.noun} {first}: --header-row points at nothing. Give the row of column names."
-        )
-    return range(n_rows)
+def _check_header_row(rows: Sequence[Row], page: Page, options: Options) -> None:
+    """Refuse a --header-row that holds nothing, and suggest the rows that seem to be the header."""
+    assert options.header_row is not None
+    first, last = options.header_row
+    if any(count_filled(row) for row, number in zip(rows, page.numbers, strict=True) if first <= number <= last):
+        return
+    problem = f"{page.source}, {page.noun} {first}: --header-row points at nothing. Give the row of column names."
+    header = Head(rows, options.na).find_header()
+    if header is None:
+        raise DataError(problem)
+    start, stop = page.numbers[header[0]], page.numbers[header[-1]]
+    raise DataError(problem, {"header_row": start if start == stop else f"{start}-{stop}"})
+
+
+def _declared_header(page: Page, header_row: tuple[int, int]) -> range:
+    return range(sum(number <= header_row[1] for number in page.numbers))
 
 
 def _inferred_header(head: Head, page: Page) -> range:
     header = head.find_header()
-    if header is None:
-        first = next(row for row, n_figures in enumerate(head.figure_counts) if n_figures)
+    if header is not None:
+        return header
+    first = next(row for row, n_figures in enumerate(head.figure_counts) if n_figures)
+    problem = f"{page.source} has no header: {page.name(first)} already holds numbers."
+    if head.may_name_by_numbers(first):
         raise DataError(
-            f"{page.source} has no header: {page.name(first)} already holds numbers. "
-            "Add a row of column names above it, "
-            f"or, if those numbers are the names, add --header-row {page.numbers[first]}."
+            f"{problem} If they are not the columns' names, add a row of names above it.",
+            {"header_row": page.numbers[first]},
         )
-    return header
+    # Pasted without thought, --header-row would take the first region for the header.
+    raise DataError(
+        f"{problem} Add a row of column names above it, "
+        f"or, if those numbers are the names, add --header-row {page.numbers[first]}."
+    )
 
 
 def _header_levels(head: Head, name_rows: Sequence[int], page: Page) -> tuple[list[Row], list[str]]:
@@ -135,15 +152,6 @@ def _table_width(levels: Sequence[Row], data: Sequence[Row]) -> int:
         usual_extent, _ = Counter(map(extent, data)).most_common(1)[0]
         width = max(width, usual_extent)
     return width
-
-
-def _refuse_duplicates(names: Sequence[str], place: str) -> None:
-    for name, uses in Counter(names).items():
-        if name and uses > 1:
-            columns = listing(str(number) for number, other in enumerate(names, 1) if other == name)
-            raise DuplicateHeaderError(
-                f"{place}: duplicate header {quoted(name)} in columns {columns}. Give each column its own name."
-            )
 
 
 def _with_made_up_names(names: Sequence[str]) -> list[str]:
