@@ -51,6 +51,7 @@ def _value_candidates(sheet: Sheet, row_filter: RowFilter, columns: Sequence[int
     """Order the columns: one headed as values, and then the well-filled ones from the right, as the latest year is."""
     scan = scan_sheet(sheet, row_filter, columns, {}, PlainColumns())
     n_distinct = {column: len(arrow.factorize(scan.text[column])[1]) for column in columns}
+    columns = [column for column in columns if n_distinct[column] > 1]
     enough = max(n_distinct.values(), default=0) / 2
 
     def likelihood(column: int) -> tuple[bool, bool, int]:
@@ -69,7 +70,8 @@ def _series_candidates(labels: Mapping[int, Text], values: Floats) -> list[int]:
         if 1 < len(distinct) <= min(limits.COLUMNS, len(codes) / _MIN_ROWS_PER_VALUE):
             means = np.bincount(codes, sizes) / np.bincount(codes)
             unexplained[column] = np.sum((sizes - means[codes]) ** 2) / (len(codes) - len(distinct))
-    return sorted(unexplained, key=lambda column: unexplained[column])
+    # A code and its name explain as much, and the longer one makes the better header.
+    return sorted(unexplained, key=lambda column: (unexplained[column], -arrow.lengths(labels[column]).sum()))
 
 
 def cures_for_repeats(

@@ -3,6 +3,7 @@ import pytest
 
 import composite_index as ci
 from composite_index.reading.formats import delimited
+from composite_index.spec.clauses import Condition
 from composite_index.workflows.run import start_run
 
 TOWNS = pd.DataFrame(
@@ -98,3 +99,10 @@ def test_the_repeat_line_holds_the_combined_conditions(saved, panel):
 def test_conditions_that_may_be_about_one_column_are_refused(run, saved):
     config = saved('where = ["a=1=x"]', "index.toml")
     assert "can't tell" in run("table", saved(TOWNS), "--config", config, "--where", "a=2=y", status=2).err
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"), [("a=b!=3", ("a=b", "!=", "3")), ("a=c", ("a", "=", "c")), ("a=b>=3", ("a=b", ">=", "3"))]
+)
+def test_the_longest_header_wins_over_an_operator(text, parts):
+    assert Condition.resolve(text, ["a", "a=b"]) == parts
