@@ -75,7 +75,7 @@ def test_labels_given_once_for_a_block_are_filled_down(run, saved):
 @pytest.mark.parametrize("codes", [["1", "2", "3", ""], ["", "x1", "", "x2"], ["x1", "", "", ""], ["1", "", "", "2"]])
 def test_a_column_with_gaps_is_not_filled(codes, saved):
     rows = [f"{code},{town},{size}.5,1.5\n" for size, (code, town) in enumerate(zip(codes, "ABCD", strict=True))]
-    assert list(frame_of(read(saved("ref,town,a,b\n" + "".join(rows)), id="ref")).ref) == codes
+    assert list(frame_of(read(saved("ref,town,a,b\n" + "".join(rows)), id="ref", keep_totals=True)).ref) == codes
 
 
 @pytest.mark.parametrize(
