@@ -9,13 +9,14 @@ from composite_index.reading.cells.grammar import Form
 from composite_index.reading.cells.tally import Tally
 from composite_index.reading.roles.declared import Role
 from composite_index.reading.roles.inference import ColumnInference
+from composite_index.reading.words import mentions
 
 _MOST_WORDINGS = 4  # around the figures of one column; names with numbers in them have more
 _LONGEST_WORDING = 14  # letters, enough for "approximately"; more make a description
 _LEAST_NUMBERS = 0.25  # of a column's cells; fewer can be places that go by a number
 
 # These match shapes.
-_FIGURE = r"(?<![A-Za-z09])[09]"  # the digits of a code such as AT11 are none
+_FIGURE = r"(?<![A-Za-z09])(?<![A-Za-z][-_/])[09]"  # the digits of a code such as AT11 or K-12 are none
 _DECIMALS = r"(?<![\w.,])[09]+[.,]9+(?![.,]?9)|9 ?%"
 _DATE_OR_TIME = r"""(?x)
       ^9999 (?: [-/](?:99|9999) | [-/\ ]?[QMWH]99? )$   # 2019-20, 2020 Q1
@@ -80,6 +81,8 @@ def _labels_with_figures(inference: ColumnInference, roles: Sequence[Role]) -> l
     names = []
     for column in labels[1:]:  # the first names the places, whatever it looks like
         is_inferred = column in inference.text_columns and column not in inference.declared.roles
+        if mentions("code", inference.sheet.names[column]):
+            continue
         if is_inferred and _holds_figures(inference.evidence[column].tally, column > first_indicator):
             names.append(inference.sheet.names[column])
     return names

@@ -13,8 +13,9 @@ from composite_index.arrays import Floats, Ints
 from composite_index.arrow import Text
 from composite_index.reading.cells.numbers import parse_numbers
 from composite_index.reading.layout.rows import FIRST_YEAR, LAST_YEAR
+from composite_index.reading.raw import read_raw
 from composite_index.reading.roles.evidence import Evidence
-from composite_index.reading.sheet import Cells, PlainColumns, Sheet
+from composite_index.reading.sheet import Cells, Sheet
 from composite_index.table import Table
 
 _MOST_CELLS = 1_000_000  # a second pass over more would slow a run, so only a column of years is then worth one
@@ -82,13 +83,8 @@ def _read_columns(sheet: Sheet, names: Sequence[str], records: Ints) -> dict[str
     if not names:
         return {}
     columns = {name: sheet.names.index(name) for name in names}
-    chunks = [read() for read in sheet.chunks(sorted(columns.values()), PlainColumns())]
-    if len(chunks) == 1:
-        return {name: chunks[0].columns[column].take(records) for name, column in columns.items()}
-    return {
-        name: Cells(text=arrow.concatenate([chunk.columns[column].as_text() for chunk in chunks])).take(records)
-        for name, column in columns.items()
-    }
+    chunk = read_raw(sheet, sorted(columns.values()))
+    return {name: chunk.columns[column].take(records) for name, column in columns.items()}
 
 
 def _indents(text: Text) -> Ints:

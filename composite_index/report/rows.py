@@ -15,10 +15,20 @@ from composite_index.table import Table
 
 Column = Any  # an Arrow array of text, or of floats or integers with nulls for empty cells
 
+_LARGEST_EXACT = 2**53  # every float beyond this is whole
+
 
 def floats(values: Floats) -> Column:
     """A column of numbers, in which NaN is an empty cell."""
     return arrow.from_numpy(values, ~np.isnan(values))
+
+
+def figures(values: Floats) -> Column:
+    """A column of numbers as they were read: integers if all are whole, and otherwise floats."""
+    present = ~np.isnan(values)
+    if (values > np.floor(values)).any() or (np.abs(values) > _LARGEST_EXACT).any():
+        return floats(values)
+    return arrow.from_numpy(np.where(present, values, 0).astype(np.int64), present)
 
 
 def ordinals(values: Ints) -> Column:

@@ -8,10 +8,12 @@ import numpy as np
 from composite_index import arrow
 from composite_index.arrays import Floats, Ints
 from composite_index.arrow import Text
+from composite_index.reading import words
 from composite_index.reading.sheet import Cells
 from composite_index.table import group_codes
 
 EXAMPLES = 200  # of a column's values; enough to see what kind they are
+WORDINGS_COMPARED = 50  # enough to tell names from codes
 
 
 class Factor(NamedTuple):
@@ -37,9 +39,18 @@ class Factor(NamedTuple):
         """How many distinct values it has."""
         return len(self.values)
 
+    def cell(self, row: int) -> str:
+        """Return one row's value."""
+        value: str = self.values[int(self.codes[row])].as_py()
+        return value
+
     def examples(self) -> list[str]:
         """Return its first few values, apart from an empty one."""
         return [value for value in self.values.slice(0, EXAMPLES).to_pylist() if value]
+
+    def count_wordings(self) -> int:
+        """Return how many of its first values differ in their words. Names do, and codes don't."""
+        return words.count_wordings(self.examples()[:WORDINGS_COMPARED])
 
     def is_numeric(self) -> bool:
         """Return whether its values are digits, which say nothing of what they stand for."""

@@ -9,13 +9,15 @@ import numpy as np
 from composite_index.arrays import Floats
 from composite_index.errors import DataError
 from composite_index.phrases import listing, quoted
+from composite_index.reading import words
 from composite_index.spec.selectors import column_list
-from composite_index.structure import words
+from composite_index.structure.factors import Factor
 from composite_index.table import Table
 
-FEWEST_PLACES = 5
-GLANCE = 200  # rows and columns
-MOSTLY = 0.8
+FEWEST_PLACES = 5  # fewer headers can all look like names by chance
+FEWEST_MEASURES = 2  # one row has no scale to differ from
+GLANCE = 200  # rows and columns; enough to see what kind they are
+MOSTLY = 0.8  # leaves room for a total, and for an odd name
 SCALE_RATIO = 1.5  # the rows' sizes vary at least this many times as much as the columns' do, in variance of the logs
 MIXED_NOTATION = 0.15  # of the rows are in whole numbers, and as many in fractions; a column keeps to one notation
 FAR_WIDER = 2  # times as many columns as rows
@@ -23,15 +25,20 @@ LOWER_CASE_WORDS = 2  # a name may have one, as in "Rio de Janeiro"
 
 
 def check_orientation(table: Table) -> None:
-    """Stop if the columns seem to be the places."""
+    """Stop if the columns seem to be the places, or the rows to be indicators."""
     headers = table.indicators[:GLANCE]
-    if len(headers) < FEWEST_PLACES or not table.labels or not _read_as_names(headers):
+    if len(headers) < FEWEST_PLACES or not table.labels:
+        return
+    headers_are_names = _read_as_names(headers)
+    if not headers_are_names and not words.mentioning("series", list(table.labels)):
         return
     figures = np.array([table.numbers[name][:GLANCE] for name in headers]).T
     figures = figures[np.count_nonzero(np.abs(figures) > 0, axis=1) >= MOSTLY * len(headers)]
-    if len(figures) < 2 or not _rows_set_the_scale(figures):
+    if len(figures) < FEWEST_MEASURES or not _rows_set_the_scale(figures):
         return
-    if _mixes_notations(figures) or _labels_describe(table) or len(table.indicators) > FAR_WIDER * table.rows:
+    if not headers_are_names:
+        _check_rows_are_places(table)
+    elif _mixes_notations(figures) or _labels_describe(table) or len(table.indicators) > FAR_WIDER * table.rows:
         raise DataError(
             f"{table.source} seems to have its places across the top ({listing(map(quoted, headers), 3)}), and a row "
             "for each indicator. If it doesn't, name the indicators.",
@@ -40,10 +47,32 @@ def check_orientation(table: Table) -> None:
         )
 
 
+def _check_rows_are_places(table: Table) -> None:
+    """Stop at a table of one place, such as a national series, in which only the names of indicators vary."""
+    label = _most_varied_label(table)
+    if not words.mentions("series", label) or words.mentions("place", label):
+        return
+    for name, text in table.labels.items():
+        n_values = Factor.of(name, text).size
+        if name != label and (n_values >= FEWEST_PLACES or (n_values > 1 and words.mentions("place", name))):
+            return  # a long table, which has its own stop
+    examples = listing(map(quoted, Factor.of(label, table.labels[label]).examples()), 3)
+    raise DataError(
+        f"{table.source} seems to have a row for each indicator ({examples}), and no column of places. "
+        "Rank its columns instead or, if the rows are to be ranked, name the indicators.",
+        {"transpose": True},
+        {"columns": column_list(table.indicators, table.headers)},
+    )
+
+
+def _most_varied_label(table: Table) -> str:
+    return max(table.labels, key=lambda name: words.count_wordings(table.labels[name].slice(0, GLANCE).to_pylist()))
+
+
 def _read_as_names(headers: tuple[str, ...]) -> bool:
     """Whether nearly all the headers could be proper names, and not codes, years or descriptions."""
     names = [header for header in headers if _could_be_a_name(header)]
-    if len(names) < MOSTLY * len(headers) or len(set(map(words.phrase_of, names))) < MOSTLY * len(headers):
+    if len(names) < MOSTLY * len(headers) or words.count_wordings(names) < MOSTLY * len(headers):
         return False
     return len(names) - len(words.mentioning("measure", names)) >= MOSTLY * len(headers)
 
@@ -64,17 +93,17 @@ def _rows_set_the_scale(figures: Floats) -> bool:
 def _mixes_notations(figures: Floats) -> bool:
     fractional = figures % 1 > 0
     whole_rows = np.mean(~fractional.any(axis=1))
-    fractional_rows = np.mean(fractional.mean(axis=1) > 0.5)
+    fractional_rows = np.mean(fractional.sum(axis=1) > figures.shape[1] / 2)
     return bool(min(whole_rows, fractional_rows) >= MIXED_NOTATION)
 
 
 def _labels_describe(table: Table) -> bool:
     """Whether the label that tells the rows apart names measures."""
-    cells = {name: text.slice(0, GLANCE).to_pylist() for name, text in table.labels.items()}
-    name = max(cells, key=lambda name: len(set(map(words.phrase_of, cells[name]))))
+    name = _most_varied_label(table)
+    cells = table.labels[name].slice(0, GLANCE).to_pylist()
     if words.mentions("place", name):
         return False
     if words.mentions("series", name):
         return True
-    describing = {*filter(_describes, cells[name]), *words.mentioning("measure", cells[name])}
-    return len(describing) >= len(set(cells[name])) / 2
+    describing = {*filter(_describes, cells), *words.mentioning("measure", cells)}
+    return len(describing) >= len(set(cells)) / 2

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from composite_index.structure import words
+from composite_index.reading import words
+from composite_index.reading.layout.rows import FIRST_YEAR, LAST_YEAR
 from composite_index.structure.factors import Factor
 from composite_index.table import Summary
 
-FIRST_YEAR, LAST_YEAR = 1800, 2200
 MOST_LETTERS = 10  # "September" or "trimestre"; with more, the text is about a year and not its name
 MOST_WORDINGS = 13  # the months, and one more for a remark such as "(p)"
 
@@ -28,14 +28,7 @@ def names_periods(values: Sequence[str]) -> bool:
         return False
     # "Income 2019" and "Rent 2019" differ only in their words, and of periods only months do that.
     numbers_differ = len({re.sub(r"\D", "", value) for value in values}) > 1
-    return numbers_differ or len(values) == 1 or all(_is_month(wording) for wording in wordings)
-
-
-def _is_month(wording: str) -> bool:
-    months = (
-        "jan ene gen feb fev mar apr abr avr may mai mag mei jun jui giu jul lug aug ago aou sep set oct okt out ott"
-    )
-    return wording[:3] in f"{months} nov dec dez dic".split()
+    return numbers_differ or len(values) == 1 or len(words.mentioning("month", list(wordings))) == len(wordings)
 
 
 def holds_periods(factor: Factor) -> bool:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from composite_index.arrays import Floats
-from composite_index.errors import DataError
+from composite_index.errors import DataError, Suggestion
 from composite_index.phrases import quoted
+from composite_index.reading import words
 from composite_index.spec.selectors import column_list, per_values
-from composite_index.structure import words
 from composite_index.structure.periods import names_periods
 from composite_index.structure.roles.glance import Glance
 from composite_index.table import Table, spread_sample
@@ -18,9 +18,10 @@ ONLY_COUNTS_FOLLOW = 0.9  # if every indicator is a count of people, the rest is
 LARGEST_PERCENTAGE = 100  # whole numbers that stay below this may be percentages, not counts
 HOLDS_THE_REST = 0.98  # the share of rows in which a count is no larger than the population
 FEWEST_INDICATORS = 3  # the population, and two rates to make an index of
-SAMPLED_ROWS = 5_000
+POPULATION_SPREAD = 1 / 3  # sd over mean; incomes and scores in whole numbers vary less
+SAMPLED_ROWS = 5_000  # give a rank correlation to two decimals
 FEWEST_ROWS = 10  # fewer can be in the same order by chance
-MOST_POPULATIONS_TRIED = 5
+MOST_POPULATIONS_TRIED = 5  # the largest; the others are parts of them
 
 
 def check_not_by_size(table: Table, index: Floats) -> None:
@@ -43,15 +44,14 @@ def check_not_by_size(table: Table, index: Floats) -> None:
                 f"{table.source}: most of the indicators are counts, so the index would only rank the places by their "
                 f"size (its rank correlation with {quoted(population)} is {rho:.2f}). Turn the counts into rates or, "
                 "to rank by size, name the indicators.",
-                {"per": _rates(table, population, counts)},
+                _cure(table, population, counts),
                 {"columns": column_list(table.indicators, table.headers)},
             )
 
 
 def headed_as_population(headers: Sequence[str]) -> list[str]:
     """Return the headers that name a number of people or households, and not a rate of them."""
-    rates = words.mentioning("rate", headers)
-    return [name for name in words.mentioning("population", headers) if name not in rates and "%" not in name]
+    return [name for name in words.mentioning("population", headers) if not words.reads_as_a_rate(name)]
 
 
 def _populations(table: Table, glance: Glance, counts: list[str]) -> list[str]:
@@ -64,9 +64,8 @@ def _populations(table: Table, glance: Glance, counts: list[str]) -> list[str]:
         return []
     largest = glance.values[glance.names.index(by_size[0])]
     held = np.mean(~(glance.values[np.isin(glance.names, counts)] > largest), axis=1) >= HOLDS_THE_REST
-    # Populations differ by orders of magnitude, as incomes and scores in whole numbers don't.
-    differ_widely = np.nanstd(largest) > np.nanmean(largest) / 3
-    return by_size[:1] if held.mean() > 0.5 and differ_widely else []
+    differ_widely = np.nanstd(largest) > POPULATION_SPREAD * np.nanmean(largest)
+    return by_size[:1] if np.count_nonzero(held) > len(held) / 2 and differ_widely else []
 
 
 def _rank_correlation(first: Floats, second: Floats) -> float:
@@ -75,6 +74,15 @@ def _rank_correlation(first: Floats, second: Floats) -> float:
     if pairs.shape[1] < FEWEST_ROWS:
         return 0.0
     return float(np.asarray(np.corrcoef(pairs.argsort(axis=1).argsort(axis=1)))[0, 1])
+
+
+def _cure(table: Table, population: str, counts: list[str]) -> Suggestion:
+    """The flags that turn the counts into rates. A place where nobody lives has none."""
+    cure: Suggestion = {"per": _rates(table, population, counts)}
+    summary = table.summaries[population]
+    if summary.low <= 0 or summary.gaps:
+        cure["where"] = [f"{population}>0"]
+    return cure
 
 
 def _rates(table: Table, population: str, counts: list[str]) -> list[str]:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from composite_index.report.contents import table_sections
-from composite_index.report.rows import Rows, floats
+from composite_index.report.rows import Rows, figures
 from composite_index.structure.table import read_table
 from composite_index.workflows.outcome import Outcome, make_report
 from composite_index.workflows.run import Run
@@ -13,6 +13,6 @@ from composite_index.workflows.stops import looking_ahead
 def table(run: Run) -> Outcome:
     """Read a table as `build` would, and hand it back tidy."""
     tidy = looking_ahead(partial(read_table, run.source), run.source, run.options)
-    rows = Rows(tidy, {name: floats(tidy.numbers[name]) for name in tidy.indicators})
+    rows = Rows(tidy, {name: figures(tidy.numbers[name]) for name in tidy.indicators})
     report = make_report(run, "Table", tidy.source, partial(table_sections, tidy), tidy.warnings)
     return Outcome(run, report, lambda: rows, None)

@@ -1,7 +1,6 @@
 """What Stata's and SPSS's value labels say about a column's numbers: which are gaps, and which are categories."""
 
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -14,6 +13,7 @@ from composite_index.errors import ColumnList, DataError, together
 from composite_index.phrases import counted, listing, quoted
 from composite_index.reading.cells.marks import cell_rules, numbers_among
 from composite_index.reading.sheet import MIN_CATEGORIES, Metadata
+from composite_index.reading.words import unaccented
 from composite_index.spec.options import Options
 from composite_index.table import Table, summarise_all
 
@@ -35,9 +35,7 @@ def _gap_phrases() -> tuple[frozenset[str], tuple[str, ...]]:
 
 def _plain(text: str) -> str:
     """Return the words in lower case, without accents or punctuation."""
-    letters = "".join(
-        letter for letter in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(letter)
-    )
+    letters = unaccented(text.casefold())
     return " ".join(re.findall(r"\w+", re.sub(r"['’`´.]", "", letters)))
 
 

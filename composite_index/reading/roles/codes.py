@@ -2,9 +2,7 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,37 +11,19 @@ import numpy as np
 from composite_index.arrays import Floats
 from composite_index.reading.layout.rows import FIRST_YEAR, LAST_YEAR
 from composite_index.reading.roles.evidence import Evidence
+from composite_index.reading.words import is_only, phrase_of
 
 _GLANCE_VALUES = 16  # the first few values rule out most columns, and spare them a full pass
 _MIN_PADDED_CELLS = 3  # one or two leading zeros may be slips of typing
 _MIN_ROWS_IN_ORDER = 3  # any two values are in some order
 _MIN_ROWS_IN_A_LATE_COUNT = 6  # a short run that doesn't start at 0 or 1 can be chance
 
-# These patterns match a header's words, in lower case and without accents.
-_PLACES = """
-      state | county | district | subdistt? | subdistrict | tehsil | region | reg | province | prov | tract | ward
-    | village | geo | geography | location | division | area | country | municipality | municipio | mun | entidad
-    | ent | comuna | commune | com | dep | departement | kreis | gemeinde | kommune | hh | household
-"""
-_CODE_WORD = re.compile(
-    rf"""
-      ids? | codes? | \w*fips? | \w*geoid | cve\w* | clave | cod | cd | codigo | codice | codgeo | iso | zip | zipcode
-    | postcode | pincode | zcta | insee | ibge | ubigeo | ags | gkz | nuts | lau | key | schlussel | kennziffer | kode
-    | kod | uid | sno | serial | objectid | [fgo]id | kods | kodas | koodi | kodu | sifra
-    | ({_PLACES})(id|code|cd|nr|no)
-    """,
-    re.VERBOSE,
-)
-# Alone, these name a place or a code. Among other words they are as likely to describe a measure.
-_PLACE_HEADER = re.compile(
-    rf"""
-      (?!(area|hh|household|village)$)      # which alone may be a size or a count
-      ({_PLACES}) (\ no|\ nr|\ number)?
-    | pro\ com                              # Istat's municipality code
-    | unit\ mult                            # SDMX's power of ten
-    """,
-    re.VERBOSE,
-)
+# These match a header's words, in lower case and without accents.
+_RUN_ON_CODE = re.compile(r"\w*fips?|\w*geoid|cve\w*|(main|area|geo)code|.*(コード|代码|代碼|코드)")
+_CODE_ENDINGS = ("id", "code", "cd", "nr", "no")  # as in "countyid"
+_NUMBER_WORDS = ("no", "nr", "number")  # as in "Ward no"
+_SIZES_WHEN_ALONE = ("area", "hh", "household", "village")
+_OTHER_CODE_HEADERS = ("pro com", "unit mult")  # Istat's municipality code, and SDMX's power of ten
 _PERIOD_WORD = re.compile(r"years?|yr|ano|anio|annee|anno|jahr|tahun|time|period|periodo|date|wave|round|month|quarter")
 _DURATION_WORDS = ("years", "time")
 _MEASURE_WORDS = {"per", "with", "without", "pct", "percent", "share", "rate", "count", "total"}
@@ -75,7 +55,7 @@ def find_code(name: str, evidence: Evidence, position: Position) -> Code | None:
     """Return the reason to take a column of numbers for codes, if there is one."""
     n_padded = sum(count for _, form, count in evidence.tally.of_kind("number") if form.padded)
     if n_padded and not evidence.tally.is_punctuated():
-        sure = n_padded >= _MIN_PADDED_CELLS or _code_by_header(_words_of(name), all_years=False) is not None
+        sure = n_padded >= _MIN_PADDED_CELLS or _code_by_header(name, all_years=False) is not None
         return SURE_BY_ZEROS._replace(sure=sure)
     if not evidence.may_be_whole or not _deserves_a_full_pass(name, evidence.values, position):
         return None
@@ -86,15 +66,7 @@ def find_code(name: str, evidence: Evidence, position: Position) -> Code | None:
     if lowest < 0 or (values != np.floor(values)).any():
         return None
     all_years = _are_years(lowest, values.max())
-    return _code_by_header(_words_of(name), all_years) or _code_by_order(values, all_years, position)
-
-
-@lru_cache(maxsize=1 << 13)
-def _words_of(name: str) -> list[str]:
-    """Split a header, also at the capitals of CamelCase, into words in lower case and without accents."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", spaced))
-    return re.findall(r"[a-z]+", unaccented.lower())
+    return _code_by_header(name, all_years) or _code_by_order(values, all_years, position)
 
 
 def _are_years(lowest: float, highest: float) -> bool:
@@ -110,33 +82,55 @@ def _deserves_a_full_pass(name: str, values: Floats, position: Position) -> bool
     if counts_by_one or any(position):
         return True
     all_years = _are_years(min(first_values), max(first_values))
-    return _code_by_header(_words_of(name), all_years) is not None
+    return _code_by_header(name, all_years) is not None
 
 
-def _code_by_header(words: Sequence[str], all_years: bool) -> Code | None:
+def _code_by_header(name: str, all_years: bool) -> Code | None:
+    words = phrase_of(name).split()
     if not words or _MEASURE_WORDS.intersection(words):
         return None
-    if _PLACE_HEADER.fullmatch(" ".join(words)):
+    if _names_only_a_place(words):
         return SURE_BY_HEADER
-    if _CODE_WORD.fullmatch(words[-1]):
+    if _is_code_word(words[-1]):
         others = [word for word in words[:-1] if not _is_about_codes(word)]
         if words[-1] in _SHORT_CODE_WORDS and len(others) > _MOST_WORDS_BEFORE_A_SHORT_CODE_WORD:
             return None
         return SURE_BY_HEADER._replace(sure=len(others) <= 1)
-    if _CODE_WORD.fullmatch(words[0]):  # "Code commune", but also "Code violations"
+    if _is_code_word(words[0]):  # "Code commune", but also "Code violations"
         if any(map(_is_about_codes, words[1:])):
             return SURE_BY_HEADER
         if words[0] in _LEADING_CODE_WORDS:
             return SURE_BY_HEADER._replace(sure=False)
-    if any(map(_PERIOD_WORD.fullmatch, words)):
-        names_only_a_period = len(words) == 1 and words[0] not in _DURATION_WORDS
-        if all_years or names_only_a_period:
-            return Code("periods")
-    return None
+    return Code("periods") if _names_periods(name, all_years) else None
+
+
+def _names_periods(name: str, all_years: bool) -> bool:
+    words = phrase_of(name).split()
+    if all_years:
+        return is_only("period", name) or any(map(_PERIOD_WORD.fullmatch, words))
+    if len(words) > 1 or any(map(str.isdigit, name)):  # "1 year" and "Wave 2" head figures
+        return False
+    return bool(_PERIOD_WORD.fullmatch(words[0])) and words[0] not in _DURATION_WORDS
+
+
+def _names_only_a_place(words: Sequence[str]) -> bool:
+    """Alone, these name a place's code. Among other words they are as likely to describe a measure."""
+    first, *rest = words
+    if " ".join(words) in _OTHER_CODE_HEADERS:
+        return True
+    if not is_only("coded place", first):
+        return False
+    return " ".join(rest) in _NUMBER_WORDS if rest else first not in _SIZES_WHEN_ALONE
+
+
+def _is_code_word(word: str) -> bool:
+    if is_only("code", word) or _RUN_ON_CODE.fullmatch(word):
+        return True
+    return any(is_only("coded place", word.removesuffix(ending)) for ending in _CODE_ENDINGS if word.endswith(ending))
 
 
 def _is_about_codes(word: str) -> bool:
-    return bool(re.fullmatch(_PLACES, word, re.VERBOSE) or _CODE_WORD.fullmatch(word))
+    return is_only("coded place", word) or _is_code_word(word)
 
 
 def _code_by_order(values: Floats, all_years: bool, position: Position) -> Code | None:
@@ -152,6 +146,8 @@ def _code_by_order(values: Floats, all_years: bool, position: Position) -> Code 
     # A table may be sorted by a measure too, so order alone counts only where codes usually stand.
     if position.first or position.before_text:
         if steps.min() >= 0 and steps.max() > 0:
+            if all_years and steps.min() == 0:  # blocks of rows, one for each year
+                return Code("periods")
             return Code("it ascends through the file", sure=position.unnamed)
         if starts_low and values.max() <= len(values) and np.all(np.diff(np.sort(values)) == 1):
             return Code("it numbers the rows", sure=position.unnamed)

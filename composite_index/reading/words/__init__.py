@@ -1,17 +1,127 @@
-"""Words that tables use, in many languages. The lists are the text files beside this one."""
+"""Words that tables use, in many languages. The lists are in the text files beside this one.
+
+A file has sections, each under a `[name]`, with entries between commas. Case and accents don't matter.
+"""
 
 import os
 import re
 import unicodedata
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
 
-_SEPARATORS = re.compile(r"[-–,:;/()]")
+from composite_index import arrow
+from composite_index.arrays import Mask
+from composite_index.arrow import Text
+
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_WORD = re.compile(r"[^\W\d_]+")
+_SEPARATORS = r"[-–,:;/()]"
+_FIRST_UNSPACED_SCRIPT = "\u0e00"  # Thai; the scripts from here on run their words together
+
+
+def unaccented(text: str) -> str:
+    """Return the text without accents, and with ligatures and full-width letters in their plain forms."""
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+
+
+@lru_cache(maxsize=1 << 13)
+def phrase_of(header: str) -> str:
+    """Return a header's words, in lower case, without accents or digits, and with one space between them."""
+    return " ".join(_WORD.findall(unaccented(_CAMEL_CASE.sub(" ", header)).casefold()))
+
+
+def count_wordings(texts: Iterable[str]) -> int:
+    """Return how many of the texts differ in their words. Codes and years differ only in their digits."""
+    return len(set(map(phrase_of, texts)))
+
+
+@cache
+def _sections(file_name: str) -> dict[str, str]:
+    with open(os.path.join(os.path.dirname(__file__), file_name), encoding="utf-8") as stream:
+        text = "".join(line for line in stream if not line.startswith("#"))
+    sections = {}
+    for section in text.split("\n[")[1:]:
+        name, _, body = section.partition("]")
+        sections[name] = body
+    return sections
+
+
+def _entries(file_name: str, section: str) -> list[str]:
+    entries = _sections(file_name)[section].replace("\n", ",").split(",")
+    return list(filter(None, map(str.strip, entries)))
+
+
+@cache
+def _header_phrases(section: str) -> list[str]:
+    return [unaccented(entry).casefold() for entry in _entries("headers.txt", section)]
+
+
+@cache
+def _needles(section: str) -> list[str]:
+    return list(map(_needle, _header_phrases(section)))
+
+
+def _needle(entry: str) -> str:
+    """What to look for in a phrase with a space at each end. An entry that ends in * is a stem."""
+    if entry[0] >= _FIRST_UNSPACED_SCRIPT:
+        return entry
+    return f" {entry[:-1]}" if entry.endswith("*") else f" {entry} "
+
+
+def mentioning(section: str, headers: Sequence[str]) -> list[str]:
+    """Return the headers that hold an entry of a section of headers.txt."""
+    phrases = [f" {phrase_of(header)} " for header in headers]
+    all_phrases = "".join(phrases)  # one search rules out most entries, however many headers there are
+    needles = [needle for needle in _needles(section) if needle in all_phrases]
+    if not needles:
+        return []
+    return [
+        header for header, phrase in zip(headers, phrases, strict=True) if any(needle in phrase for needle in needles)
+    ]
+
+
+def mentions(section: str, header: str) -> bool:
+    """Return whether one header holds an entry of a section of headers.txt."""
+    return bool(mentioning(section, [header]))
+
+
+def reads_as_a_rate(header: str) -> bool:
+    """Return whether a header says that its figures are divided already."""
+    return "%" in header or mentions("rate", header)
+
+
+def is_only(section: str, header: str) -> bool:
+    """Return whether a header is nothing but an entry of a section of headers.txt."""
+    return phrase_of(header) in _header_phrases(section)
+
+
+@cache
+def _names(section: str) -> Text:
+    names = [entry.lower().replace(";", ",") for entry in _entries("names.txt", section)]
+    return arrow.from_strings(list(dict.fromkeys([*names, *map(unaccented, names)])))
+
+
+def plain_names(labels: Text) -> Text:
+    """Return labels as names.txt has them: in lower case, with single spaces, and without footnote marks."""
+    names = arrow.call("utf8_lower", labels)
+    if arrow.holds_any(names, b"_&*):./\n\xc2") or arrow.matches(names, "  ").any():
+        names = arrow.replaced(names, r"[_\s\p{Z}]+", " ")
+        names = arrow.replaced(names, r"^[. ]+|( ?\(?[\d*]\)| ?\d/|[*:. ])+$", "")
+        names = arrow.replaced(names, "&", "and")
+    return names
+
+
+def listed_in(section: str, names: Text) -> Mask:
+    """Return which of some `plain_names` are entries of a section of names.txt."""
+    return arrow.index_in(names, _names(section)) >= 0
 
 
 def means_total(value: str) -> bool:
-    """Whether a cell, such as "Both sexes" or "Insgesamt", stands for all the other values of its column."""
-    return _plain(value) in _total_words()
+    """Return whether a cell, such as "Both sexes" or "Insgesamt", stands for all the other values of its column."""
+    return _unspaced(value) in _total_words()
 
 
 def total_among(values: Iterable[str]) -> str | None:
@@ -20,7 +130,7 @@ def total_among(values: Iterable[str]) -> str | None:
     for value in values:
         if means_total(value):
             return value
-    partial = [value for value in values if any(map(_is_total_word, _SEPARATORS.split(value)))]
+    partial = [value for value in values if any(map(_is_total_word, re.split(_SEPARATORS, value)))]
     return partial[0] if len(partial) == 1 else None
 
 
@@ -29,13 +139,10 @@ def _is_total_word(part: str) -> bool:
     return len(part.strip()) > 1 and means_total(part)
 
 
-def _plain(text: str) -> str:
-    """The text without its case, accents or spacing."""
-    letters = unicodedata.normalize("NFKD", text).casefold()
-    return "".join(letter for letter in letters if not unicodedata.combining(letter) and not letter.isspace())
+def _unspaced(text: str) -> str:
+    return "".join(unaccented(text).casefold().split())
 
 
 @cache
 def _total_words() -> frozenset[str]:
-    with open(os.path.join(os.path.dirname(__file__), "total.txt"), encoding="utf-8") as lines:
-        return frozenset(_plain(line) for line in lines if line.strip() and not line.startswith("#"))
+    return frozenset(map(_unspaced, _entries("names.txt", "all categories")))

@@ -15,9 +15,10 @@ The longest entry wins. All languages are read at once, so an entry must not mea
 
 import os
 import re
-import unicodedata
 from enum import IntEnum, auto
 from functools import cache, lru_cache
+
+from composite_index.reading.words import unaccented
 
 LANGUAGES = ("english", "spanish", "portuguese", "french", "german", "italian")
 ANY_NUMBER = "#"
@@ -25,7 +26,6 @@ STEM_KEY = 4  # letters; a shorter stem would match by chance
 LONGEST_NAME = 400  # characters that are read; the rest of a longer header is a note
 CACHED_WORDS = 1 << 14  # more than the distinct words in the widest table's headers
 
-_ACCENTS = re.compile("[\u0300-\u036f]")
 # An acronym before a small ending (NEETs, GDPpc), an acronym, a word, a number, or a sign that matters.
 _WORD = re.compile(r"[A-Z]{2,}(?=(?:s|pc)(?![a-z]))|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[()%]")
 
@@ -55,9 +55,7 @@ class Kind(IntEnum):
 
 
 def _unaccented(text: str) -> str:
-    if text.isascii():
-        return text
-    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).replace("ß", "ss")
+    return unaccented(text).replace("ß", "ss")
 
 
 def _one_spelling(text: str) -> str:

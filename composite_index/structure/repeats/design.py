@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from composite_index.reading.words import total_among
-from composite_index.structure import words
+from composite_index.reading import words
 from composite_index.structure.factors import Factor, count_distinct, first_rows, joint_codes, share_of_equal_pairs
 from composite_index.structure.periods import holds_periods
 
@@ -84,7 +83,7 @@ def _likeness_to_places(factor: Factor, rivals: Sequence[Factor]) -> float:
     score = 4.0 * words.mentions("place", header) - 4.0 * words.mentions("series", header)
     score -= 2.0 * (np.mean([len(value.split()) for value in examples] or [0]) >= LONG_NAME_WORDS)
     score -= 2.0 * len(words.mentioning("measure", examples)) / max(1, len(examples))
-    score -= 0.5 * (total_among(examples) is not None)
+    score -= 0.5 * (words.total_among(examples) is not None)
     return float(score + factor.size / max(rival.size for rival in rivals))
 
 

@@ -4,9 +4,8 @@ import numpy as np
 
 from composite_index.errors import ColumnList, DataError, Suggestion
 from composite_index.phrases import listing, quoted
-from composite_index.reading.words import total_among
+from composite_index.reading import words
 from composite_index.spec.options import Options
-from composite_index.structure import words
 from composite_index.structure.factors import Factor, count_distinct
 from composite_index.structure.periods import names_periods
 from composite_index.structure.repeats.design import Design
@@ -75,7 +74,7 @@ def _series(stacks: list[Factor], needed: bool) -> Factor | None:
     """The stack that names indicators. One with a total splits them, as sex does, and serves only if `needed`."""
     columns = [stack for stack in stacks if stack.glob is None]
     named = [stack for stack in columns if words.mentions("series", stack.column)]
-    without_total = [stack for stack in columns if total_among(stack.examples()) is None]
+    without_total = [stack for stack in columns if words.total_among(stack.examples()) is None]
     candidates = named or without_total or (columns if needed else [])
     return max(candidates, key=lambda stack: stack.size, default=None)
 
@@ -83,7 +82,7 @@ def _series(stacks: list[Factor], needed: bool) -> Factor | None:
 def _best_value(table: Table, stack: Factor) -> str:
     """The value that means total, or else the one that has the most rows and then the largest figures."""
     values: list[str] = stack.values.to_pylist()
-    total: str | None = total_among(values)
+    total: str | None = words.total_among(values)
     if total is not None:
         return total
     if names_periods(stack.examples()):

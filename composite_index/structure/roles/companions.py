@@ -5,11 +5,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from composite_index.structure import words
+from composite_index.reading import words
 from composite_index.structure.roles.glance import Glance
 
 NEARBY = 3  # columns; a figure's limits stand right beside it
 MOST_WORDS_IN_A_COORDINATE = 3  # "Latitude of centre"; longer headers are about something else
+MOST_STEPS_BETWEEN_LIMITS = 2  # only their figure may stand between them
+MOST_LOPSIDED = 2  # times as far on one side of the figure as on the other
 MOST_LATITUDE, MOST_LONGITUDE = 90, 360
 LIMITS_HOLD = 0.98  # of the rows; published limits are rounded, and a few are wrong
 
@@ -40,7 +42,7 @@ def _limits(glance: Glance, hinted: list[str]) -> list[str]:
     limits = []
     positions = [glance.names.index(name) for name in hinted]
     for first, second in pairwise(positions):
-        if second - first > 2:
+        if second - first > MOST_STEPS_BETWEEN_LIMITS:
             continue
         nearby = range(max(0, first - NEARBY), min(len(glance.names), second + 2))
         if any(_encloses(glance, first, second, figure) for figure in nearby if figure not in (first, second)):
@@ -54,7 +56,7 @@ def _encloses(glance: Glance, first: int, second: int, figure: int) -> bool:
     if len(middle) < NEARBY or np.mean((low <= middle) & (middle <= high)) < LIMITS_HOLD:
         return False
     below, above = np.median(middle - low), np.median(high - middle)
-    return bool(0 < max(below, above) <= 2 * min(below, above))
+    return bool(0 < max(below, above) <= MOST_LOPSIDED * min(below, above))
 
 
 def _suffixed_errors(names: tuple[str, ...], hinted: list[str]) -> list[str]:
@@ -67,6 +69,12 @@ def _suffixed_errors(names: tuple[str, ...], hinted: list[str]) -> list[str]:
         if rest and len(rest) == len(parts) - 1 and " ".join(rest) in phrases:
             errors.append(name)
     return errors
+
+
+def find_sample_sizes(glance: Glance) -> list[str]:
+    """Return the counts of those who were asked, which describe a survey and not its places."""
+    whole = [name for name, is_whole in zip(glance.names, glance.whole, strict=True) if is_whole]
+    return [name for name in words.mentioning("sample size", whole) if not words.reads_as_a_rate(name)]
 
 
 def find_coordinates(glance: Glance) -> list[str]:

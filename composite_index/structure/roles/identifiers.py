@@ -5,7 +5,7 @@ from itertools import takewhile
 import numpy as np
 
 from composite_index.arrays import Floats
-from composite_index.structure import words
+from composite_index.reading import words
 from composite_index.structure.factors import Factor, count_distinct
 from composite_index.structure.periods import spans_years
 from composite_index.structure.roles.glance import Glance

@@ -3,13 +3,17 @@
 import numpy as np
 
 from composite_index.arrays import Floats, Mask
-from composite_index.structure import words
+from composite_index.reading import words
 from composite_index.structure.roles.glance import Glance
 
 FEWEST_ROWS = 20  # in fewer, two measures can be in the same order by chance
-ROWS_COMPARED = 120
+ROWS_COMPARED = 120  # give about 800 pairs, which two measures never all agree on
 FEWEST_GRADES = 3  # a two-valued column is a fact, even if it was cut from another
 EVENNESS = 0.02  # a percentile lies this close to its row's own place in the column, as a share of the range
+FILLED_RANKS = 0.5  # of the rows at least have a rank; the others may be totals, or lack the figure
+MOST_WORDS_FOR_A_RANK = 2  # "HDI rank"; a longer header may only mention one
+TOP_PERCENTILE = 100
+PAIR_DISTANCES = (1, 2, 3, 5, 8, 13)  # in rows; near pairs test the fine order of a sorted table
 FEW_TIES = 0.8  # a score, though rounded, tells apart this share of the pairs that its rank does
 
 
@@ -23,7 +27,9 @@ def find_ranks(glance: Glance, n_rows: int) -> dict[str, str | None]:
         return {}
     followed = _followed_columns(glance, candidates)
     # "Rank" over whole numbers needs no more. Over fractions it may be an average rank, which is a measure.
-    surely = headed & glance.whole & (glance.low >= 0) & ~_is_an_amount(glance, n_rows)
+    surely = headed & glance.whole & (glance.low > -n_rows) & ~_is_an_amount(glance, n_rows)
+    for position in np.flatnonzero(counts_from_one & (glance.high >= FILLED_RANKS * n_rows)).tolist():
+        surely[position] |= _numbers_the_places(glance.present(position))
     return {
         name: followed.get(position)
         for position, name in enumerate(glance.names)
@@ -31,18 +37,27 @@ def find_ranks(glance: Glance, n_rows: int) -> dict[str, str | None]:
     }
 
 
+def _numbers_the_places(values: Floats) -> bool:
+    """Whether each value is one more than the count of those below it, as only a rank is."""
+    ordered = np.sort(values)
+    if len(np.unique(ordered)) < FEWEST_ROWS:
+        return False
+    own_ranks = np.searchsorted(ordered, ordered) + 1
+    return bool(np.abs(ordered - own_ranks).max() <= max(1, EVENNESS * len(ordered)))
+
+
 def _is_an_amount(glance: Glance, n_rows: int) -> Mask:
     """Columns such as "Income, top decile" or "90th percentile", whose values are far too large to be grades."""
-    long_header = np.array([len(words.phrase_of(name).split()) > 2 for name in glance.names])
+    long_header = np.array([len(words.phrase_of(name).split()) > MOST_WORDS_FOR_A_RANK for name in glance.names])
     numbered = np.array([any(map(str.isdigit, name)) for name in glance.names])
-    amounts: Mask = (long_header | numbered) & ((glance.low > 1) | (glance.high > max(100, 2 * n_rows)))
+    amounts: Mask = (long_header | numbered) & ((glance.low > 1) | (glance.high > max(TOP_PERCENTILE, 2 * n_rows)))
     return amounts
 
 
 def _percentiles(glance: Glance) -> Mask:
     """The columns that spread evenly from 0 to 1, or to 100."""
     percentiles = np.zeros(len(glance.names), bool)
-    for top in (1, 100):
+    for top in (1, TOP_PERCENTILE):
         spans_it = (glance.low >= 0) & (glance.low <= top / FEWEST_ROWS) & (glance.high == top)
         for position in np.flatnonzero(spans_it).tolist():
             ordered = np.sort(glance.present(position)) / top
@@ -78,7 +93,7 @@ def _followed_columns(glance: Glance, candidates: Mask) -> dict[int, str]:
 def _signs_of_pairs(values: Floats) -> Floats:
     """For each column, which of two rows is higher, over pairs at several distances; 0 for a tie or a gap."""
     n_rows = values.shape[1]
-    distances = {1, 2, 3, 5, 8, 13, n_rows // 3, n_rows // 2} & set(range(1, n_rows))
+    distances = {*PAIR_DISTANCES, n_rows // 3, n_rows // 2} & set(range(1, n_rows))
     differences = [values[:, distance:] - values[:, :-distance] for distance in distances]
     signs: Floats = np.nan_to_num(np.sign(np.hstack([values[:, :0], *differences])))
     return signs

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from composite_index.arrays import Floats
 from composite_index.errors import ColumnList, DataError
 from composite_index.phrases import listing, quoted
+from composite_index.reading import words
 from composite_index.reading.sheet import Cells
 from composite_index.spec.selectors import column_list
-from composite_index.structure import words
 from composite_index.structure.roles import companions, identifiers
 from composite_index.structure.roles.glance import Glance
 from composite_index.structure.roles.ranks import find_ranks
@@ -35,6 +35,7 @@ def settle_roles(table: Table, reshaped: bool) -> tuple[Table, dict[str, Rank]]:
     unused = {
         "an earlier result": _earlier_result(table),
         "margins of error or confidence limits": companions.find_margins(glance),
+        "sample sizes": companions.find_sample_sizes(glance),
         "coordinates": companions.find_coordinates(glance),
     }
     labels: dict[str, list[str]] = {}

@@ -7,31 +7,32 @@ import numpy as np
 
 from composite_index import arrow
 from composite_index.arrays import Floats, Ints, Mask
+from composite_index.reading import words
 from composite_index.stats.tails import chi2_tail
-from composite_index.structure import words
 from composite_index.structure.factors import Factor
 from composite_index.structure.totals.naming import in_alphabetical_place, is_alphabetical
 from composite_index.structure.totals.places import Places
 
-FEWEST_PLACES = 8
+FEWEST_PLACES = 8  # among fewer, some row is near the middle by chance
 SAME_AS_THE_MEAN = 0.01  # standard deviations; a row that is this close in several columns was computed so
-FEWEST_COLUMNS = 3
+FEWEST_COLUMNS = 3  # in fewer, an ordinary row is at the mean once in some thousand tables
 # The root mean square of a row's z-scores. A country lies nearer the middle than most of its regions.
 CENTRAL_FIRST = 0.6
 CENTRAL_LAST = 0.35  # a place that was founded late often comes last, out of order
-FEWEST_RUNS = 4
-MOST_HEADS = 0.3
+FEWEST_RUNS = 4  # fewer names share a word by chance
+MOST_HEADS = 0.3  # of the rows, since each has a few parts
+MEASURABLE_RUNS = 0.7  # of the runs have two parts or more, and so a spread
 NEAR_ITS_RUN = 0.35  # a head's squared distance from its run's mean, against that of the run's own rows
-SIGNIFICANT = 0.01
+SIGNIFICANT = 0.01  # the chance that ordinary rows would lie so near
 INSIDE = 0.95  # of a head's figures lie between the lowest and the highest of its run
-MOST_ROWS_SEARCHED = 1_000
-LONGEST_RUN = 14
-FEWEST_DIMENSIONS = 8  # with fewer independent columns, an ordinary row often lies between its neighbours
-UNLIKELY = 4.5  # minus the log of a chance of about one in a hundred
+MOST_ROWS = 10_000  # a search of more would slow a run
+TINY = 1e-12  # keeps a division by zero away
+
+_ALL_CAPITALS = r"^[^\p{Ll}]*\p{Lu}{2}[^\p{Ll}]*$"
 
 
-def _standardised(places: Places, rows: Ints) -> Floats:
-    """The figures of all the places as z-scores among `rows`, in the columns that vary there."""
+def standardised(places: Places, rows: Ints) -> Floats:
+    """Return the figures of all the places as z-scores among `rows`, in the columns that vary there."""
     figures = places.figures[:, rows]
     present = np.maximum(np.count_nonzero(~np.isnan(figures), axis=1, keepdims=True), 1)
     means = np.nansum(figures, axis=1, keepdims=True) / present
@@ -46,7 +47,7 @@ def end_rows(places: Places, known: Mask) -> Iterator[tuple[int, Ints, Floats]]:
     rows = np.flatnonzero(~known & places.has_figures)
     if len(rows) >= FEWEST_PLACES:
         for row, others in ((int(rows[0]), rows[1:]), (int(rows[-1]), rows[:-1])):
-            z = _standardised(places, others)[:, row]
+            z = standardised(places, others)[:, row]
             yield row, others, z[~np.isnan(z)]
 
 
@@ -72,7 +73,8 @@ def is_central_and_out_of_order(places: Places, row: int, others: Ints, z: Float
 
 def _has_the_next_code(codes: Factor, row: int, others: Ints) -> bool:
     """Whether the last row's code follows on from the one above it, as a new municipality's does."""
-    own, above = (codes.values[int(codes.codes[place])].as_py() for place in (row, others[-1]))
+    own = codes.cell(row)
+    above = codes.cell(others[-1])
     return own.isdigit() and above.isdigit() and 0 < int(own) - int(above) < FEWEST_PLACES
 
 
@@ -82,7 +84,7 @@ def is_a_lone_ordinary_parent(places: Places, parents: Ints) -> bool:
     parts = np.flatnonzero(parents == parent)
     if others or len(parts) < FEWEST_PLACES:
         return False
-    z = _standardised(places, parts)
+    z = standardised(places, parts)
     is_no_sum = z[:, parent] <= np.fmax.reduce(z[:, parts], axis=1)
     is_no_average = np.abs(z[:, parent]) > CENTRAL_FIRST
     n_ordinary = np.count_nonzero(is_no_sum & is_no_average)
@@ -93,23 +95,24 @@ def marked_heads(places: Places, known: Mask) -> Mask:
     """Return places whose names share a mark, such as capitals or a word, and which each lie amid the run they head."""
     label = places.name_label()
     rows = np.flatnonzero(~known & places.has_figures)
-    found = places.nothing()
-    if label is None or not FEWEST_RUNS / MOST_HEADS <= len(rows) <= MOST_ROWS_SEARCHED * 10:
-        return found
+    suspects = places.nothing()
+    if label is None or not FEWEST_RUNS / MOST_HEADS <= len(rows) <= MOST_ROWS:
+        return suspects
     for order in (rows, rows[::-1]):
         for heads in _marked_like_the_first(label, order):
-            if _average_their_runs(_standardised(places, rows)[:, order], heads):
-                found[order[heads]] = True
-    return found
+            if _average_their_runs(standardised(places, rows)[:, order], heads):
+                suspects[order[heads]] = True
+    return suspects
 
 
 def _marked_like_the_first(label: Factor, rows: Ints) -> Iterator[Mask]:
     """Each way in which the first name is marked, as the rows that are marked so too."""
     names = arrow.take(label.values, label.codes[rows])
     first: str = names[0].as_py()
-    patterns = [r"^[^\p{Ll}]*\p{Lu}{2}[^\p{Ll}]*$"] if first.isupper() else []
-    marks = [word for word in dict.fromkeys(first.split()[:1] + first.split()[-2:]) if word.isalpha() and word != first]
-    patterns += [rf"(^|\s){word}($|\s|\d)" for word in marks]
+    patterns = [_ALL_CAPITALS] if first.isupper() else []
+    for word in dict.fromkeys(first.split()[:1] + first.split()[-2:]):  # a kind of place opens or ends a name
+        if word.isalpha() and word != first:
+            patterns.append(rf"(^|\s){word}($|\s|\d)")
     for pattern in patterns:
         heads = arrow.matches(names, pattern)
         if FEWEST_RUNS <= np.count_nonzero(heads) <= MOST_HEADS * len(rows) and heads[0]:
@@ -128,57 +131,19 @@ def _average_their_runs(z: Floats, heads: Mask) -> bool:
             distances.append(np.mean((figures - np.nanmean(run, axis=1)) ** 2))
             spreads.append(np.mean(np.nanvar(run, axis=1, ddof=1)))
             inside.append(np.mean((figures >= np.nanmin(run, axis=1)) & (figures <= np.nanmax(run, axis=1))))
-    if len(distances) < max(FEWEST_RUNS, 0.7 * len(starts)) or np.mean(inside) < INSIDE or not sum(spreads):
+    if len(distances) < max(FEWEST_RUNS, MEASURABLE_RUNS * len(starts)) or np.mean(inside) < INSIDE or not sum(spreads):
         return False
     ratio = sum(distances) / sum(spreads)
-    df = max(1, round(len(distances) * _dimensions(z)))
+    df = max(1, round(len(distances) * independent_columns(z)))
     return ratio <= NEAR_ITS_RUN and 1 - chi2_tail(ratio * df, df) <= SIGNIFICANT
 
 
-def _dimensions(z: Floats) -> float:
-    """How many independent columns the differences between neighbours amount to (the participation ratio)."""
+def independent_columns(z: Floats) -> float:
+    """Return how many independent columns the differences between neighbours amount to (the participation ratio)."""
     steps = np.nan_to_num(np.diff(z, axis=1))
-    steps /= np.maximum(np.linalg.norm(steps, axis=1, keepdims=True), 1e-12)
+    steps /= np.maximum(np.linalg.norm(steps, axis=1, keepdims=True), TINY)
     products = steps @ steps.T
-    return float(np.trace(products) ** 2 / max(float((products**2).sum()), 1e-12))
-
-
-def unmarked_heads(places: Places, known: Mask) -> Mask:
-    """Return places that lie between the next few in nearly every one of many columns, if the table has many such."""
-    rows = np.flatnonzero(~known & places.has_figures)
-    found = places.nothing()
-    if len(places.figures) < FEWEST_DIMENSIONS or not FEWEST_RUNS / MOST_HEADS <= len(rows) <= MOST_ROWS_SEARCHED:
-        return found
-    z = _standardised(places, rows)
-    z = z[[len(Counter(column[:50].tolist())) > FEWEST_PLACES for column in z]]  # ties lie between anything
-    dimensions = _dimensions(z) if len(z) else 0.0
-    if dimensions < FEWEST_DIMENSIONS:
-        return found
-    run_lengths = _shortest_enclosing_runs(z)
-    # An ordinary row lies between k others with a chance of (k - 1) / (k + 1) in each dimension.
-    evidence = dimensions * np.log((run_lengths + 1) / np.maximum(run_lengths - 1, 0.5))
-    heads = (run_lengths > 0) & (evidence >= UNLIKELY)
-    if np.count_nonzero(heads) >= max(FEWEST_RUNS + 1, 0.08 * len(rows)):
-        found[rows[heads]] = True
-    return found
-
-
-def _shortest_enclosing_runs(z: Floats) -> Ints:
-    """For each row, the fewest rows under it that enclose its figures; 0 if no short run does."""
-    n_rows = z.shape[1]
-    padded = np.pad(z, ((0, 0), (0, LONGEST_RUN)), constant_values=np.nan)
-    low, high = np.full(z.shape, np.nan), np.full(z.shape, np.nan)
-    lengths = np.zeros(n_rows, np.int64)
-    for length in range(1, LONGEST_RUN + 1):
-        low, high = (
-            np.fmin(low, padded[:, length : length + n_rows]),
-            np.fmax(high, padded[:, length : length + n_rows]),
-        )
-        n_compared = np.count_nonzero(~np.isnan(z + low), axis=0)
-        n_inside = np.count_nonzero((z >= low) & (z <= high), axis=0)
-        encloses = (n_inside >= INSIDE * n_compared) & (n_compared >= FEWEST_DIMENSIONS)
-        lengths[encloses & (lengths == 0)] = length
-    return lengths
+    return float(np.trace(products) ** 2 / max(float((products**2).sum()), TINY))
 
 
 def level_column(places: Places, known: Mask) -> tuple[Factor, str] | None:

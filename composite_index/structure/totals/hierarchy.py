@@ -1,6 +1,5 @@
 """Finds the levels of places from their codes or from their indentation, and keeps one level."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -16,10 +15,14 @@ HAVE_A_PARENT = 0.9  # of the other rows; 01100 happens to look like the parent 
 HAVE_A_LETTERED_PARENT = 0.5  # in AT1 and AT11 it is no accident, and a table may have many undivided countries
 USUAL_LINK = 0.3  # of the codes of one length have a parent of the other; for fewer, the prefix is an accident
 RUNNING = 0.5  # a running number uses at least this share of its range, gaps and all
+TRIMMED = 0.1  # of the codes at each end, where those of totals stand
 FEWEST_ZEROS = 2  # every tenth municipality ends in one
-SHORTEST_UNPADDED = 4
-CODE_LIKE = 0.6
-LONGEST_CODE = 24
+SHORTEST_UNPADDED = 4  # digits, of codes that may have lost their leading zeros
+CODE_LIKE = 0.6  # of the cells; countries' codes, and totals' names, have no digit
+LONGEST_CODE = 24  # characters; a longer text is a description
+GLANCE_CELLS = 50  # show whether names open with a code
+CELLS_JUDGED = 2_000  # show whether a label holds codes, even under many larger places
+TIE_BREAK = 0.001  # less than one place in any table of a usual size
 MOST_PARENTS = 0.4  # of the rows; if more have an indented row under them, the spaces are slips of typing
 
 _CODE = r"^[^ ]*\d[^ ]*$"
@@ -35,26 +38,36 @@ class Tree(NamedTuple):
 
 def other_levels(tree: Tree, has_figures: Mask) -> Mask:
     """Return the places to leave out. The commonest level stays, with any larger place that has no parts in it."""
-    is_parent = np.zeros(len(tree.parents), bool)
-    is_parent[tree.parents[tree.parents >= 0]] = True
-    counts = np.bincount(tree.levels, has_figures + 0.001 * ~is_parent)  # on a tie, the finer level wins
-    ranked_level = int(counts.argmax())
+    counts = np.bincount(
+        tree.levels, has_figures + TIE_BREAK * ~_are_parents(tree.parents)
+    )  # the finer level wins ties
+    is_finer = tree.levels > counts.argmax()
     contains_ranked = np.zeros(len(tree.parents), bool)
-    inside_ranked = np.zeros(len(tree.parents), bool)
-    places, ancestors = np.arange(len(tree.parents)), tree.parents
-    while len(places):
-        places, ancestors = places[ancestors >= 0], ancestors[ancestors >= 0]
-        is_finer = tree.levels[places] > ranked_level
-        contains_ranked[ancestors[~is_finer]] = True
-        ancestors = tree.parents[ancestors]
+    for places, ancestors in _generations(tree.parents):
+        contains_ranked[ancestors[~is_finer[places]]] = True
     # A finer place goes only if a place that stays holds it, as Berlin does its boroughs.
-    places, ancestors = np.arange(len(tree.parents)), tree.parents
-    while len(places):
-        places, ancestors = places[ancestors >= 0], ancestors[ancestors >= 0]
-        stays = ~contains_ranked[ancestors] & (tree.levels[ancestors] <= ranked_level) & has_figures[ancestors]
-        inside_ranked[places[stays & (tree.levels[places] > ranked_level)]] = True
-        ancestors = tree.parents[ancestors]
+    stays = ~contains_ranked & ~is_finer & has_figures
+    inside_ranked = np.zeros(len(tree.parents), bool)
+    for places, ancestors in _generations(tree.parents):
+        inside_ranked[places[stays[ancestors] & is_finer[places]]] = True
     return contains_ranked | inside_ranked
+
+
+def _generations(parents: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """The places that have a parent, with those parents; then the same for grandparents, and so on."""
+    places = np.flatnonzero(parents >= 0)
+    ancestors = parents[places]
+    while len(places):
+        yield places, ancestors
+        has_another = parents[ancestors] >= 0
+        places = places[has_another]
+        ancestors = parents[ancestors[has_another]]
+
+
+def _are_parents(parents: Ints) -> Mask:
+    is_parent = np.zeros(len(parents), bool)
+    is_parent[parents[parents >= 0]] = True
+    return is_parent
 
 
 def trees_from_codes(places: Places) -> Iterator[Tree]:
@@ -73,9 +86,12 @@ def _codes_in(label: Factor) -> Text | None:
     if label.size < HAVE_A_PARENT * len(label.codes):
         return None
     values = label.values
-    if arrow.matches(values.slice(0, 50), r"^[\pL\d.]*\d[.:)]? ").mean() >= CODE_LIKE:
+    if arrow.matches(values.slice(0, GLANCE_CELLS), r"^[\pL\d.]*\d[.:)]? ").mean() >= CODE_LIKE:
         values = arrow.replaced(values, r"(?s)[.:)]? .*", "")
-    if arrow.matches(values.slice(0, 2000), _CODE).mean() < CODE_LIKE or arrow.lengths(values).max() > LONGEST_CODE:
+    if (
+        arrow.matches(values.slice(0, CELLS_JUDGED), _CODE).mean() < CODE_LIKE
+        or arrow.lengths(values).max() > LONGEST_CODE
+    ):
         return None
     return arrow.take(values, label.codes)
 
@@ -90,9 +106,11 @@ def _is_running_number(codes: Text) -> bool:
     usual = prefixes == np.bincount(prefixes).argmax()
     if usual.mean() < HAVE_A_PARENT:
         return False
-    numbers = np.unique(arrow.to_floats(arrow.replaced(arrow.take(chosen, np.flatnonzero(usual)), r"^\D+", "")))
+    digits = arrow.replaced(arrow.take(chosen, np.flatnonzero(usual)), r"^\D+", "")
+    numbers = np.unique(arrow.to_floats(digits))
     # The middle of the range, so that a total coded 0 or 999 doesn't hide the count.
-    inner = numbers[len(numbers) // 10 : len(numbers) - len(numbers) // 10]
+    n_trimmed = int(TRIMMED * len(numbers))
+    inner = numbers[n_trimmed : len(numbers) - n_trimmed]
     last_digits = set((inner % 10).tolist())
     if last_digits == set(range(1, 10)):  # parts that are numbered from 1 under each parent
         return False
@@ -117,9 +135,10 @@ def _prefix_tree(codes: Text) -> Tree | None:
         return None
     if not lettered and not arrow.starts_with(codes, b"0").any():
         # Codes that have lost their leading zeros are of one level with those that are a digit longer.
-        shorter = Counter(zip(lengths[parents >= 0].tolist(), lengths[parents[parents >= 0]].tolist(), strict=True))
+        children = np.flatnonzero(parents >= 0)
+        links = set(zip(lengths[children].tolist(), lengths[parents[children]].tolist(), strict=True))
         for length in distinct_lengths.tolist():
-            if length + 1 in distinct_lengths and (length + 1, length) not in shorter:
+            if length + 1 in distinct_lengths and (length + 1, length) not in links:
                 lengths = np.where(lengths == length, length + 1, lengths)
     return Tree(parents, lengths)
 
@@ -153,8 +172,7 @@ def _zero_filled_tree(codes: Text) -> Tree | None:
 
 
 def _mostly_have_parents(parents: Ints, share: float) -> bool:
-    is_parent = np.zeros(len(parents), bool)
-    is_parent[parents[parents >= 0]] = True
+    is_parent = _are_parents(parents)
     return bool(is_parent.any() and np.mean(parents[~is_parent] >= 0) >= share)
 
 

@@ -4,13 +4,14 @@ import numpy as np
 
 from composite_index import arrow
 from composite_index.arrays import Mask
-from composite_index.structure import words
+from composite_index.reading import words
 from composite_index.structure.factors import Factor
 from composite_index.structure.totals.places import Places, at_the_ends
 
 MOST_LACKING = 0.3  # if more rows lack it, the label is simply optional
-NEARLY_ALL = 0.9
-FEWEST_RUNS = 3
+NEARLY_ALL = 0.9  # leaves room for a slip, or for a place that truly lacks it
+FEWEST_RUNS = 3  # one or two blanks are at the end of some run by chance
+FAR_OVER = 2  # times the largest part; only a sum is so large
 LARGE = 0.75  # the quantile of the places' sizes that an aggregate reaches
 COUNT_SPREAD = 0.5  # sd over mean, from which a column is taken for sizes
 
@@ -34,7 +35,7 @@ def lacking_rows(places: Places, known: Mask) -> Mask:
 
 
 def _is_complete(places: Places) -> Mask:
-    n_figures = np.count_nonzero(~np.isnan(places.figures), axis=0)
+    n_figures = places.n_figures
     complete: Mask = n_figures >= np.median(n_figures)
     return complete
 
@@ -73,7 +74,7 @@ def _plausible_blocks(places: Places, lacking: Mask, others: Mask) -> Mask:
     candidates = places.figures[:, lacking]
     # A total is never under its smallest part. It is over the largest only in what adds up.
     within = (candidates >= low[:, np.newaxis]) & ((candidates <= high[:, np.newaxis]) | is_size[:, np.newaxis])
-    exceeds = candidates > 2 * high[:, np.newaxis]
+    exceeds = candidates > FAR_OVER * high[:, np.newaxis]
     n_present = np.count_nonzero(~np.isnan(candidates), axis=0)
     could_be = np.count_nonzero(within | exceeds, axis=0) >= NEARLY_ALL * n_present
     is_whole = ~(places.figures % 1 > 0).any(axis=1)

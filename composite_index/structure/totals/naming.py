@@ -7,13 +7,18 @@ import numpy as np
 
 from composite_index import arrow
 from composite_index.arrays import Ints, Mask
-from composite_index.structure import words
+from composite_index.reading import words
 from composite_index.structure.factors import Factor
 from composite_index.structure.totals.places import Places, at_the_ends
 
 MOST_GROUPS = 0.9  # a table that holds only groups of countries ranks them
 FEWEST_GROUP_CODES = 3  # three letters may mean anything, so one match is no sign of a publisher's list
 FEW_COUNTRIES = 0.15  # a table of regions may have a Georgia or a Luxembourg; one with more is of countries
+FEWEST_GROUP_NAMES = 3  # so many show a list of groups, even with no country beside them
+MOST_AT_THE_ENDS = 0.3  # of the rows; a short table may well have a country and its halves at the foot
+FEWEST_SORTED_NAMES = 6  # fewer are in order by chance
+IN_ORDER = 0.9  # of the neighbours; alphabets differ on accents, and on articles
+NAMES_COMPARED = 100  # show whether a list is sorted
 MOST_TOTALS = 0.4  # a word on more of the rows is a category, as in sex = Total
 
 # Arrow's regular expressions have no verbose form, so these are joined from their parts.
@@ -34,6 +39,9 @@ _GROUP = "|".join(
         r"^least developed countries",
     ]
 )
+_WITHOUT = (
+    r"(?i),? \(?(without|excluding|excl\.?|except|sin|sem|hors|sans|senza|ohne|zonder|utan|uten|bez|без|кроме) .*"
+)
 
 
 def named_totals(places: Places) -> Mask:
@@ -47,7 +55,8 @@ def named_totals(places: Places) -> Mask:
         if any(label is other for other in naming):
             # A label that is its own column's name marks the header of a second table.
             whole |= (arrow.index_in(label.values, arrow.from_strings([label.column])) == 0)[label.codes]
-            totals |= whole if whole.mean() <= MOST_TOTALS else False
+            if whole.mean() <= MOST_TOTALS:
+                totals |= whole
             totals |= _groups_of_countries(label, names)
             statistics |= words.listed_in("statistic", names)[label.codes]
         elif np.count_nonzero(whole) == 1 and label.column not in places.late_labels:
@@ -62,9 +71,9 @@ def _groups_of_countries(label: Factor, names: arrow.Text) -> Mask:
     among_countries = words.listed_in("country", names).mean() > FEW_COUNTRIES
     among_codes = arrow.lengths(names).mean() <= len("oecd")
     groups = np.zeros(label.size, bool)
-    if by_name.any() and (among_countries or among_codes or np.count_nonzero(by_name) > 2):
+    if by_name.any() and (among_countries or among_codes or np.count_nonzero(by_name) >= FEWEST_GROUP_NAMES):
         groups |= by_name
-    if np.count_nonzero(by_code) >= FEWEST_GROUP_CODES and by_code[arrow.lengths(names) > 0].mean() < 0.5:
+    if FEWEST_GROUP_CODES <= np.count_nonzero(by_code) < np.count_nonzero(arrow.lengths(names)) / 2:
         groups |= by_code & _among_country_codes(names)
     only_groups = (groups | by_code | words.listed_in("whole", names)).mean() >= MOST_GROUPS
     return np.zeros(len(label.codes), bool) if only_groups else groups[label.codes]
@@ -72,10 +81,7 @@ def _groups_of_countries(label: Factor, names: arrow.Text) -> Mask:
 
 def _among_country_codes(names: arrow.Text) -> bool:
     """Whether the column has the ISO codes of large countries, and so is not one of airports or councils."""
-    well_known = arrow.from_strings(
-        ["usa", "chn", "ind", "bra", "deu", "fra", "jpn", "nga", "zaf", "mex", "idn", "egy"]
-    )
-    return bool(np.count_nonzero(arrow.index_in(names, well_known) >= 0) >= FEWEST_GROUP_CODES)
+    return bool(np.count_nonzero(words.listed_in("large country code", names)) >= FEWEST_GROUP_CODES)
 
 
 def country_among_its_parts(places: Places, known: Mask) -> Mask:
@@ -86,9 +92,9 @@ def country_among_its_parts(places: Places, known: Mask) -> Mask:
     names = words.plain_names(label.values)
     is_country = words.listed_in("country", names)[label.codes]
     passed_over = known | ~places.has_figures
-    countries = at_the_ends(is_country, passed_over)
+    countries = at_the_ends(is_country, passed_over | places.is_sparse)  # abolished places may trail the total
     inside = is_country & ~countries & ~passed_over
-    if np.count_nonzero(inside) > max(1, FEW_COUNTRIES * places.size) or countries.mean() > FEW_COUNTRIES * 2:
+    if np.count_nonzero(inside) > max(1, FEW_COUNTRIES * places.size) or countries.mean() > MOST_AT_THE_ENDS:
         return places.nothing()
     countries &= ~in_alphabetical_place(label, passed_over | countries)
     if not (countries | known).any():
@@ -97,7 +103,7 @@ def country_among_its_parts(places: Places, known: Mask) -> Mask:
     compass = words.listed_in("compass", names)[label.codes]
     if compass.mean() <= FEW_COUNTRIES:
         beside_a_total = np.roll(countries | known, 1) | np.roll(countries | known, -1)
-        block = at_the_ends(compass, passed_over | countries)
+        block = at_the_ends(compass, passed_over | places.is_sparse | countries)
         if np.count_nonzero(block) > 1 and (block & beside_a_total).any():
             countries |= block
     return countries | _most_of_a_country(places, label, names, countries & is_country)
@@ -105,16 +111,33 @@ def country_among_its_parts(places: Places, known: Mask) -> Mask:
 
 def _most_of_a_country(places: Places, label: Factor, names: arrow.Text, countries: Mask) -> Mask:
     """Rows such as "France métropolitaine", wherever they stand. "Mexico City" has under half of the people."""
-    found = places.nothing()
+    rows = places.nothing()
     sizes = places.sizes()
     for row in np.flatnonzero(countries).tolist():
         first_word = names[int(label.codes[row])].as_py().split()[0]
         named_after_it = arrow.matches(names, f"^{re.escape(first_word)} ")
         if len(sizes):
-            found |= named_after_it[label.codes] & (sizes > sizes[:, [row]] / 2).all(axis=0)
+            rows |= named_after_it[label.codes] & (sizes > sizes[:, [row]] / 2).all(axis=0)
         else:
-            found |= (named_after_it & words.listed_in("country", names))[label.codes]
-    return found
+            rows |= (named_after_it & words.listed_in("country", names))[label.codes]
+    return rows
+
+
+def wholes_beside_their_rest(places: Places, known: Mask) -> Mask:
+    """Return each place that comes again as "... without ...". If it is a `known` total, then so is that rest of it."""
+    label = places.name_label()
+    wholes = places.nothing()
+    if label is None or not arrow.matches(label.values, _WITHOUT).any():
+        return wholes
+    names = words.plain_names(label.values)
+    whole_of_name = arrow.index_in(arrow.replaced(names, _WITHOUT, ""), names)
+    is_rest = (whole_of_name >= 0) & arrow.matches(names, _WITHOUT)
+    for rest in np.flatnonzero(is_rest).tolist():
+        rows = label.codes == whole_of_name[rest]
+        if known[rows].any():
+            rows = label.codes == rest
+        wholes |= rows
+    return wholes
 
 
 def in_alphabetical_place(label: Factor, apart: Mask) -> Mask:
@@ -123,16 +146,16 @@ def in_alphabetical_place(label: Factor, apart: Mask) -> Mask:
     others = np.flatnonzero(~apart)
     if not is_alphabetical(label, others):
         return fits
-    first, last = (words.phrase_of(label.values[int(label.codes[row])].as_py()) for row in others[[0, -1]])
+    first, last = (words.phrase_of(label.cell(row)) for row in others[[0, -1]])
     for row in np.flatnonzero(apart).tolist():
-        name = words.phrase_of(label.values[int(label.codes[row])].as_py())
+        name = words.phrase_of(label.cell(row))
         fits[row] = name <= first if row < others[0] else name >= last
     return fits
 
 
 def is_alphabetical(label: Factor, rows: Ints) -> bool:
     """Return whether these places are sorted by name, allowing for the ways in which alphabets differ."""
-    spread = rows[:: len(rows) // 100 + 1]
+    spread = rows[:: len(rows) // NAMES_COMPARED + 1]
     names = list(map(words.phrase_of, arrow.take(label.values, label.codes[spread]).to_pylist()))
     in_order = [earlier <= later for earlier, later in pairwise(names)]
-    return len(set(names)) > 5 and bool(np.mean(in_order) >= 0.9)
+    return len(set(names)) >= FEWEST_SORTED_NAMES and bool(np.mean(in_order) >= IN_ORDER)

@@ -7,15 +7,16 @@ import numpy as np
 
 from composite_index import arrow
 from composite_index.arrays import Floats, Ints, Mask
+from composite_index.reading import words
 from composite_index.reading.spare import Spare
-from composite_index.structure import words
 from composite_index.structure.factors import Factor, first_rows, joint_codes
 from composite_index.structure.roles.settling import Rank
 from composite_index.table import Table
 
 MOST_FIGURES = 40  # columns; more add time and no certainty
-MOST_LABELS = 12
-LARGE_COUNT = 1_000
+MOST_LABELS = 12  # codes and names stand near the front
+COLUMNS_FOR_FULLEST_PERIOD = 3  # a period that lacks these lacks most
+LARGE_COUNT = 1_000  # scores and percentages stay below it
 COUNT_SPREAD = 0.7  # sd over mean; incomes and prices vary less within a country
 NAMING = 0.4  # a label with this share of distinct values names places; US counties, with their homonyms, have 0.6
 
@@ -39,21 +40,32 @@ class Places(NamedTuple):
         """The places that have any figure. The others are headings, or can't be ranked anyway."""
         return ~np.asarray(np.isnan(self.figures).all(axis=0))
 
+    @property
+    def n_figures(self) -> Ints:
+        """How many figures each place has."""
+        return np.asarray(np.count_nonzero(~np.isnan(self.figures), axis=0))
+
+    @property
+    def is_sparse(self) -> Mask:
+        """The places with under half of the usual number of figures."""
+        n_figures = self.n_figures
+        return np.asarray(n_figures < np.median(n_figures) / 2)
+
     def naming_labels(self) -> list[Factor]:
         """Return the labels that tell most places apart, be it by names or by codes."""
         return [label for label in self.labels if label.size >= NAMING * self.size]
 
     def name_label(self) -> Factor | None:
         """Return the label that best names the places in words."""
-        return max(
-            self.naming_labels(), key=lambda label: len(set(map(words.phrase_of, label.examples()[:50]))), default=None
-        )
+        return max(self.naming_labels(), key=lambda label: label.count_wordings(), default=None)
 
     def sizes(self) -> Floats:
         """Return the columns that are surely counts: large whole numbers that vary as populations do."""
         figures = np.nan_to_num(self.figures)
-        whole = ~(figures % 1 > 0).any(axis=1) & (figures.min(axis=1) >= 0) & (figures.max(axis=1) > LARGE_COUNT)
-        sizes: Floats = self.figures[whole & (figures.std(axis=1) > COUNT_SPREAD * figures.mean(axis=1))]
+        is_whole = (figures == np.floor(figures)).all(axis=1)
+        is_large = (figures.min(axis=1) >= 0) & (figures.max(axis=1) > LARGE_COUNT)
+        varies_widely = figures.std(axis=1) > COUNT_SPREAD * figures.mean(axis=1)
+        sizes: Floats = self.figures[is_whole & is_large & varies_widely]
         return sizes
 
     def nothing(self) -> Mask:
@@ -77,7 +89,7 @@ class CrossSection(NamedTuple):
         places = joint_codes([Factor.of(name, table.labels[name]) for name in table.key], table.rows)
         periods = arrow.factorize(table.labels[table.period])[0]
         n_figures = np.zeros(int(periods.max()) + 1)
-        for name in table.indicators[:3]:
+        for name in table.indicators[:COLUMNS_FOR_FULLEST_PERIOD]:
             n_figures += np.bincount(periods, ~np.isnan(table.numbers[name]))
         fullest = rows[periods == n_figures.argmax()]
         figure_rows = np.full(int(places.max()) + 1, -1)

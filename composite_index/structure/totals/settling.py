@@ -2,22 +2,24 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 
 from composite_index import arrow
 from composite_index.arrays import Mask
 from composite_index.errors import DataError
-from composite_index.phrases import counted, listing, quoted
+from composite_index.phrases import counted, listing, quoted, shortened
 from composite_index.reading.spare import Spare
 from composite_index.structure.roles.settling import Rank
-from composite_index.structure.totals import averages, hierarchy, naming, sums
+from composite_index.structure.totals import averages, enclosing, hierarchy, naming, remainders, sums
 from composite_index.structure.totals.lacking import lacking_rows
 from composite_index.structure.totals.places import CrossSection, Places, gather
 from composite_index.table import Table
 
 ROWS_AT_EACH_END = 2_500  # of a long table are searched first. Its totals stand there, or recur all through it.
+MOST_PLACES_SEARCHED_AT_ONCE = 10_000  # a full search of more would slow a run
+STRAY_COUNTS = 0.05  # of the columns; among many rates, one amount of money may look like a count
+MOST_NAMED = 6
 FAR_ABOVE = 3  # standard deviations; only such a row can be near the sum of the others
 HALF_TOLERANCE = 1e-3  # a row that sums all the others is half of the column's total, but for rounding
 
@@ -36,7 +38,7 @@ def without_totals(table: Table, spare: Spare, ranks: Mapping[str, Rank]) -> Tab
     if not rows.any():
         return table
 
-    names = table.row_names(section.first_rows[totals]) if table.period is None else _names(places, totals)
+    names = _names(places, totals) if places.name_label() else table.row_names(section.first_rows[totals])
     warning = (
         f"Left out {counted(int(rows.sum()), 'row')} that {'is' if rows.sum() == 1 else 'are'} not of the same level "
         f"as the rest, going by {listing(reasons)}: {names}. --keep-totals ranks every row."
@@ -47,7 +49,7 @@ def without_totals(table: Table, spare: Spare, ranks: Mapping[str, Rank]) -> Tab
 def _ends_are_clean(table: Table, spare: Spare, ranks: Mapping[str, Rank], section: CrossSection) -> bool:
     """Whether a long table shows no sign of totals in its ends or in its columns' sums."""
     n_places = len(section.first_rows)
-    if n_places <= 4 * ROWS_AT_EACH_END:
+    if n_places <= MOST_PLACES_SEARCHED_AT_ONCE:
         return False
     for summary in table.summaries.values():
         if summary.low >= 0 and summary.high > 0 and summary.total <= (2 + HALF_TOLERANCE) * summary.high:
@@ -62,29 +64,28 @@ def _find_totals(places: Places) -> tuple[Mask, list[str]]:
     totals = places.nothing()
     reasons: list[str] = []
 
-    def add(found: Mask, reason: str) -> None:
+    def add(rows: Mask, reason: str) -> None:
         nonlocal totals
-        if (found & ~totals).any() and not (found | totals)[places.has_figures].all():
-            totals = totals | found
+        if (rows & ~totals).any() and not (rows | totals)[places.has_figures].all():
+            totals = totals | rows
             reasons.append(reason)
 
     add(naming.named_totals(places), "names")
-    for tree in hierarchy.trees_from_codes(places):
-        if not averages.is_a_lone_ordinary_parent(places, tree.parents):
-            add(hierarchy.other_levels(tree, places.has_figures), "codes")
-        break
-    else:
-        for tree in hierarchy.trees_from_indentation(places):
-            add(hierarchy.other_levels(tree, places.has_figures), "indentation")
-    if places.indents and "codes" in reasons:  # the whole country's code often follows no rule
-        for tree in hierarchy.trees_from_indentation(places):
-            add(hierarchy.other_levels(tree, places.has_figures) & (tree.parents < 0), "indentation")
-    if places.labels:
-        add(sums.summing_rows(places, sums.amounts_of(places), totals), "sums")
-    else:
-        add(sums.summing_rows(places, sums.amounts_of(places), totals) & _is_an_end(places), "sums")
+    by_codes = next(hierarchy.trees_from_codes(places), None)
+    if by_codes and not averages.is_a_lone_ordinary_parent(places, by_codes.parents):
+        add(hierarchy.other_levels(by_codes, places.has_figures), "codes")
+    for tree in hierarchy.trees_from_indentation(places):
+        by_indentation = hierarchy.other_levels(tree, places.has_figures)
+        if by_codes is None:
+            add(by_indentation, "indentation")
+        elif "codes" in reasons:  # the whole country's code often follows no rule
+            add(by_indentation & (tree.parents < 0), "indentation")
+    by_sums = sums.summing_rows(places, sums.amounts_of(places), totals)
+    add(by_sums if places.labels else by_sums & _is_an_end(places), "sums")
     add(lacking_rows(places, totals), "missing labels")
     add(naming.country_among_its_parts(places, totals), "names")
+    add(naming.wholes_beside_their_rest(places, totals), "names")
+    add(remainders.named_remainders(places), "names")  # last, since they are parts of the sums
     for row, _, z in averages.end_rows(places, totals):
         add((np.arange(places.size) == row) & averages.is_the_mean(places, z), "means")
     return totals, list(dict.fromkeys(reasons))
@@ -106,32 +107,57 @@ def _check_doubts(table: Table, places: Places, totals: Mask) -> None:
             {"where": [condition]},
             {"keep_totals": True},
         )
-    name_label = places.name_label()
-    if name_label is None:
+    if places.name_label() is None:
         return
+    suspects = _suspects(places, totals)
+    if suspects.any():
+        cause = "by their figures and their places in the table, these may be totals or averages of other rows"
+        raise _doubt(table, places, suspects, cause)
+    suspects = remainders.coded_remainders(places) & ~totals
+    if suspects.any():
+        raise _doubt(table, places, suspects, "codes that are filled with nines often stand for no known place")
+
+
+def _suspects(places: Places, totals: Mask) -> Mask:
+    """The places that may be totals too."""
     # Where there are counts, a total is no average but a sum, and far larger than the rest.
-    has_counts = len(places._replace(figures=places.figures[:, ~totals]).sizes()) > 0
-    suspects = places.nothing() if has_counts else averages.marked_heads(places, totals)
-    if not has_counts and not suspects.any():
-        suspects = averages.unmarked_heads(places, totals)
-    for tree in islice(hierarchy.trees_from_codes(places), 1):
+    n_counts = len(places._replace(figures=places.figures[:, ~totals]).sizes())
+    has_counts = n_counts > STRAY_COUNTS * len(places.figures)
+    suspects = places.nothing()
+    if not has_counts:
+        suspects = averages.marked_heads(places, totals)
+        if not suspects.any():
+            suspects = enclosing.unmarked_heads(places, totals)
+    tree = next(hierarchy.trees_from_codes(places), None)
+    if tree:
         suspects |= hierarchy.other_levels(tree, places.has_figures) & ~totals
     for row, others, z in averages.end_rows(places, totals):
         if z.max(initial=0) > FAR_ABOVE:
             suspects[row] |= sums.nearly_sums_the_rest(sums.amounts_of(places), others, row)
         elif not has_counts:
             suspects[row] |= averages.is_central_and_out_of_order(places, row, others, z)
-    if suspects.any():
-        names = arrow.take(name_label.values, np.unique(name_label.codes[suspects])).to_pylist()
-        raise DataError(
-            f"{table.source}: by their figures and their places in the table, these may be totals or averages of other "
-            f"rows: {_names(places, suspects)}. Leave them out, or say that every row is a place.",
-            {"where": [name_label.condition(name, keep=False) for name in names]},
-            {"keep_totals": True},
-        )
+    return suspects
+
+
+def _doubt(table: Table, places: Places, suspects: Mask, cause: str) -> DataError:
+    label = places.name_label()
+    assert label is not None
+    names = arrow.take(label.values, np.unique(label.codes[suspects])).to_pylist()
+    return DataError(
+        f"{table.source}: {cause}: {_names(places, suspects)}. Leave them out, or say that every row is a place.",
+        {"where": [label.condition(name, keep=False) for name in names]},
+        {"keep_totals": True},
+    )
 
 
 def _names(places: Places, chosen: Mask) -> str:
-    label = places.name_label() or places.labels[0]
+    """The chosen places' names; for one with no name of its own, all its labels."""
+    name_label = places.name_label() or places.labels[0]
     rows = np.flatnonzero(chosen)
-    return listing(arrow.take(label.values, label.codes[rows[:6]]).to_pylist(), 6, len(rows))
+    names = []
+    for row in rows[:MOST_NAMED].tolist():
+        name = name_label.cell(row)
+        if not name or np.count_nonzero(name_label.codes == name_label.codes[row]) > 1:
+            name = " ".join(label.cell(row) for label in places.labels)
+        names.append(shortened(" ".join(name.split())) or "a row with no name")
+    return listing(names, MOST_NAMED, len(rows))

@@ -17,13 +17,18 @@ from composite_index.structure.totals.places import Places
 FEWEST_PLACES = 4  # among fewer, one is often the sum of the rest by chance
 CERTAIN = 9.0  # one accident in 8,000 tables; the log of the number of sums that were tried is added to it
 PLAUSIBLE = 4.0  # enough for a run that is one of many which together cover the table
-COVERED = 0.5
-MOST_LEVELS = 6
+COVERED = 0.5  # of the rows; chance runs cover few
+FEWEST_RUNS = 3  # one long run covers the table too
+MOST_LEVELS = 6  # from a ward up to a country
 SEARCHED_COLUMNS = 3  # a sum is looked for in these, and then checked in all
-MOST_DECIMALS = 6
-MOST_GROUPINGS = 6
+MOST_DECIMALS = 6  # finer figures are taken for unrounded
+MOST_ZEROS = 3  # counts may be rounded to thousands
+FLOAT_ERROR = 1e-6  # in units of the last digit
+MOST_GROUPINGS = 6  # labels; larger areas stand near the front
+MOST_AT_AN_END = 1 / 3  # of the rows may be subtotals in one block
+FEWEST_NEAR_SUMS = 2  # columns; in one, a large city may hold half by chance
 NEARLY = 0.03  # a total may hold a few cases that no place has
-GLANCE = 300
+GLANCE = 300  # rows; show how a column is rounded
 
 
 class Amounts(NamedTuple):
@@ -49,14 +54,14 @@ def amounts_of(places: Places) -> Amounts:
     varied = np.count_nonzero(np.diff(np.sort(head), axis=1), axis=1) >= min(FEWEST_PLACES, places.size - 1)
     values, head = values[varied], head[varied]
     units = np.full(len(values), 10.0**-MOST_DECIMALS)
-    for power in range(1 - MOST_DECIMALS, 4):
+    for power in range(1 - MOST_DECIMALS, MOST_ZEROS + 1):
         scaled = head / 10.0**power
-        units[(np.abs(scaled - np.round(scaled)) < 1e-6).all(axis=1)] = 10.0**power
+        units[(np.abs(scaled - np.round(scaled)) < FLOAT_ERROR).all(axis=1)] = 10.0**power
     # Counts vary far more than rates do, and only counts add up.
-    order = np.argsort(
-        -values.std(axis=1) / np.maximum(values.mean(axis=1), 1e-300) * np.log1p(values.mean(axis=1) / units),
-        kind="stable",
-    )
+    means = values.mean(axis=1)
+    spread = np.divide(values.std(axis=1), means, out=np.zeros(len(means)), where=means > 0)
+    n_digits = np.log1p(means / units)
+    order = np.argsort(-spread * n_digits, kind="stable")
     return Amounts(values[order], units[order, np.newaxis])
 
 
@@ -71,7 +76,8 @@ def surprise(amounts: Amounts, totals: Floats, sums: Floats, n_parts: Ints) -> F
     np.put_along_axis(repeats, order, repeats.copy(), axis=0)
     agree &= ~repeats
     width = np.where(misses < amounts.units / 2, amounts.units, 2 * tolerance + amounts.units)
-    evidence = np.log(np.maximum(totals / n_parts / width, 1.0), where=agree, out=np.zeros(totals.shape)).sum(axis=0)
+    odds_against = np.maximum(totals / n_parts / width, 1.0)
+    evidence = np.log(odds_against, where=agree, out=np.zeros(totals.shape)).sum(axis=0)
     n_columns = len(totals)
     ways_to_choose = np.array([math.log(math.comb(n_columns, count)) for count in range(n_columns + 1)])
     result: Floats = evidence - ways_to_choose[agree.sum(axis=0)]
@@ -117,23 +123,33 @@ def _heads_of_runs(amounts: Amounts) -> Mask:
         return heads
     running = np.cumsum(values, axis=1)
     evidence = surprise(amounts, values[:, starts], running[:, ends] - running[:, starts], ends - starts)
-    certain = evidence >= CERTAIN + math.log(2 * n_rows)
-    plausible = evidence >= PLAUSIBLE
-    covered = np.zeros(n_rows + 1, int)
-    np.add.at(covered, starts[plausible], 1)
-    np.add.at(covered, ends[plausible] + 1, -1)
-    # One long run covers the table too, so it takes several, and more evidence in all than chance gives.
-    tiles = np.count_nonzero(plausible) > 2 and np.mean(np.cumsum(covered) > 0) >= COVERED
-    tiles = (
-        tiles and np.median(ends[plausible] - starts[plausible]) * np.count_nonzero(plausible) >= COVERED * n_rows / 2
-    )
-    tiles = tiles and np.median(evidence[plausible]) >= PLAUSIBLE + math.log(2)
-    heads[starts[plausible if tiles else certain]] = True
+    chosen = evidence >= PLAUSIBLE
+    if not _tile_the_table(starts[chosen], ends[chosen], evidence[chosen], n_rows):
+        chosen = evidence >= CERTAIN + math.log(2 * n_rows)  # runs are tried downwards and upwards
+    starts, ends = starts[chosen], ends[chosen]
+    heads[starts] = True
     if np.count_nonzero(heads) > 1:  # among such runs, a row that the next one repeats has only that one part
-        repeated = (values[:, :-1] == values[:, 1:]).all(axis=0)
+        is_repeated = (values[:, :-1] == values[:, 1:]).all(axis=0)
         size = np.log(np.maximum(values[:, :-1] / amounts.units, 1.0)).sum(axis=0)
-        heads[:-1] |= repeated & (size >= CERTAIN)
+        is_a_part = _covered(starts, ends, n_rows)[:-1]
+        heads[:-1] |= is_repeated & (size >= CERTAIN) & ~is_a_part
     return heads
+
+
+def _covered(starts: Ints, ends: Ints, n_rows: int) -> Mask:
+    """The rows that lie in any of the runs, with their heads."""
+    changes = np.zeros(n_rows + 1, int)
+    np.add.at(changes, starts, 1)
+    np.add.at(changes, ends + 1, -1)
+    return np.cumsum(changes)[:-1] > 0
+
+
+def _tile_the_table(starts: Ints, ends: Ints, evidence: Floats, n_rows: int) -> bool:
+    """Whether several runs of a usual length cover the table, with more evidence in all than chance gives."""
+    if len(starts) < FEWEST_RUNS or _covered(starts, ends, n_rows).mean() < COVERED:
+        return False
+    covered_by_usual_runs = np.median(ends - starts) * len(starts) / n_rows
+    return bool(covered_by_usual_runs >= COVERED / 2 and np.median(evidence) >= PLAUSIBLE + math.log(2))
 
 
 def _candidate_runs(amounts: Amounts) -> tuple[Ints, Ints]:
@@ -160,7 +176,7 @@ def _sums_of_the_rest(amounts: Amounts) -> Mask:
     """One row anywhere, or a few at the head or the foot, that add up to all the others."""
     values = amounts.values
     n_rows = values.shape[1]
-    found = np.zeros(n_rows, bool)
+    totals = np.zeros(n_rows, bool)
     whole = values.sum(axis=1, keepdims=True)
     for rows in _possible_halves(values[0], whole[0, 0]):
         part = values[:, rows].sum(axis=1, keepdims=True)
@@ -170,8 +186,8 @@ def _sums_of_the_rest(amounts: Amounts) -> Mask:
         bonus = math.log(n_parts[0] / len(rows)) if at_an_end else 0.0
         evidence = surprise(amounts, part, whole - part, n_parts)[0]
         if evidence > 0 and evidence + bonus >= CERTAIN:
-            found[rows] = True
-    return found
+            totals[rows] = True
+    return totals
 
 
 def _possible_halves(values: Floats, whole: float) -> Iterator[Ints]:
@@ -179,7 +195,7 @@ def _possible_halves(values: Floats, whole: float) -> Iterator[Ints]:
     rows = np.arange(len(values))
     for order in (rows, rows[::-1]):
         n_first = int(np.abs(np.cumsum(values[order]) - whole / 2).argmin()) + 1
-        if 1 < n_first <= len(values) / 3:
+        if 1 < n_first <= MOST_AT_AN_END * len(values):
             yield np.sort(order[:n_first])
 
 
@@ -189,7 +205,7 @@ def _sums_of_groups(amounts: Amounts, groups: Ints) -> Mask:
     n_rows = values.shape[1]
     sizes = np.bincount(groups)
     sums = np.array([np.bincount(groups, column) for column in values], float)
-    found = np.zeros(n_rows, bool)
+    totals = np.zeros(n_rows, bool)
     needed = CERTAIN + math.log(n_rows)
 
     order = np.argsort(values[0])
@@ -201,13 +217,13 @@ def _sums_of_groups(amounts: Amounts, groups: Ints) -> Mask:
             parts = sums[:, large] - values[:, rows] * inside
             n_parts = sizes[large] - inside
             evidence = surprise(amounts, values[:, rows], parts, np.maximum(n_parts, 1))
-            found[rows[(evidence >= needed) & (n_parts > 1)]] = True
+            totals[rows[(evidence >= needed) & (n_parts > 1)]] = True
 
     # A label that gives levels: the states add up to what the many more districts do.
     commonest = int(sizes.argmax())
     fewer = np.flatnonzero((sizes > 0) & (sizes <= sizes[commonest] / 2))
     evidence = surprise(amounts, sums[:, fewer], sums[:, [commonest]], np.full(len(fewer), sizes[commonest]))
-    return found | np.isin(groups, fewer[evidence >= needed])
+    return totals | np.isin(groups, fewer[evidence >= needed])
 
 
 def nearly_sums_the_rest(amounts: Amounts, rows: Ints, row: int) -> bool:
@@ -215,4 +231,4 @@ def nearly_sums_the_rest(amounts: Amounts, rows: Ints, row: int) -> bool:
     figures, sums = amounts.values[:, row], amounts.values[:, rows].sum(axis=1)
     counts = figures > sums / 2
     close = np.abs(figures - sums) < NEARLY * sums
-    return bool(np.count_nonzero(close) >= max(2, np.count_nonzero(counts) / 2))
+    return bool(np.count_nonzero(close) >= max(FEWEST_NEAR_SUMS, np.count_nonzero(counts) / 2))
