@@ -81,7 +81,7 @@ def _labels_with_figures(inference: ColumnInference, roles: Sequence[Role]) -> l
     names = []
     for column in labels[1:]:  # the first names the places, whatever it looks like
         is_inferred = column in inference.text_columns and column not in inference.declared.roles
-        if mentions("code", inference.sheet.names[column]):
+        if any(mentions(kind, inference.sheet.names[column]) for kind in ("code", "latitude", "longitude")):
             continue
         if is_inferred and _holds_figures(inference.evidence[column].tally, column > first_indicator):
             names.append(inference.sheet.names[column])

@@ -88,10 +88,11 @@ def _read_columns(sheet: Sheet, names: Sequence[str], records: Ints) -> dict[str
 
 
 def _indents(text: Text) -> Ints:
-    """How far each cell is indented, in bytes."""
+    """How far each cell is indented, in characters."""
     if not arrow.starts_with(text, b" \t.-\xc2\xe2\xe3").any():  # the first bytes of all that may indent
         return np.zeros(len(text), np.int64)
-    return arrow.lengths(arrow.replaced(text, _AFTER_INDENTATION, ""))
+    indentation = arrow.replaced(text, _AFTER_INDENTATION, "")
+    return arrow.lengths(arrow.replaced(indentation, "(?s).", " "))  # a no-break space has two bytes
 
 
 def _numbers(cells: Cells, records: Ints) -> Floats:

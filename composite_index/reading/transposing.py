@@ -12,7 +12,7 @@ from composite_index.arrays import Floats, Ints
 from composite_index.errors import DataError
 from composite_index.names import find_present, numbered_repeats
 from composite_index.phrases import counted, listing, quoted
-from composite_index.reading import limits
+from composite_index.reading import limits, words
 from composite_index.reading.filtering import filter_before_reshaping, options_after_reshaping
 from composite_index.reading.layout.rows import FIRST_YEAR, LAST_YEAR
 from composite_index.reading.roles.evidence import Evidence
@@ -100,7 +100,8 @@ def _split_columns(sheet: Sheet, options: Options) -> tuple[list[int], list[int]
     while start < len(columns):
         column = columns[start]
         is_code = _is_running_number(evidence[column].values) or _CODE_HEADER.fullmatch(sheet.names[column])
-        if not (column in texts or column in years or column in sheet.unnamed or is_code):
+        is_period = column in years or words.is_only("period", sheet.names[column])
+        if not (column in texts or is_period or column in sheet.unnamed or is_code):
             break
         start += 1
     stop = len(columns)

@@ -10,7 +10,7 @@ from composite_index.arrays import Floats, Ints
 from composite_index.arrow import Text
 from composite_index.reading import words
 from composite_index.reading.sheet import Cells
-from composite_index.table import group_codes
+from composite_index.table import Table, group_codes
 
 EXAMPLES = 200  # of a column's values; enough to see what kind they are
 WORDINGS_COMPARED = 50  # enough to tell names from codes
@@ -64,6 +64,26 @@ class Factor(NamedTuple):
         if not value.isprintable():  # a line break can't be pasted
             return f"{self.column}{negation}~{'*'.join(value.split())}"
         return f"{self.column}{negation}={value}"
+
+
+def factors_of(column: str, cells: Text) -> list[Factor]:
+    """Return a label as one factor, or as several if each cell has as many commas as a header like "unit,sex,geo"."""
+    n_parts = column.count(",") + 1
+    if n_parts == 1 or not arrow.matches(cells, f"^[^, ]+(,[^, ]+){{{n_parts - 1}}}$").all():
+        return [Factor.of(column, cells)]
+    parts = []
+    for position in range(n_parts):
+        part = arrow.replaced(cells, f"^(?:[^,]*,){{{position}}}([^,]*).*$", r"\1")
+        globs = ["*"] * n_parts
+        globs[position] = "{}"
+        parts.append(Factor.of(column, part)._replace(glob=",".join(globs)))
+    return parts
+
+
+def most_varied_label(table: Table) -> str:
+    """Return the label whose first cells differ most in their words, which is the one that names the rows."""
+    heads = {name: text.slice(0, EXAMPLES).to_pylist() for name, text in table.labels.items()}
+    return max(heads, key=lambda name: words.count_wordings(heads[name]))
 
 
 def joint_codes(factors: Sequence[Factor], n_rows: int) -> Ints:

@@ -6,12 +6,13 @@ as names, and something must mark the rows as measures.
 
 import numpy as np
 
+from composite_index import arrow
 from composite_index.arrays import Floats
 from composite_index.errors import DataError
 from composite_index.phrases import listing, quoted
 from composite_index.reading import words
 from composite_index.spec.selectors import column_list
-from composite_index.structure.factors import Factor
+from composite_index.structure.factors import Factor, most_varied_label
 from composite_index.table import Table
 
 FEWEST_PLACES = 5  # fewer headers can all look like names by chance
@@ -38,7 +39,7 @@ def check_orientation(table: Table) -> None:
         return
     if not headers_are_names:
         _check_rows_are_places(table)
-    elif _mixes_notations(figures) or _labels_describe(table) or len(table.indicators) > FAR_WIDER * table.rows:
+    elif _rows_are_measures(table, figures):
         raise DataError(
             f"{table.source} seems to have its places across the top ({listing(map(quoted, headers), 3)}), and a row "
             "for each indicator. If it doesn't, name the indicators.",
@@ -47,9 +48,24 @@ def check_orientation(table: Table) -> None:
         )
 
 
+def _rows_are_measures(table: Table, figures: Floats) -> bool:
+    is_far_wider = len(table.indicators) > FAR_WIDER * table.rows
+    return is_far_wider or _mixes_notations(figures) or _labels_describe(table) or _headers_are_known_places(table)
+
+
+def _headers_are_known_places(table: Table) -> bool:
+    """Whether most headers are countries or points of the compass, and no label is headed as a place."""
+    names = words.plain_names(arrow.from_strings(table.indicators[:GLANCE]))
+    is_known = words.listed_in("country", names) | words.listed_in("compass", names)
+    if np.count_nonzero(is_known) <= len(names) / 2 or words.mentioning("place", list(table.labels)):
+        return False
+    row_names = words.plain_names(table.labels[most_varied_label(table)].slice(0, GLANCE))
+    return not words.listed_in("country", row_names).any()  # trade between countries has them on both sides
+
+
 def _check_rows_are_places(table: Table) -> None:
     """Stop at a table of one place, such as a national series, in which only the names of indicators vary."""
-    label = _most_varied_label(table)
+    label = most_varied_label(table)
     if not words.mentions("series", label) or words.mentions("place", label):
         return
     for name, text in table.labels.items():
@@ -63,10 +79,6 @@ def _check_rows_are_places(table: Table) -> None:
         {"transpose": True},
         {"columns": column_list(table.indicators, table.headers)},
     )
-
-
-def _most_varied_label(table: Table) -> str:
-    return max(table.labels, key=lambda name: words.count_wordings(table.labels[name].slice(0, GLANCE).to_pylist()))
 
 
 def _read_as_names(headers: tuple[str, ...]) -> bool:
@@ -99,11 +111,11 @@ def _mixes_notations(figures: Floats) -> bool:
 
 def _labels_describe(table: Table) -> bool:
     """Whether the label that tells the rows apart names measures."""
-    name = _most_varied_label(table)
+    name = most_varied_label(table)
     cells = table.labels[name].slice(0, GLANCE).to_pylist()
     if words.mentions("place", name):
         return False
-    if words.mentions("series", name):
+    if words.mentions("series", name) or words.mentions("breakdown", name):
         return True
     describing = {*filter(_describes, cells), *words.mentioning("measure", cells)}
     return len(describing) >= len(set(cells)) / 2

@@ -9,6 +9,7 @@ from composite_index.structure.factors import Factor
 from composite_index.table import Summary
 
 MOST_LETTERS = 10  # "September" or "trimestre"; with more, the text is about a year and not its name
+FEWEST_YEARS = 3  # different measures may come from two years
 MOST_WORDINGS = 13  # the months, and one more for a remark such as "(p)"
 
 _YEAR = r"(?<!\d)(1[89]|2[01])\d\d(\d\d|\d{4})?(?!\d)"  # alone, or with the month and the day run on
@@ -29,6 +30,12 @@ def names_periods(values: Sequence[str]) -> bool:
     # "Income 2019" and "Rent 2019" differ only in their words, and of periods only months do that.
     numbers_differ = len({re.sub(r"\D", "", value) for value in values}) > 1
     return numbers_differ or len(values) == 1 or len(words.mentioning("month", list(wordings))) == len(wordings)
+
+
+def are_dated(headers: Sequence[str]) -> bool:
+    """Return whether headers are periods, or else all mention a year, and several different ones."""
+    years = [re.search(_YEAR, header) for header in headers]
+    return names_periods(headers) or (all(years) and len({year[0] for year in years if year}) >= FEWEST_YEARS)
 
 
 def holds_periods(factor: Factor) -> bool:

@@ -9,7 +9,7 @@ from composite_index.errors import DataError, Suggestion
 from composite_index.phrases import quoted
 from composite_index.reading import words
 from composite_index.spec.selectors import column_list, per_values
-from composite_index.structure.periods import names_periods
+from composite_index.structure.periods import are_dated
 from composite_index.structure.roles.glance import Glance
 from composite_index.table import Table, spread_sample
 
@@ -60,7 +60,7 @@ def _populations(table: Table, glance: Glance, counts: list[str]) -> list[str]:
     headed = headed_as_population(by_size)
     if headed:
         return sorted(headed[:MOST_POPULATIONS_TRIED], key=lambda name: not words.is_only("population", name))
-    if names_periods(counts):  # one measure over the years, of which none is the whole
+    if are_dated(counts):  # one measure over the years, of which none is the whole
         return []
     largest = glance.values[glance.names.index(by_size[0])]
     held = np.mean(~(glance.values[np.isin(glance.names, counts)] > largest), axis=1) >= HOLDS_THE_REST

@@ -10,7 +10,8 @@ from composite_index.table import Table, spread_sample
 LEAST_SCORED = 0.5  # a ranking of under half of the places is of another set than the user meant
 AIMED_AT = 0.8  # the cure drops columns until this share is scored, or until the rest are not sparse
 SPARSE = 0.2  # a column with a smaller share of gaps is worth filling rather than dropping
-FEWEST_INDICATORS = 2
+FEWEST_INDICATORS = 2  # one is no index
+SAMPLED_ROWS = 50_000  # give each share to a percent
 
 
 def check_enough_scored(table: Table) -> None:
@@ -22,7 +23,7 @@ def check_enough_scored(table: Table) -> None:
     if not names:
         return
     names.sort(key=lambda name: table.summaries[name].gaps)
-    gaps = np.array([np.isnan(spread_sample(table.numbers[name], 50_000)) for name in names])
+    gaps = np.array([np.isnan(spread_sample(table.numbers[name], SAMPLED_ROWS)) for name in names])
     gaps = gaps[:, ~gaps.all(axis=0)]
     scored = 1 - np.logical_or.accumulate(gaps).mean(axis=1)  # with the fullest column, the two fullest, ...
     if scored[-1] >= LEAST_SCORED:

@@ -10,7 +10,7 @@ from composite_index.structure.orientation import check_orientation
 from composite_index.structure.repeats.copies import without_copies
 from composite_index.structure.repeats.settling import settle_repeats
 from composite_index.structure.roles.settling import Rank, settle_roles
-from composite_index.structure.totals.settling import without_totals
+from composite_index.structure.totals.settling import without_plain_totals, without_totals
 from composite_index.table import Table
 
 
@@ -28,10 +28,19 @@ def read_table(source: Source, options: Options, known: KnownColumns = NOTHING_K
     if options.time:
         time = find_one(options.time, table.headers, "--time")
 
-    table = without_copies(table)
+    table = _counted_once(table, options)
     spare = read_spare(sheet, table)
     table = settle_repeats(table, spare, options, time, has_layout(source) and not reshaped)
     ranks: dict[str, Rank] = {}
     if not indicators_named:
         table, ranks = settle_roles(table, reshaped)
     return table if options.keep_totals else without_totals(table, spare, ranks)
+
+
+def _counted_once(table: Table, options: Options) -> Table:
+    """Drop copied rows, unless each is a place that is listed at two levels. The totals' sums then need them both."""
+    once = without_copies(table)
+    if once is table or options.keep_totals:
+        return once
+    places = without_plain_totals(table)
+    return table if without_copies(places) is places else once

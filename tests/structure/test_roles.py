@@ -16,6 +16,11 @@ NO_MEASURES = {
     "a quintile under any header": {"x": pd.qcut(CLEAN.piped, 5, labels=False) + 1},
     "a percentile": {"x": (CLEAN.reading.rank() - 1) / 39},
     "a rank among more places": {"Lugar nacional": CLEAN.wage.rank() * 50 + 7},
+    "a rank of something else": {"x": np.random.default_rng(3).permutation(40) + 1},
+    "a change of rank": {"Rank change": np.arange(40) * 7 % 19 - 9},
+    "a sample size": {"Households surveyed": np.arange(40) * 7 % 19 + 900},
+    "a response rate": {"Response rate": 90 + WIDTH},
+    "an altitude among coordinates": {"Latitud": 40 + WIDTH, "Longitud": -WIDTH[::-1], "Altitud": 700 * WIDTH},
     "a margin of error": {"Margen de error": WIDTH},
     "limits beside their figure": {"lo": CLEAN.lifespan - WIDTH, "hi": CLEAN.lifespan + WIDTH},
     "a standard error": {"piped_se": WIDTH},
@@ -117,3 +122,20 @@ def test_a_clean_table_is_read_as_it_is(seed):
     table.insert(0, "town", sorted(towns(n_rows).town) if seed % 2 else towns(n_rows).town)
     result = ci.read_table(table)
     assert result.table.shape == table.shape and not result.warnings
+
+
+def _counts_of_people():
+    random = np.random.default_rng(0)
+    people = random.lognormal(10, 1, (40, 1))
+    return pd.DataFrame((people * random.uniform([1, 0.2, 0.1], [1, 0.22, 0.11], (40, 3))).round())
+
+
+def test_the_cure_for_counts_passes_over_an_empty_place(cured, saved):
+    table = _counts_of_people().set_axis(["population", "children", "cars"], axis=1)
+    table.loc[9] = 0
+    assert len(cured("build", saved(CLEAN[["town"]].join(table))).out.splitlines()) == 1 + 39
+
+
+def test_one_count_over_time_is_not_divided_by_its_largest_period(saved):
+    periods = [f"{year} first to fourth quarter" for year in (2019, 2020, 2021)]
+    assert len(ci.build(saved(CLEAN[["town"]].join(_counts_of_people().set_axis(periods, axis=1)))).table) == 40

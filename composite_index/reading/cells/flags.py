@@ -3,6 +3,7 @@
 _EUROSTAT_LETTERS = frozenset("bcdefinprsuz")
 _MOST_EUROSTAT_LETTERS = 3
 _ESTIMATED_PROVISIONAL_REVISED = frozenset("eEpPrR")
+_ONLY_FLAGS = frozenset({"e", "ep", "be", "bep"})
 _QUALITY_GRADES = frozenset("ABCDEF")  # Statistics Canada's
 _ALWAYS_MULTIPLES = frozenset("kKmM")
 _MULTIPLES = frozenset({"b", "bn", "cr", "k", "l", "m", "mn", "t", "tn"})  # billion, crore, lakh and the like
@@ -22,6 +23,11 @@ def is_usual_flag(letters: str, has_decimals: bool) -> bool:
     if letters in _QUALITY_GRADES and has_decimals:
         return True
     return letters in _ESTIMATED_PROVISIONAL_REVISED or _are_eurostats(letters)
+
+
+def is_never_a_unit(letters: str) -> bool:
+    """Whether the letters only say estimated, provisional or a break in the series. A lone p may be pence."""
+    return letters in _ONLY_FLAGS
 
 
 def may_be_multiple(letters: str) -> bool:

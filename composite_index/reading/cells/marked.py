@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from composite_index.arrays import Floats, Ints, Mask
-from composite_index.reading.cells.flags import is_usual_flag, may_be_multiple
+from composite_index.reading.cells.flags import is_never_a_unit, is_usual_flag, may_be_multiple
 from composite_index.reading.cells.tally import ShapeCount, Tally
 
 _MOST_PAST_A_BOUND = 0.05  # of the exact figures; a few may come from a source that doesn't censor
 _BOUND_TOLERANCE = 0.02  # of the range, since 100 stands beside >99
 _FLAG_REACH = 3  # times past the plain figures; the largest or smallest place may be the flagged one
 _USUAL_FLAG_REACH = 30  # letters such as p and e are no unit, so only a leap in size speaks against them
+_LARGEST_IN_BILLIONS = 100_000  # the world's output in dollars; a larger figure with a b is flagged
 _LEAST_MULTIPLE = 30  # a typical plain figure this many times larger suggests that bn or cr is a unit
 
 
@@ -78,6 +79,8 @@ def _usual_range(values: Floats) -> float:
 
 def _lie_among(marked_sizes: Floats, plain_sizes: Floats, letters: str) -> bool:
     typical = np.median(marked_sizes)
+    if is_never_a_unit(letters) or (letters == "b" and typical >= _LARGEST_IN_BILLIONS):
+        return True  # a flagged total, or another series, may be of any size
     reach = _FLAG_REACH
     if not may_be_multiple(letters):
         if is_usual_flag(letters, has_decimals=True):

@@ -71,6 +71,7 @@ def has_stray_negatives(values: Floats) -> bool:
 
 def _log_odds_of_mirroring(values: Floats) -> float:
     """The log likelihood ratio of normal sizes with random signs, against normal values."""
+    values = values[values >= -SIZE_REACH * values.max()]  # one far outlier would outweigh all the rest
     spread_of_sizes = np.abs(values).std()
     if spread_of_sizes == 0:  # a two-valued variable
         return -np.inf

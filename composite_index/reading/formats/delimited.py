@@ -13,7 +13,7 @@ from composite_index.reading.formats.block_parser import BlockParser
 from composite_index.reading.formats.blocks import BadRowError
 from composite_index.reading.formats.text_file import DELIMITER_NAMES, TextFile
 from composite_index.reading.layout.footer import TAIL_GROWTH, footer_notes, footer_start, holds_figures
-from composite_index.reading.layout.rows import Row, count_filled, extent, first_text, reads_as_note
+from composite_index.reading.layout.rows import CellKind, Row, count_filled, extent, first_text, kinds_of, reads_as_note
 from composite_index.reading.layout.table import Page, find_layout, rows_through_header
 from composite_index.reading.sheet import HEAD_ROWS, Cells, Chunk, Metadata, PlainColumns
 from composite_index.reading.source import File
@@ -166,6 +166,9 @@ class DelimitedSheet:
             if is_short and self._is_heading(row):
                 headings.append(first_text(row))
                 writer.writerow(padding)
+            elif self._spills_a_remark(row):
+                remark = self._text.delimiter.join(filter(None, row[width - 1 :]))
+                writer.writerow([*row[: width - 1], remark, *padding[width:]])
             elif is_short or any(row[width:]):
                 raise BadRowError(lines_above, self._wrong_length(row), self._lines_of_table(block, lines_above))
             else:
@@ -187,6 +190,14 @@ class DelimitedSheet:
             elif gap is None and lines_above < bad_line and not count_filled(row):
                 gap = lines_above
         return gap or None
+
+    def _spills_a_remark(self, row: Row) -> bool:
+        """Whether closing remarks run on into the spare cells that every row has, and no figure has moved."""
+        width = len(self.names)
+        first_remark = max(self._layout.number_columns, default=width) + 1
+        if len(row) != self._n_fields or first_remark >= width or not any(row[width:]):
+            return False
+        return CellKind.NUMBER not in kinds_of(row[first_remark:])
 
     def _is_heading(self, short_row: Row) -> bool:
         return len(short_row) == 1 or (reads_as_note(short_row) and not holds_figures(short_row, self._layout))

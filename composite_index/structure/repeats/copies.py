@@ -9,7 +9,7 @@ from composite_index.structure.factors import Factor, count_distinct, first_rows
 from composite_index.table import Table, group_codes
 
 FINGERPRINT_COLUMNS = 4  # rows that agree in these few are rare enough to compare in full
-GLANCE_ROWS = 2_000
+GLANCE_ROWS = 2_000  # show whether the labels tell rows apart
 IDENTIFYING = 0.9  # the share of distinct rows that have labels of their own; a few may be homonyms
 
 
@@ -30,7 +30,8 @@ def without_copies(table: Table) -> Table:
         return table
     keep = np.ones(table.rows, bool)
     keep[copies] = False
-    original = table.locate(int(table.records[originals[originals != suspects][0]]), None)
+    first_original = originals[originals != suspects][0]
+    original = table.locate(int(table.records[first_original]), None)
     return table.only(keep).warned(
         f"Left out {counted(len(copies), 'copied row')}, so that each counts once: {table.row_names(copies)}. "
         f"The first, on {table.locate(int(table.records[copies[0]]), None)}, is a copy of {original}."

@@ -21,6 +21,11 @@ MOST_ROWS = 0.6  # are of places that repeat; homonyms never make up so many
 COVERAGE = 0.5  # of the places have the commonest series. No state holds half of a country's counties.
 BALANCED = 0.9  # of all combinations occur; digits that number the parts of each area don't fill them so evenly
 LONE_VALUES = 0.05  # of a stacked table's places or series may have only one row
+FEWEST_IN_A_KEY = 2  # the place, and what it repeats under
+# The weights of the signs that a label names places. Having the most values weighs 1.
+HEADER_WEIGHT = 4.0
+WORDING_WEIGHT = 2.0
+TOTAL_WEIGHT = 0.5
 LONG_NAME_WORDS = 4  # places seldom have so many on average, and indicators often do
 
 
@@ -37,7 +42,7 @@ def find_design(factors: Sequence[Factor], n_rows: int, time: str | None) -> Des
     key = _smallest_key(factors, n_rows, time)
     periods = [factor for factor in key if factor.column == time or holds_periods(factor)]
     others = [factor for factor in key if not any(factor is period for period in periods)]
-    if len(key) < 2 or not others:
+    if len(key) < FEWEST_IN_A_KEY or not others:
         return None
     place = max(others, key=lambda factor: _likeness_to_places(factor, others))
     others = [factor for factor in others if factor is not place]
@@ -53,7 +58,7 @@ def find_design(factors: Sequence[Factor], n_rows: int, time: str | None) -> Des
 def _smallest_key(factors: Sequence[Factor], n_rows: int, time: str | None) -> list[Factor]:
     """As few repeating labels as tell the rows apart; none if all of them together don't."""
     key = [factor for factor in factors if 1 < factor.size <= REPEATING * n_rows]
-    if len(key) < 2:
+    if len(key) < FEWEST_IN_A_KEY:
         return []
     n_distinct = count_distinct(key, n_rows)
     if n_distinct < (1 - CLASHES_ALLOWED) * n_rows:
@@ -80,11 +85,18 @@ def _likeness_to_places(factor: Factor, rivals: Sequence[Factor]) -> float:
     """A score in which a header outweighs the kind of the values, and that outweighs their number."""
     examples = factor.examples()
     header = factor.column if factor.glob is None else ""
-    score = 4.0 * words.mentions("place", header) - 4.0 * words.mentions("series", header)
-    score -= 2.0 * (np.mean([len(value.split()) for value in examples] or [0]) >= LONG_NAME_WORDS)
-    score -= 2.0 * len(words.mentioning("measure", examples)) / max(1, len(examples))
-    score -= 0.5 * (words.total_among(examples) is not None)
-    return float(score + factor.size / max(rival.size for rival in rivals))
+    score = factor.size / max(rival.size for rival in rivals)
+    if words.mentions("place", header):
+        score += HEADER_WEIGHT
+    if words.mentions("series", header):
+        score -= HEADER_WEIGHT
+    if examples:
+        if np.mean([len(value.split()) for value in examples]) >= LONG_NAME_WORDS:
+            score -= WORDING_WEIGHT
+        score -= WORDING_WEIGHT * len(words.mentioning("measure", examples)) / len(examples)
+    if words.total_among(examples) is not None:
+        score -= TOTAL_WEIGHT
+    return score
 
 
 def _coverage(factor: Factor, place: Factor) -> float:
@@ -121,4 +133,4 @@ def _is_headed(place: Factor, stacks: Sequence[Factor]) -> bool:
 def _are_names(factor: Factor) -> bool:
     """Whether the values are words. Row numbers and keys such as "60601-2018" say nothing about repeats."""
     examples = factor.examples()
-    return len(set(map(words.phrase_of, examples))) > REPEATING * len(examples)
+    return words.count_wordings(examples) > REPEATING * len(examples)

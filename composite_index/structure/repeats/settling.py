@@ -14,15 +14,18 @@ from composite_index.names import find_many
 from composite_index.phrases import quoted
 from composite_index.reading.spare import Spare
 from composite_index.spec.options import Options
-from composite_index.structure.factors import Factor, count_distinct, joint_codes
+from composite_index.structure.factors import Factor, count_distinct, factors_of, first_rows, joint_codes
 from composite_index.structure.periods import holds_periods, spans_years
 from composite_index.structure.repeats.design import REPEATING, Design, find_design
 from composite_index.table import Table, summarise
 
 SAMPLED_ROWS = 10_000  # of a longer table; enough for many of its places to come up twice, if they repeat
-CLASHES_IN_A_SAMPLE = 0.05
+HEAD_ROWS = 1_000  # sampled too, since a place's rows often stand together
+GOLDEN_RATIO = (5**0.5 - 1) / 2
+CLASHES_IN_A_SAMPLE = 0.05  # of the rows; more, and the labels only describe them
 MOST_NUMBERS_TRIED = 10  # a column that codes a sex or a series stands among the first
-MOST_CODED_VALUES = 50
+MOST_CODED_VALUES = 50  # a column with more is a measure
+FEWEST_BLOCKS = 2
 FEWEST_IN_A_BLOCK = 8  # fewer labels can come round in one order by chance
 SOME_PLACES = 0.1  # if this share of the rows repeat a place, they are no homonyms
 
@@ -74,8 +77,8 @@ def _may_repeat(labels: dict[str, Text], numbers: dict[str, Floats], n_rows: int
     if n_rows <= 2 * SAMPLED_ROWS:
         return True
     # Steps of the golden ratio reach all parts of the table, and fall in with no pattern of its rows.
-    rows = np.unique((np.arange(SAMPLED_ROWS) * (5**0.5 - 1) / 2 % 1 * n_rows).astype(np.int64))
-    rows = np.union1d(rows, np.arange(SAMPLED_ROWS // 10))
+    fractions = (np.arange(SAMPLED_ROWS) * GOLDEN_RATIO) % 1
+    rows = np.union1d((fractions * n_rows).astype(np.int64), np.arange(HEAD_ROWS))
     factors = [factor for factor in _factors(labels, numbers, rows, ()) if factor.size > 1]
     repeating = [factor for factor in factors if factor.size < len(rows)]
     if any(map(holds_periods, repeating)) and len(factors) > 1:
@@ -88,27 +91,14 @@ def _factors(labels: dict[str, Text], numbers: dict[str, Floats], rows: Ints, ke
     factors = [Factor.of_numbers(name, values[rows]) for name, values in numbers.items()]
     for name, text in labels.items():
         cells = text if len(rows) == len(text) else arrow.take(text, rows)
-        factors += _parts(name, cells) or [Factor.of(name, cells)]
-    if len(key) < 2:
+        factors += factors_of(name, cells)
+    if len(key) <= 1:
         return factors
     named = [factor for factor in factors if factor.column in key]
     place = max(named, key=lambda factor: factor.size)
     codes = joint_codes(named, len(rows))
-    merged = Factor(place.column, codes, arrow.take(place.values, place.codes[np.unique(codes, return_index=True)[1]]))
+    merged = Factor(place.column, codes, arrow.take(place.values, place.codes[first_rows(codes)]))
     return [merged, *(factor for factor in factors if factor.column not in key)]
-
-
-def _parts(name: str, cells: Text) -> list[Factor]:
-    """The parts of a label such as Eurostat's "unit,sex,geo", whose cells all have as many commas as its header."""
-    n_parts = name.count(",") + 1
-    if n_parts == 1 or not arrow.matches(cells, f"^[^, ]+(,[^, ]+){{{n_parts - 1}}}$").all():
-        return []
-    parts = []
-    for position in range(n_parts):
-        part = arrow.replaced(cells, f"^(?:[^,]*,){{{position}}}([^,]*).*$", r"\1")
-        glob = ",".join("{}" if other == position else "*" for other in range(n_parts))
-        parts.append(Factor.of(name, part)._replace(glob=glob))
-    return parts
 
 
 def _design_with_a_coded_column(table: Table, factors: list[Factor], time: str | None) -> Design | None:
@@ -131,14 +121,16 @@ def _check_blocks(table: Table, factors: list[Factor], options: Options, has_lay
         return
     codes = joint_codes(factors, table.rows)
     n_places = int(codes.max()) + 1
-    if not FEWEST_IN_A_BLOCK <= n_places < table.rows <= n_places**2 or table.rows < 2 * n_places:
+    n_blocks = table.rows / n_places
+    if n_places < FEWEST_IN_A_BLOCK or not FEWEST_BLOCKS <= n_blocks <= n_places:  # more blocks are a cycle of groups
         return
     if np.array_equal(codes, np.arange(table.rows) % n_places):
         last = re.fullmatch(r"(?:line|row) (\d+)", table.locate(int(table.records[n_places - 1]), None))
+        cures = [{"last_row": int(last[1])}] if last and has_layout else []
         raise DataError(
             f"{table.place(n_places)}: the same {n_places:,} places start again here, and no column says what the "
             "blocks are. Use the first block alone, or add a column that names each.",
-            *([{"last_row": int(last[1])}] if last and has_layout else []),
+            *cures,
         )
 
 

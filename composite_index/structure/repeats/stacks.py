@@ -12,7 +12,7 @@ from composite_index.structure.repeats.design import Design
 from composite_index.table import Table
 
 WELL_FILLED = 0.8  # of the fullest year's figures; the latest years are often still incomplete
-GLANCE_COLUMNS = 20
+GLANCE_COLUMNS = 20  # a column that numbers the series stands among the first
 
 
 def stacked_error(table: Table, design: Design, options: Options) -> DataError:
@@ -31,7 +31,10 @@ def stacked_error(table: Table, design: Design, options: Options) -> DataError:
     choices = [stack.condition(_best_value(table, stack)) for stack in stacks if stack is not series]
     suggestions: list[Suggestion] = []
     if series:
-        suggestions.append({"long": series.column, "value": value} | ({"where": choices} if choices else {}))
+        widening: Suggestion = {"long": series.column, "value": value}
+        if choices:
+            widening["where"] = choices
+        suggestions.append(widening)
         choices = [*choices, series.condition(_best_value(table, series))]
     if len(figures) > 1 or not series:
         suggestions.append({"where": choices})
@@ -63,7 +66,7 @@ def _value_column(table: Table, figures: list[str]) -> str | None:
     named = [name for name in figures if words.is_only("value", name)]
     if named:
         return named[0]
-    if not names_periods(figures) or len(set(map(words.phrase_of, figures))) > len(figures) / 2:
+    if not names_periods(figures) or words.count_wordings(figures) > len(figures) / 2:
         return None
     filled = {name: table.rows - table.summaries[name].gaps for name in figures}
     full = [name for name in figures if filled[name] >= WELL_FILLED * max(filled.values())]

@@ -1,6 +1,7 @@
 """Finds the columns that come with a figure or a place, but measure neither: margins of error and coordinates."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -72,12 +73,13 @@ def _suffixed_errors(names: tuple[str, ...], hinted: list[str]) -> list[str]:
 
 
 def find_sample_sizes(glance: Glance) -> list[str]:
-    """Return the counts of those who were asked, which describe a survey and not its places."""
+    """Return the counts and shares of those who were asked, which describe a survey and not its places."""
     whole = [name for name, is_whole in zip(glance.names, glance.whole, strict=True) if is_whole]
-    return [name for name in words.mentioning("sample size", whole) if not words.reads_as_a_rate(name)]
+    sizes = [name for name in words.mentioning("sample size", whole) if not words.reads_as_a_rate(name)]
+    return sizes + words.mentioning("response rate", glance.names)
 
 
-def find_coordinates(glance: Glance) -> list[str]:
+def find_coordinates(glance: Glance, headers: Sequence[str]) -> list[str]:
     """Return latitudes, longitudes and other positions on a map."""
     short = [name for name in glance.names if len(words.phrase_of(name).split()) <= MOST_WORDS_IN_A_COORDINATE]
 
@@ -90,4 +92,6 @@ def find_coordinates(glance: Glance) -> list[str]:
     degrees = latitudes + longitudes
     if not latitudes or not longitudes:
         degrees = [name for name in degrees if words.phrase_of(name) in ("latitude", "longitude")]
+    if words.mentioning("latitude", headers) and words.mentioning("longitude", headers):
+        degrees += [name for name in short if words.is_only("altitude", name)]  # the third coordinate
     return degrees + words.mentioning("map position", short)

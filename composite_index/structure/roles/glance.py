@@ -9,7 +9,8 @@ from composite_index.arrays import Floats, Mask
 from composite_index.table import Table
 
 MOST_CELLS = 100_000  # looking at these takes about a millisecond
-FEWEST_ROWS, MOST_ROWS = 100, 3_000
+FEWEST_ROWS = 100  # even of a very wide table, or measures would pass for ranks
+MOST_ROWS = 3_000  # more add no certainty
 
 
 class Glance(NamedTuple):

@@ -6,7 +6,7 @@ import numpy as np
 
 from composite_index.arrays import Floats
 from composite_index.reading import words
-from composite_index.structure.factors import Factor, count_distinct
+from composite_index.structure.factors import Factor, count_distinct, most_varied_label
 from composite_index.structure.periods import spans_years
 from composite_index.structure.roles.glance import Glance
 from composite_index.table import Table
@@ -14,12 +14,13 @@ from composite_index.table import Table
 TIES_BY_CHANCE = 8  # measures this crowded have no two equal values only three times in 10,000
 WINDOW = 5  # values, over which their density is taken
 MOST_COLUMNS_SEARCHED = 40  # codes stand near the front
-SMALLEST_LONG_CODE = 10_000
-FEWEST_GROUPS = 4
+SMALLEST_LONG_CODE = 10_000  # five digits, as counties and municipalities have
+FEWEST_GROUPS = 4  # with fewer, a measure may well be the same all through each group
+ROWS_COMPARED = 20_000  # would show any measure to vary within a group
 CODES_PER_GROUP = 3  # groups are numbered with few gaps
-FEWEST_ROWS = 10
-RECENT_YEARS = (1950, 2040)
-MOST_SURVEY_YEARS = 30
+FEWEST_ROWS = 10  # fewer amounts can all lie near 2,000 by chance
+RECENT_YEARS = (1950, 2040)  # from the first regular surveys to the usual projections
+MOST_SURVEY_YEARS = 30  # a column with more, such as a year of birth, is a measure
 
 
 def find_identifiers(table: Table, glance: Glance) -> list[str]:
@@ -68,7 +69,7 @@ def find_group_numbers(table: Table, glance: Glance) -> list[str]:
 
 
 def _numbers_the_groups(table: Table, name: str, label: str) -> bool:
-    n_rows = min(table.rows, 20_000)
+    n_rows = min(table.rows, ROWS_COMPARED)
     groups = Factor.of(label, table.labels[label].slice(0, n_rows))
     if not FEWEST_GROUPS <= groups.size <= n_rows / 2 or table.summaries[name].high > CODES_PER_GROUP * groups.size:
         return False
@@ -95,10 +96,7 @@ def find_doubtful_codes(table: Table, glance: Glance) -> list[str]:
     """Return the columns of whole numbers that stand before the places' names, where measures follow those."""
     if not table.labels:
         return []
-    wordings = {
-        name: len(set(map(words.phrase_of, text.slice(0, 50).to_pylist()))) for name, text in table.labels.items()
-    }
-    names_column = table.headers.index(max(wordings, key=wordings.__getitem__))
+    names_column = table.headers.index(most_varied_label(table))
     before = [name for name in table.headers[:names_column] if name in table.indicators]
     if len(before) >= len(table.indicators) / 2:
         return []

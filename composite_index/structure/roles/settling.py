@@ -14,9 +14,9 @@ from composite_index.structure.roles.glance import Glance
 from composite_index.structure.roles.ranks import find_ranks
 from composite_index.table import Table
 
-FEWEST_INDICATORS = 2
+FEWEST_INDICATORS = 2  # one is no index
 EARLIER_RESULT = ("index", "rank", "class", "filled", "rank_best", "rank_worst", "same_class")
-MOST_NAMED = 5
+MOST_NAMED = 5  # of each kind, so that the warning stays short
 
 
 class Rank(NamedTuple):
@@ -36,13 +36,14 @@ def settle_roles(table: Table, reshaped: bool) -> tuple[Table, dict[str, Rank]]:
         "an earlier result": _earlier_result(table),
         "margins of error or confidence limits": companions.find_margins(glance),
         "sample sizes": companions.find_sample_sizes(glance),
-        "coordinates": companions.find_coordinates(glance),
+        "coordinates": companions.find_coordinates(glance, table.headers),
     }
     labels: dict[str, list[str]] = {}
+    numbering: list[str] = []
     if not reshaped:
         labels["years"] = identifiers.find_years(table, glance)
         labels["codes"] = identifiers.find_group_numbers(table, glance)
-    numbering = [name for name in identifiers.find_identifiers(table, glance) if name not in followed and not reshaped]
+        numbering = [name for name in identifiers.find_identifiers(table, glance) if name not in followed]
 
     # In a table of nothing but ranks, they are the indicators.
     set_aside = {name for names in (*unused.values(), *labels.values()) for name in names}
@@ -77,10 +78,10 @@ def _set_aside(table: Table, unused: Mapping[str, Sequence[str]], labels: Mappin
             kind_of.setdefault(name, kind)
     if not kind_of:
         return table
-    described = [
-        f"{kind} ({listing((name for name in table.indicators if kind_of.get(name) == kind), MOST_NAMED)})"
-        for kind in dict.fromkeys(kind_of.values())
-    ]
+    described = []
+    for kind in dict.fromkeys(kind_of.values()):
+        names = [name for name in table.indicators if kind_of.get(name) == kind]
+        described.append(f"{kind} ({listing(names, MOST_NAMED)})")
     cells = {name: Cells(table.numbers[name]).as_text() for name, kind in kind_of.items() if kind in labels}
     table = table.with_labels(cells).without_numbers(kind_of)
     return table.warned(

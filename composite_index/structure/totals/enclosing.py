@@ -20,7 +20,7 @@ FEWEST_DIMENSIONS = 8  # with fewer independent columns, an ordinary row often l
 UNLIKELY = 4.5  # minus the log of a chance of about one in a hundred
 CHANCE_OF_A_TIE = 0.2  # that a row equals the next one in a column; set high, since neighbours are alike
 ENCLOSED = 0.99  # of a true head's figures; rounding, and gaps among its parts, put a few outside
-HEAD_COST = 2.0  # as a log chance; about one row in seven is a head
+HEAD_COST = 3.0  # as a log chance; without it, a long run would be cut wherever a row fits
 LONE_ROW_COST = 1.0  # as a log chance; where most rows are in runs, a row in none is the less likely reading
 GLANCE_ROWS = 50  # show whether a column has many values
 

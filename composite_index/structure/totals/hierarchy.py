@@ -38,9 +38,8 @@ class Tree(NamedTuple):
 
 def other_levels(tree: Tree, has_figures: Mask) -> Mask:
     """Return the places to leave out. The commonest level stays, with any larger place that has no parts in it."""
-    counts = np.bincount(
-        tree.levels, has_figures + TIE_BREAK * ~_are_parents(tree.parents)
-    )  # the finer level wins ties
+    is_leaf = ~_are_parents(tree.parents)
+    counts = np.bincount(tree.levels, has_figures + TIE_BREAK * is_leaf)  # on a tie, the finer level wins
     is_finer = tree.levels > counts.argmax()
     contains_ranked = np.zeros(len(tree.parents), bool)
     for places, ancestors in _generations(tree.parents):
@@ -88,10 +87,8 @@ def _codes_in(label: Factor) -> Text | None:
     values = label.values
     if arrow.matches(values.slice(0, GLANCE_CELLS), r"^[\pL\d.]*\d[.:)]? ").mean() >= CODE_LIKE:
         values = arrow.replaced(values, r"(?s)[.:)]? .*", "")
-    if (
-        arrow.matches(values.slice(0, CELLS_JUDGED), _CODE).mean() < CODE_LIKE
-        or arrow.lengths(values).max() > LONGEST_CODE
-    ):
+    share_of_codes = arrow.matches(values.slice(0, CELLS_JUDGED), _CODE).mean()
+    if share_of_codes < CODE_LIKE or arrow.lengths(values).max() > LONGEST_CODE:
         return None
     return arrow.take(values, label.codes)
 
@@ -167,7 +164,7 @@ def _zero_filled_tree(codes: Text) -> Tree | None:
             parents[linked] = candidates[linked]
             if np.any(linked & (candidates >= 0)):
                 levels[is_filled] = width - n_zeros
-    under_one_zero = (lengths[parents[parents >= 0]] == 1).all()  # as a count may start from 0
+    under_one_zero = (lengths[parents[parents >= 0]] <= 1).all()  # a count may start from 0, or a code be missing
     return Tree(parents, levels) if not under_one_zero and _mostly_have_parents(parents, HAVE_A_PARENT) else None
 
 

@@ -24,7 +24,7 @@ MOST_TOTALS = 0.4  # a word on more of the rows is a category, as in sex = Total
 # Arrow's regular expressions have no verbose form, so these are joined from their parts.
 _WHOLE = "|".join(
     [
-        r"^(grand |gran |sub-?)?(total[et]?|totaal|summe|insgesamt|итого|всего|ogółem|jumlah)[ :(]",
+        r"^(grand |gran |sub-?)?(total[et]?|totaal|summe|insgesamt|итого|всего|ogółem|jumlah)[ :(,]",
         r"[ (](sub-?)?(total[et]?|totaal|insgesamt|zusammen|gesamt|celkem|ogółem|összesen|toplam[ıi]?|всего)\)?$",
         r"(合計|合计|総数|小計|总计|합계|소계)$",
     ]
@@ -90,6 +90,8 @@ def country_among_its_parts(places: Places, known: Mask) -> Mask:
     if label is None:
         return places.nothing()
     names = words.plain_names(label.values)
+    if _among_country_codes(names):  # an office may spell out only its own country
+        return places.nothing()
     is_country = words.listed_in("country", names)[label.codes]
     passed_over = known | ~places.has_figures
     countries = at_the_ends(is_country, passed_over | places.is_sparse)  # abolished places may trail the total

@@ -9,7 +9,7 @@ from composite_index import arrow
 from composite_index.arrays import Floats, Ints, Mask
 from composite_index.reading import words
 from composite_index.reading.spare import Spare
-from composite_index.structure.factors import Factor, first_rows, joint_codes
+from composite_index.structure.factors import Factor, factors_of, first_rows, joint_codes
 from composite_index.structure.roles.settling import Rank
 from composite_index.table import Table
 
@@ -109,9 +109,12 @@ def gather(table: Table, spare: Spare, ranks: Mapping[str, Rank], label_rows: In
     columns = [values for name, values in table.numbers.items() if name in fullest and name not in ranks]
     columns += [values for name, values in spare.numbers.items() if name not in ranks and name not in table.labels]
     labels = [(name, text) for name, text in {**table.labels, **spare.labels}.items() if name != table.period]
+    factors: list[Factor] = []
+    for name, text in labels[:MOST_LABELS]:
+        factors += factors_of(name, arrow.take(text, label_rows))
     first_figure = min((table.headers.index(name) for name in fullest), default=len(table.headers))
     return Places(
-        labels=[Factor.of(name, arrow.take(text, label_rows)) for name, text in labels[:MOST_LABELS]],
+        labels=factors,
         indents={name: depths[label_rows] for name, depths in spare.indents.items()},
         figures=np.array([figures_of(values) for values in columns]).reshape(len(columns), len(figure_rows)),
         ranks={

@@ -5,12 +5,14 @@ import numpy as np
 from composite_index import arrow
 from composite_index.arrays import Mask
 from composite_index.reading import words
+from composite_index.structure.factors import Factor
 from composite_index.structure.totals.places import Places
 
 MOST_REMAINDERS = 0.25  # of the rows; a word on more of them is a category
 FAR_PAST = 50  # times the usual step between codes; a real code that ends in nines follows its neighbour closely
 LEAST_JUMP = 100  # so that it is far also where the codes go up by one
-FEWEST_CODES = 10  # show their usual step
+FEWEST_CODES = 20  # show their usual step and range
+MOST_LONE_CODES = 2  # more are a series of their own, as France's overseas departments are
 
 _NINES = r"^\d{0,12}999$|^\d*(9\d?){3}99$"
 _LONGEST_NUMBER = r"^\d{1,15}$"  # that a float holds exactly
@@ -26,7 +28,27 @@ def named_remainders(places: Places) -> Mask:
 
 
 def coded_remainders(places: Places) -> Mask:
-    """Return the rows whose code is filled with nines, far past the code before it, in a table with no names."""
+    """Return the rows whose code is one of those that offices keep for no place."""
+    remainders = _filled_with_nines(places)
+    for label in places.naming_labels():
+        remainders |= _lone_high_codes(label)[label.codes]
+    return remainders
+
+
+def _lone_high_codes(label: Factor) -> Mask:
+    """One or two codes that start with 9, where all the others are as long and in the lower half of the range."""
+    is_high = np.zeros(label.size, bool)
+    lengths = arrow.lengths(label.values)
+    if label.size >= FEWEST_CODES and lengths.min() == lengths.max():
+        is_high = arrow.matches(label.values, r"^[A-Z]*9\d\d+$")
+        is_low = arrow.matches(label.values, r"^[A-Z]*[0-4]\d\d+$")
+        if np.count_nonzero(is_high) > MOST_LONE_CODES or not (is_high | is_low).all():
+            is_high = np.zeros(label.size, bool)
+    return is_high
+
+
+def _filled_with_nines(places: Places) -> Mask:
+    """The rows whose code is filled with nines, far past the code before it, in a table with no names."""
     label = places.name_label()
     if label is None or not label.is_numeric() or not arrow.matches(label.values, _LONGEST_NUMBER).all():
         return places.nothing()

@@ -46,6 +46,15 @@ def without_totals(table: Table, spare: Spare, ranks: Mapping[str, Rank]) -> Tab
     return replace(table.only(~rows), totals=table.only(rows)).warned(warning)
 
 
+def without_plain_totals(table: Table) -> Table:
+    """Return a short table less the totals that its own labels and figures show. A long one is left as it is."""
+    if not sums.FEWEST_PLACES <= table.rows <= MOST_PLACES_SEARCHED_AT_ONCE:
+        return table
+    rows = np.arange(table.rows)
+    totals, _ = _find_totals(gather(table, Spare(table.records, {}, {}, {}), {}, rows, rows))
+    return table.only(~totals)
+
+
 def _ends_are_clean(table: Table, spare: Spare, ranks: Mapping[str, Rank], section: CrossSection) -> bool:
     """Whether a long table shows no sign of totals in its ends or in its columns' sums."""
     n_places = len(section.first_rows)
@@ -115,7 +124,8 @@ def _check_doubts(table: Table, places: Places, totals: Mask) -> None:
         raise _doubt(table, places, suspects, cause)
     suspects = remainders.coded_remainders(places) & ~totals
     if suspects.any():
-        raise _doubt(table, places, suspects, "codes that are filled with nines often stand for no known place")
+        cause = "these have codes with nines, far past the rest, which often stand for no place"
+        raise _doubt(table, places, suspects, cause)
 
 
 def _suspects(places: Places, totals: Mask) -> Mask:

@@ -115,6 +115,7 @@ def _sums_of_runs(amounts: Amounts) -> Mask:
 
 
 def _heads_of_runs(amounts: Amounts) -> Mask:
+    """The rows that sum those under them; or their parts, where the heads are of the commonest level."""
     values = amounts.values
     n_rows = values.shape[1]
     heads = np.zeros(n_rows, bool)
@@ -124,9 +125,15 @@ def _heads_of_runs(amounts: Amounts) -> Mask:
     running = np.cumsum(values, axis=1)
     evidence = surprise(amounts, values[:, starts], running[:, ends] - running[:, starts], ends - starts)
     chosen = evidence >= PLAUSIBLE
-    if not _tile_the_table(starts[chosen], ends[chosen], evidence[chosen], n_rows):
-        chosen = evidence >= CERTAIN + math.log(2 * n_rows)  # runs are tried downwards and upwards
+    certain = evidence >= CERTAIN + math.log(2 * n_rows)  # runs are tried downwards and upwards
+    if _tile_the_table(starts[chosen], ends[chosen], evidence[chosen], n_rows):
+        chosen[chosen] = ~_overlap_stronger_runs(starts[chosen], ends[chosen], evidence[chosen])
+        chosen |= certain
+    else:
+        chosen = certain
     starts, ends = starts[chosen], ends[chosen]
+    if _parts_are_the_exception(starts, ends, n_rows):
+        return _covered(starts + 1, ends, n_rows)
     heads[starts] = True
     if np.count_nonzero(heads) > 1:  # among such runs, a row that the next one repeats has only that one part
         is_repeated = (values[:, :-1] == values[:, 1:]).all(axis=0)
@@ -136,8 +143,26 @@ def _heads_of_runs(amounts: Amounts) -> Mask:
     return heads
 
 
+def _parts_are_the_exception(starts: Ints, ends: Ints, n_rows: int) -> bool:
+    """Whether most places are undivided, and stand all among the few that are followed by their parts."""
+    if len(starts) < FEWEST_RUNS:
+        return False
+    n_parts = np.count_nonzero(_covered(starts + 1, ends, n_rows))
+    n_followed_by_undivided = np.count_nonzero(~np.isin(ends + 1, starts))
+    return bool(n_parts < n_rows / 2 and n_followed_by_undivided >= FEWEST_RUNS)
+
+
+def _overlap_stronger_runs(starts: Ints, ends: Ints, evidence: Floats) -> Mask:
+    """Of two neighbouring runs that share a row, the weaker is an accident. The runs are in order of their starts."""
+    overlaps_next = starts[1:] <= ends[:-1]
+    is_weaker = np.zeros(len(starts), bool)
+    is_weaker[:-1] = overlaps_next & (evidence[:-1] < evidence[1:])
+    is_weaker[1:] |= overlaps_next & (evidence[1:] < evidence[:-1])
+    return is_weaker
+
+
 def _covered(starts: Ints, ends: Ints, n_rows: int) -> Mask:
-    """The rows that lie in any of the runs, with their heads."""
+    """The rows from any start to its end."""
     changes = np.zeros(n_rows + 1, int)
     np.add.at(changes, starts, 1)
     np.add.at(changes, ends + 1, -1)

@@ -1,0 +1,145 @@
+"""Tables that mix levels, or hold rows that are no place, in ways that one kind of evidence alone would misread."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import towns
+
+import composite_index as ci
+
+RATES = towns()
+FIGURES = list(RATES.columns[1:])
+
+
+def counts(names, seed=0):
+    random = np.random.default_rng(seed)
+    figures = random.lognormal(10, 0.7, (len(names), 1)) * random.uniform(0.2, 1, (len(names), len(FIGURES)))
+    return pd.DataFrame(figures.round(), columns=FIGURES).assign(town=list(names))[["town", *FIGURES]]
+
+
+def summed(rows, name):
+    return pd.DataFrame([{"town": name, **rows[FIGURES].sum()}])
+
+
+def read_towns(path, **options):
+    return [name.strip() for name in ci.read_table(path, **options).table.town]
+
+
+def cure_of(path):
+    with pytest.raises(ci.CindexError) as stop:
+        ci.read_table(path)
+    return stop.value.suggestions[0]
+
+
+def test_a_few_divided_places_are_ranked_whole(saved):
+    parts = []
+    for position in range(40):
+        place = counts(RATES.town)[position : position + 1]
+        if position % 8 == 3:
+            wards = counts([f"Ward {letter}{position}x" for letter in "ABC"], seed=position)
+            parts += [summed(wards, RATES.town[position]), wards]
+        else:
+            parts.append(place)
+    assert read_towns(saved(pd.concat(parts))) == list(RATES.town)
+
+
+def test_equal_parts_of_one_run_are_no_totals(saved):
+    places = counts(RATES.town)
+    places.loc[[13, 14], FIGURES] = places.loc[12, FIGURES].to_numpy()
+    parts = []
+    for start in range(0, 40, 10):
+        parts += [summed(places[start : start + 10], f"Zone {'ABCD'[start // 10]}"), places[start : start + 10]]
+    assert read_towns(saved(pd.concat(parts))) == list(RATES.town)
+
+
+def test_a_place_listed_at_two_levels_is_no_copy(saved):
+    places = counts(RATES.town)
+    boards = [
+        summed(places[start : start + 13], f"Board {name}") for start, name in zip((1, 14, 27), "XYZ", strict=True)
+    ]
+    assert read_towns(saved(pd.concat([*boards, places[:1], places]))) == list(RATES.town)
+
+
+def test_unmarked_averages_are_all_in_one_cure(saved):
+    random = np.random.default_rng(1)
+    names = iter(RATES.town.tolist() + [f"New {name}" for name in RATES.town])
+    rows, regions = [], []
+    for n_parts in (2, 9, 3, 4, 11, 2, 3, 5, 3, 8, 2):
+        parts = random.normal(50, 10, (n_parts, 30))
+        regions.append(next(names))
+        rows.append([regions[-1], *np.average(parts, axis=0, weights=random.uniform(1, 3, n_parts))])
+        rows += [[next(names), *part] for part in parts]
+    table = pd.DataFrame(rows, columns=["town", *(f"rate_{column}" for column in range(30))]).round(2)
+    table["debt"] = random.lognormal(8, 1, len(table)).round()  # looks like a count, and is none
+    assert sorted(cure_of(saved(table))["where"]) == sorted(f"town!={name}" for name in regions)
+
+
+def test_a_place_beside_its_own_rest_is_left_out(saved):
+    whole = RATES[5:6].assign(town="Fenshire", wage=RATES.wage.mean())
+    table = pd.concat([RATES[:5], whole, RATES[5:6].assign(town="Fenshire without its capital"), RATES[6:]])
+    names = read_towns(saved(table))
+    assert "Fenshire" not in names
+    assert len(names) == 40
+
+
+def test_a_country_is_found_above_abolished_places(saved):
+    country = pd.DataFrame([{"town": "Italia", **RATES[FIGURES].median()}])
+    abolished = pd.DataFrame([{"town": "Old Town", "wage": RATES.wage[0]}])
+    assert read_towns(saved(pd.concat([RATES, country, abolished]))) == [*RATES.town, "Old Town"]
+
+
+@pytest.mark.parametrize("others", ["DEU FRA ITA BEL NLD AUT DNK FIN", "Polen Belgien Italien Ungarn Irland Spanien"])
+def test_an_office_may_put_its_own_country_first(others, saved):
+    names = ["Schweiz", *others.split()]
+    assert read_towns(saved(RATES[: len(names)].assign(town=names))) == names
+
+
+def test_no_break_spaces_indent_as_far_as_spaces(saved):
+    indents = ["\xa0 "] * 40
+    indents[1] = indents[22] = "  "
+    assert read_towns(saved(RATES.assign(town=indents + RATES.town))) == list(RATES.town)
+
+
+def test_a_missing_code_is_no_parent(saved):
+    codes = [str(code) for code in np.random.default_rng(0).choice(np.arange(10_001, 19_999), 40, replace=False)]
+    codes[17] = ""
+    assert read_towns(saved(counts(RATES.town).assign(code=codes)[["code", "town", *FIGURES]])) == list(RATES.town)
+
+
+def test_groups_are_found_in_a_part_of_a_label(saved):
+    countries = ["AT", "BE", "BG", "CH", "CY", "EU28", "CZ", "DE", "DK", "EE", "EL"]
+    table = RATES[:11].assign(town=[f"PC,{code}" for code in countries]).rename(columns={"town": "unit,geo"})
+    kept = ci.read_table(saved(table)).table["unit,geo"]
+    assert list(kept) == [f"PC,{code}" for code in countries if code != "EU28"]
+
+
+@pytest.mark.parametrize("name", ["Not stated", "No especificado", "Total, all areas"])
+def test_a_name_for_no_place_is_left_out(name, saved):
+    table = pd.concat([RATES[:20], RATES[:1].assign(town=name, wage=1.5), RATES[20:]])
+    assert read_towns(saved(table)) == list(RATES.town)
+
+
+@pytest.mark.parametrize(
+    ("codes", "odd"),
+    [
+        ([str(101_021_000 + 3 * row) for row in range(39)], "199999499"),
+        ([f"G{14 + 37 * row:04}" for row in range(39)], "G9010"),
+    ],
+)
+def test_a_code_for_no_place_stops(codes, odd, saved):
+    table = RATES.drop(columns="town").assign(code=[*codes[:20], odd, *codes[20:]])[["code", *FIGURES]]
+    assert cure_of(saved(table)) == {"where": [f"code!={odd}"]}
+
+
+def test_counts_by_group_with_places_across_stop(saved):
+    sizes = np.outer([900_000, 40_000, 7_000, 120_000, 800, 3_000], np.random.default_rng(0).uniform(1, 2, 6)).round()
+    table = pd.DataFrame(sizes, columns=RATES.town[:6])
+    table.insert(0, "Ethnic group", ["Aru", "Bel", "Cor", "Dun", "Eko", "Fal"])
+    assert cure_of(saved(table)) == {"transpose": True}
+
+
+def test_a_national_series_stops(saved):
+    sizes = np.outer([30_000, 19_000, 1_200, 6.1, 65.2], np.random.default_rng(0).uniform(1, 1.1, 6)).round(1)
+    table = pd.DataFrame(sizes, columns=range(2015, 2021))
+    table.insert(0, "Characteristic", ["Population", "Employed", "Unemployed", "Jobless rate", "Activity rate"])
+    assert cure_of(saved(table)) == {"transpose": True}
