@@ -119,16 +119,22 @@ def test_a_name_for_no_place_is_left_out(name, saved):
     assert read_towns(saved(table)) == list(RATES.town)
 
 
-@pytest.mark.parametrize(
-    ("codes", "odd"),
-    [
-        ([str(101_021_000 + 3 * row) for row in range(39)], "199999499"),
-        ([f"G{14 + 37 * row:04}" for row in range(39)], "G9010"),
-    ],
-)
-def test_a_code_for_no_place_stops(codes, odd, saved):
-    table = RATES.drop(columns="town").assign(code=[*codes[:20], odd, *codes[20:]])[["code", *FIGURES]]
-    assert cure_of(saved(table)) == {"where": [f"code!={odd}"]}
+def test_a_code_filled_with_nines_stops(saved):
+    codes = [str(101_021_007 + 3 * row) for row in range(40)]
+    codes[20] = "199999499"
+    table = RATES.rename(columns={"town": "code"}).assign(code=codes)
+    assert cure_of(saved(table)) == {"where": ["code!=199999499"]}
+
+
+def test_a_lone_high_code_stops_only_if_its_row_lacks_a_label(saved):
+    codes = [f"G{14 + 37 * row:04}" for row in range(40)]
+    codes[20] = "G9010"
+    table = RATES.assign(code=codes, post=[f"P{row * 7 % 41}x" for row in range(40)])[
+        ["town", "code", "post", *FIGURES]
+    ]
+    assert read_towns(saved(table)) == list(RATES.town)
+    table.loc[20, "post"] = ""
+    assert cure_of(saved(table)) == {"where": [f"town!={RATES.town[20]}"]}
 
 
 def test_counts_by_group_with_places_across_stop(saved):

@@ -30,8 +30,12 @@ def named_remainders(places: Places) -> Mask:
 def coded_remainders(places: Places) -> Mask:
     """Return the rows whose code is one of those that offices keep for no place."""
     remainders = _filled_with_nines(places)
+    lacks_a_label = places.nothing()
     for label in places.naming_labels():
-        remainders |= _lone_high_codes(label)[label.codes]
+        lacks_a_label |= (arrow.lengths(label.values) == 0)[label.codes]
+    if lacks_a_label.any():  # alone, a high code may be that of a new place
+        for label in places.naming_labels():
+            remainders |= _lone_high_codes(label)[label.codes] & lacks_a_label
     return remainders
 
 
