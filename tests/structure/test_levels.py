@@ -149,3 +149,8 @@ def test_a_national_series_stops(saved):
     table = pd.DataFrame(sizes, columns=range(2015, 2021))
     table.insert(0, "Characteristic", ["Population", "Employed", "Unemployed", "Jobless rate", "Activity rate"])
     assert cure_of(saved(table)) == {"transpose": True}
+
+
+def test_zeros_in_a_trailing_code_mark_no_total(saved):
+    table = RATES.assign(geo=[f"{7 * row % 41:03}" for row in range(40)])
+    assert read_towns(saved(table)) == list(RATES.town)

@@ -21,7 +21,9 @@ def lacking_rows(places: Places, known: Mask) -> Mask:
     passed_over = known | ~places.has_figures
     lacking = places.nothing()
     for label in places.labels:
-        blank = arrow.matches(label.values, "^(00+)?$")[label.codes]  # a lone 0 may be the first of a count
+        blank = (arrow.lengths(label.values) == 0)[label.codes]
+        if label.column not in places.late_labels:  # among the leading codes, zeros stand for none
+            blank |= arrow.matches(label.values, "^00+$")[label.codes]  # a lone 0 may be the first of a count
         if label.column in places.late_labels or words.mentions("rank", label.column):
             blank &= _is_complete(places)  # a grade or a rank is also missing where a figure is
         lacking |= _standing_apart(blank, places, passed_over)

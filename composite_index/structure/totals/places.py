@@ -57,7 +57,7 @@ class Places(NamedTuple):
 
     def name_label(self) -> Factor | None:
         """Return the label that best names the places in words."""
-        return max(self.naming_labels(), key=lambda label: label.count_wordings(), default=None)
+        return max(self.naming_labels(), key=_wordiness, default=None)
 
     def sizes(self) -> Floats:
         """Return the columns that are surely counts: large whole numbers that vary as populations do."""
@@ -71,6 +71,11 @@ class Places(NamedTuple):
     def nothing(self) -> Mask:
         """Return a mask of no place."""
         return np.zeros(self.size, bool)
+
+
+def _wordiness(label: Factor) -> tuple[int, int]:
+    """Names differ in their words, and are longer than codes such as ARG that do so too."""
+    return label.count_wordings(), sum(map(len, label.examples()))
 
 
 class CrossSection(NamedTuple):
