@@ -115,7 +115,7 @@ def _on_skew(spec: IndexSpec, sample: Sample, shape: _Shape) -> str | None:
     cures: list[Suggestion] = []
     if loggable:
         cures.append({"log": ColumnList(loggable[:MOST_NAMED])})
-    tail = 2 * spec.winsorize if spec.winsorize else FIRST_TAIL
+    tail = 2 * spec.winsorize if isinstance(spec.winsorize, float) else FIRST_TAIL
     if tail <= WIDEST_TAIL:
         cures.append({"winsorize": f"{tail:g}"})
     described = [f"{names[position]} ({shape.skew[position]:.1f})" for position in skewed]

@@ -30,20 +30,27 @@ class BuildOptions(TypedDict, total=False):
     per: Columns | Mapping[str, Columns]
     log: Columns
     winsorize: float | str
-    missing: Literal["drop", "mean", "median", "previous", "error"]
+    missing: Literal["drop", "mean", "median", "previous", "available", "error"]
+    min_coverage: float | str
+    fill_by: Column
     row_weight: Column
     retain: Literal["kaiser", "variance", "parallel", "all"] | int
     variance: float | str
     seed: int
     negative: Columns
     all_positive: bool
-    method: Literal["loadings", "scores", "first", "rotated", "oecd", "equal"]
+    normalise: str
+    aggregate: Literal["mean", "geometric", "harmonic", "mazziotta-pareto", "topsis"]
+    method: Literal["loadings", "scores", "first", "rotated", "oecd", "equal", "entropy", "dp2"]
     weights: Weights
     dimension: str | Iterable[str] | Mapping[str, Columns]
     dimension_weights: Weights
     scale: str
+    round: int
     classes: int
     class_rule: Literal["quantile", "dalenius-hodges"]
+    class_bins: int
+    class_cuts: str | float | Iterable[float]
     class_names: str | Iterable[str]
     time: Column
     base: str | float
@@ -83,7 +90,8 @@ class PcaOptions(TypedDict, total=False):
     per: Columns | Mapping[str, Columns]
     log: Columns
     winsorize: float | str
-    missing: Literal["drop", "mean", "median", "previous", "error"]
+    missing: Literal["drop", "mean", "median", "previous", "available", "error"]
+    fill_by: Column
     row_weight: Column
     retain: Literal["kaiser", "variance", "parallel", "all"] | int
     variance: float | str
@@ -124,7 +132,8 @@ class RegressOptions(TypedDict, total=False):
     per: Columns | Mapping[str, Columns]
     log: Columns
     winsorize: float | str
-    missing: Literal["drop", "mean", "median", "previous", "error"]
+    missing: Literal["drop", "mean", "median", "previous", "available", "error"]
+    fill_by: Column
     row_weight: Column
     retain: Literal["kaiser", "variance", "parallel", "all"] | int
     variance: float | str
@@ -223,20 +232,27 @@ class RobustnessOptions(TypedDict, total=False):
     per: Columns | Mapping[str, Columns]
     log: Columns
     winsorize: float | str
-    missing: Literal["drop", "mean", "median", "previous", "error"]
+    missing: Literal["drop", "mean", "median", "previous", "available", "error"]
+    min_coverage: float | str
+    fill_by: Column
     row_weight: Column
     retain: Literal["kaiser", "variance", "parallel", "all"] | int
     variance: float | str
     seed: int
     negative: Columns
     all_positive: bool
-    method: Literal["loadings", "scores", "first", "rotated", "oecd", "equal"]
+    normalise: str
+    aggregate: Literal["mean", "geometric", "harmonic", "mazziotta-pareto", "topsis"]
+    method: Literal["loadings", "scores", "first", "rotated", "oecd", "equal", "entropy", "dp2"]
     weights: Weights
     dimension: str | Iterable[str] | Mapping[str, Columns]
     dimension_weights: Weights
     scale: str
+    round: int
     classes: int
     class_rule: Literal["quantile", "dalenius-hodges"]
+    class_bins: int
+    class_cuts: str | float | Iterable[float]
     class_names: str | Iterable[str]
     time: Column
     base: str | float

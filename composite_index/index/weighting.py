@@ -62,8 +62,10 @@ class _TreeFitter:
         parts = [child for child in dimension.children if isinstance(child, DimensionSpec)]
         if not parts:
             return self.fit_indicators(dimension)
-        total = sum(part.weight for part in parts)
-        node = Node(dimension.name, tuple(map(self.fit_node, parts)), np.array([part.weight / total for part in parts]))
+        total = sum(part.weight or 1 for part in parts)
+        node = Node(
+            dimension.name, tuple(map(self.fit_node, parts)), np.array([(part.weight or 1) / total for part in parts])
+        )
         return self.standardised(node, self.sample.moments.correlation, node.indicator_weights(self.positions))
 
     def fit_indicators(self, dimension: DimensionSpec) -> Node:

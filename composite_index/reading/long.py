@@ -141,7 +141,7 @@ def _present(wanted: Sequence[str | None], names: Sequence[str]) -> list[str]:
 
 
 def _named_labels(names: Sequence[str], options: Options, known: KnownColumns) -> list[str]:
-    listed = [*options.id, *options.key, *filter(None, [options.time])]
+    listed = [*options.id, *options.key, *filter(None, [options.time, options.fill_by])]
     return [*_present(known.labels, names), *find_present(listed, names)]
 
 

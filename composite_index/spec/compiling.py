@@ -9,11 +9,11 @@ from composite_index.phrases import listing, quoted
 from composite_index.spec.clauses import Denominator
 from composite_index.spec.index_spec import MIN_INDICATORS, ClassSpec, DimensionSpec, IndexSpec, IndicatorSpec
 from composite_index.spec.options import MOST_CLASSES, Options
+from composite_index.spec.recipe import with_recipe
 from composite_index.stats.retention import Rule
 
 RESULT_COLUMNS = ("index", "rank", "class", "filled", "row")
 FEWEST_CLASSES = 2  # one class would tell nothing
-DALENIUS_HODGES_BINS = 10  # as CONAPO and CONEVAL use the rule
 
 
 class _Columns:
@@ -38,7 +38,7 @@ def compile_spec(
     `added_columns` are those that the command adds to the usual result, which no dimension may be named after.
     """
     columns = _Columns(headers, indicators)
-    return IndexSpec(
+    spec = IndexSpec(
         indicators=_indicator_specs(options, columns),
         root=_tree(options, columns, (*RESULT_COLUMNS, *added_columns)),
         directions_declared="negative" in options or options.all_positive,
@@ -52,7 +52,12 @@ def compile_spec(
         time=columns.one(options.time, "--time"),
         base=options.base,
         key=tuple(find_many(options.key, headers, "--key")),
+        method_is_chosen="method" in options,
+        min_coverage=options.min_coverage if options.missing == "available" else 0.0,
+        fill_by=columns.one(options.fill_by, "--fill-by"),
+        decimals=options.round,
     )
+    return with_recipe(spec, options)
 
 
 def retention_rule(options: Options) -> Rule:
@@ -65,9 +70,14 @@ def class_spec(options: Options) -> ClassSpec | None:
     """Return how to cut the index into classes, or None if it is not to be."""
     names = options.class_names
     n_classes = options.classes or len(names)
+    if options.class_cuts:
+        n_cut = len(options.class_cuts) + 1
+        if n_classes not in (0, n_cut):
+            raise UsageError(f"--class-cuts makes {n_cut} classes, not {n_classes}. Give one cut fewer than classes.")
+        n_classes = n_cut
     if not n_classes:
         return None
-    most = DALENIUS_HODGES_BINS if options.class_rule == "dalenius-hodges" else MOST_CLASSES
+    most = options.class_bins if options.class_rule == "dalenius-hodges" else MOST_CLASSES
     if options.classes and n_classes > most:
         cures = [] if names else [{"classes": most}]
         raise UsageError(f'--classes: "{n_classes}" is not a whole number from 2 to {most:,}.', *cures)
@@ -76,7 +86,7 @@ def class_spec(options: Options) -> ClassSpec | None:
         raise UsageError(
             f"--class-names needs a different name for each of 2 to {most} classes, as many as --classes says."
         )
-    return ClassSpec(n_classes, options.class_rule, names)
+    return ClassSpec(n_classes, options.class_rule, names, options.class_bins, options.class_cuts)
 
 
 def _indicator_specs(options: Options, columns: _Columns) -> dict[str, IndicatorSpec]:
@@ -85,7 +95,7 @@ def _indicator_specs(options: Options, columns: _Columns) -> dict[str, Indicator
     logged = set(columns.indicators(options.log, "--log"))
     directions = _declared_directions(options, columns)
     return {
-        name: IndicatorSpec(name, directions.get(name), weights.get(name, 1.0), denominators.get(name), name in logged)
+        name: IndicatorSpec(name, directions.get(name), weights.get(name), denominators.get(name), name in logged)
         for name in columns.all_indicators
     }
 
@@ -133,7 +143,7 @@ def _tree(options: Options, columns: _Columns, result_columns: Sequence[str]) ->
     for name in members:
         if same_name(name, result_columns) or re.fullmatch(r"PC\d+", name):
             raise UsageError(f"--dimension: the result already has a column {quoted(name)}. Choose another name.")
-    dimensions = tuple(DimensionSpec(name, names, weights.get(name, 1.0)) for name, names in members.items())
+    dimensions = tuple(DimensionSpec(name, names, weights.get(name)) for name, names in members.items())
     return DimensionSpec(None, dimensions)
 
 

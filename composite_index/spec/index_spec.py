@@ -6,6 +6,8 @@ Columns are spelled as the table spells them.
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from composite_index.spec.options import DALENIUS_HODGES_BINS
+from composite_index.spec.recipe_kinds import Normalisation
 from composite_index.stats.retention import Rule
 
 MIN_INDICATORS = 2  # one alone has nothing to correlate with
@@ -16,9 +18,13 @@ class IndicatorSpec(NamedTuple):
 
     name: str
     direction: int | None = None  # 1 or -1; None leaves it to be inferred
-    weight: float = 1.0  # among its parent's children, where weights are given and not fitted
+    weight: float | None = None  # among its parent's children, which all have one or none has
     per: str | None = None  # the column that it is divided by
     log: bool = False
+    low: float | None = None  # goalposts, in the units after `per` and before `log`
+    high: float | None = None
+    valid: tuple[float, float] | None = None  # of the raw values; an open end is infinite
+    normalise: Normalisation | None = None  # None only until `recipe.with_recipe` has settled it
 
 
 class DimensionSpec(NamedTuple):
@@ -26,7 +32,10 @@ class DimensionSpec(NamedTuple):
 
     name: str | None  # None for the index itself
     children: tuple["str | DimensionSpec", ...]
-    weight: float = 1.0  # among its parent's children
+    weight: float | None = None  # among its parent's children
+    method: str | None = None  # its own; see `IndexSpec.method_of`
+    aggregate: str | None = None  # this and the next are None only until `recipe.with_recipe` has settled them
+    normalise: Normalisation | None = None  # of its value, on the way up
 
     def dimensions(self) -> Iterator["DimensionSpec"]:
         """Yield every dimension below this one, parents before their children."""
@@ -35,6 +44,11 @@ class DimensionSpec(NamedTuple):
                 yield child
                 yield from child.dimensions()
 
+    @property
+    def is_of_indicators(self) -> bool:
+        """Whether none of its children is a dimension."""
+        return not any(isinstance(child, DimensionSpec) for child in self.children)
+
 
 class ClassSpec(NamedTuple):
     """How the index is cut into classes."""
@@ -42,6 +56,8 @@ class ClassSpec(NamedTuple):
     n_classes: int
     rule: str
     names: tuple[str, ...] = ()
+    bins: int = DALENIUS_HODGES_BINS
+    cuts: tuple[float, ...] = ()  # given, and so not fitted by the rule
 
 
 class DirectionGuess(NamedTuple):
@@ -59,14 +75,20 @@ class IndexSpec(NamedTuple):
     directions_declared: bool
     method: str  # weighs the nodes of indicators
     retention: Rule
-    winsorize: float | None
+    winsorize: float | str | None  # the share of each tail, or "auto"
     missing: str
     row_weight: str | None
-    scale: str | tuple[float, float]  # raw, z, 0-100, or a mean and an sd
+    scale: str | tuple[float, float]  # raw, z, 0-100, percentile, or a mean and an sd
     classes: ClassSpec | None
     time: str | None
     base: str | None
     key: tuple[str, ...]
+    method_is_chosen: bool = False  # and so replaces the weights that a node's indicators were given
+    min_coverage: float = 0.0  # the share of its children that a node needs, under --missing available
+    fill_by: str | None = None
+    decimals: int | None = None
+    titles: Mapping[str, str] = {}  # of indicators and dimensions, for reports
+    units: Mapping[str, str] = {}
     omitted: frozenset[str] = frozenset()  # indicators that a refit gives no weight
     guess: DirectionGuess | None = None  # once directions that were not declared are settled
 
@@ -74,6 +96,16 @@ class IndexSpec(NamedTuple):
     def has_dimensions(self) -> bool:
         """Whether the index is made of sub-indices."""
         return any(self.root.dimensions())
+
+    def method_of(self, dimension: DimensionSpec) -> str:
+        """Return the method that weighs a node's children."""
+        if dimension.method:
+            return dimension.method
+        first = dimension.children[0]
+        has_weights = (self.indicators[first] if isinstance(first, str) else first).weight is not None
+        if dimension.is_of_indicators and (self.method_is_chosen or not has_weights):
+            return self.method
+        return "given" if has_weights else "equal"
 
     def can_do_without(self, name: str) -> bool:
         """Whether enough indicators would be left without this one, and no option would then name it in vain."""

@@ -296,7 +296,7 @@ class RetentionRule(Kind[str | int]):
 class Scale(Kind[str | tuple[float, float]]):
     """The name of a scale, or a mean and a standard deviation."""
 
-    NAMES = ("raw", "z", "0-100")
+    NAMES = ("raw", "z", "0-100", "percentile")
     metavar = "SCALE"
 
     def parse(self, value: Any) -> str | tuple[float, float]:
@@ -306,7 +306,7 @@ class Scale(Kind[str | tuple[float, float]]):
         mean_text, _, sd_text = text.partition("/")
         mean, sd = as_number(mean_text), as_number(sd_text)
         if mean is None or sd is None or sd <= 0:
-            raise not_a(text, "raw, z, 0-100, or MEAN/SD with an SD above zero, such as 1000/100")
+            raise not_a(text, "raw, z, 0-100, percentile, or MEAN/SD with an SD above zero, such as 1000/100")
         return mean, sd
 
     def words(self, value: str | tuple[float, float]) -> list[str]:

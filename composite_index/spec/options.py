@@ -6,7 +6,7 @@ It imports nothing heavy, so that `--help` is instant.
 from collections.abc import Mapping
 from typing import Any, Self
 
-from composite_index.spec import kinds, paired_kinds
+from composite_index.spec import kinds, paired_kinds, recipe_kinds
 from composite_index.spec.declaration import Option, OptionSet
 
 ALL = ("build", "pca", "regress", "apply", "explain", "robustness", "table")
@@ -20,6 +20,8 @@ RANKING = ("build", "apply", "robustness")
 CHARTING = ("build", "pca", "regress", "apply", "robustness")
 
 MOST_CLASSES = 1000  # enough for thousandths; more would be ranks
+DALENIUS_HODGES_BINS = 10  # as CONEVAL uses the rule
+MOST_DECIMALS = 12  # a score has no more that can be trusted
 MOST_DRAWS = 100_000  # the ends of the intervals settle long before this
 RESAMPLED = ("rows", "method", "indicators")
 
@@ -136,18 +138,27 @@ class Preparation(OptionSet):
     )
     log = Option(kinds.Columns(), (), FITTING, "Take natural logs.", needs_rows=True)
     winsorize = Option(
-        kinds.Share(below=0.5, metavar="P"),
+        recipe_kinds.Tail(),
         None,
         FITTING,
-        "Cap both tails at this quantile, such as 0.05 or 5%.",
+        "Cap both tails at this quantile, such as 0.05 or 5%. auto treats only outliers, by JRC's rule.",
         needs_rows=True,
     )
     missing = Option(
-        kinds.Choice("drop", "mean", "median", "previous", "error"),
+        kinds.Choice("drop", "mean", "median", "previous", "available", "error"),
         "drop",
         FITTING,
         "Default {default}: incomplete rows stay, unscored.",
         needs_rows=True,
+    )
+    min_coverage = Option(
+        recipe_kinds.Coverage(),
+        0.5,
+        INDEXING,
+        "With --missing available: the share of its parts that a score needs. Default: {default}.",
+    )
+    fill_by = Option(
+        kinds.Column(), None, FITTING, "Take the means or medians that fill gaps within these groups.", needs_rows=True
     )
     row_weight = Option(kinds.Column(), None, FITTING, "Population or survey weights.", needs_rows=True)
 
@@ -190,8 +201,20 @@ class Weighting(OptionSet):
     all_positive = Option(
         kinds.Switch(), False, (*INDEXING, "pca"), "Higher is better on every indicator.", contradicts="negative"
     )
+    normalise = Option(
+        recipe_kinds.NormalisationRule(),
+        recipe_kinds.Z_SCORES,
+        INDEXING,
+        "z, MEAN/SD, a range such as 0-100, percentile, exponential or none. Default: {default}.",
+    )
+    aggregate = Option(
+        kinds.Choice("mean", "geometric", "harmonic", "mazziotta-pareto", "topsis"),
+        "mean",
+        INDEXING,
+        "How the weighted values are combined. Default: {default}.",
+    )
     method = Option(
-        kinds.Choice("loadings", "scores", "first", "rotated", "oecd", "equal"),
+        kinds.Choice("loadings", "scores", "first", "rotated", "oecd", "equal", "entropy", "dp2"),
         "loadings",
         INDEXING,
         "How to weight. Default: {default}.",
@@ -208,7 +231,12 @@ class ScaleAndClasses(OptionSet):
 
     HEADING = "Scale and classes"
 
-    scale = Option(kinds.Scale(), "raw", INDEXING, "raw, z, 0-100, or MEAN/SD such as 1000/100. Default: {default}.")
+    scale = Option(
+        kinds.Scale(), "raw", INDEXING, "raw, z, 0-100, percentile, or MEAN/SD such as 1000/100. Default: {default}."
+    )
+    round = Option(
+        kinds.Whole(most=MOST_DECIMALS), None, INDEXING, "Round the index to N decimals, before ranks and classes."
+    )
     classes = Option(
         kinds.Whole(least=2, most=MOST_CLASSES), None, INDEXING, "Cut the index into classes; class 1 is the lowest."
     )
@@ -218,6 +246,19 @@ class ScaleAndClasses(OptionSet):
         INDEXING,
         "Where to cut. Default: {default}.",
         needs=("classes", "class_names"),
+    )
+    class_bins = Option(
+        kinds.Whole(least=2, most=MOST_CLASSES),
+        DALENIUS_HODGES_BINS,
+        INDEXING,
+        "The bins of dalenius-hodges. Default: {default}.",
+    )
+    class_cuts = Option(
+        recipe_kinds.Cuts(),
+        (),
+        INDEXING,
+        "The lowest score of class 2, of class 3, and so on.",
+        contradicts="class_rule",
     )
     class_names = Option(kinds.Names(), (), INDEXING, "A comma list, from the lowest class up.")
 

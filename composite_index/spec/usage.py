@@ -1,14 +1,23 @@
 """Refuses options that can't take effect. Passing over one in silence would publish another index than was meant."""
 
 from composite_index.errors import UsageError
-from composite_index.spec.options import OPTIONS, Options
+from composite_index.spec.options import ANALYSING, OPTIONS, Options
+
+# An option that takes effect only when another has one of these values.
+_NEEDED_VALUES = {
+    "min_coverage": ("missing", ("available",)),
+    "fill_by": ("missing", ("mean", "median")),
+    "class_bins": ("class_rule", ("dalenius-hodges",)),
+}
 
 
 def idle_options(command: str, options: Options) -> dict[str, str]:
     """Return the options that were given but can't take effect, each with the reason."""
     idle = {}
     for name in options:
-        reason = _declared_reason(name, options) or _special_reason(name, command, options)
+        reason = (
+            _declared_reason(name, options) or _unmet_value(name, options) or _special_reason(name, command, options)
+        )
         if reason:
             idle[name] = reason
     return idle
@@ -41,4 +50,13 @@ def _special_reason(name: str, command: str, options: Options) -> str | None:
         return f"replaces the weights of --method {options.method}"
     if name == "missing" and options.missing == "previous" and "time" not in options:
         return "previous needs --time"
+    if name == "missing" and options.missing == "available" and command in ANALYSING:
+        return f"available is for an index, and {command} needs whole rows"
     return None
+
+
+def _unmet_value(name: str, options: Options) -> str | None:
+    if name not in _NEEDED_VALUES:
+        return None
+    other, values = _NEEDED_VALUES[name]
+    return None if getattr(options, other) in values else f"needs {OPTIONS[other].flag} {' or '.join(values)}"

@@ -53,6 +53,8 @@ def declared_roles(names: Sequence[str], source: str, options: Options, known: K
     roles |= dict.fromkeys(ids, "label")
     roles |= dict.fromkeys(excluded, "unused")
     roles |= dict.fromkeys(keys, "label")
+    if options.fill_by is not None:
+        roles[find_one(options.fill_by, names, "--fill-by")] = "label"
     if options.time is not None:
         roles[find_one(options.time, names, "--time")] = "label"
     for option, name in _number_columns(options, names):
