@@ -80,6 +80,15 @@ def test_bad_usage_is_cured(options, cured):
     assert cured("build", STATES, *NEGATIVE, *options, status=2).table["index"].notna().all()
 
 
+@pytest.mark.parametrize(
+    "options", [["--log", "income,density"], ["--per", "income=murder", "--per", "density=graduates"]]
+)
+def test_values_that_are_not_above_zero_are_cured_at_once(options, states, cured, saved):
+    states.loc[3, "income"] = 0
+    states.loc[5, "density"] = -0.5
+    assert len(cured("build", saved(states), *NEGATIVE, *options).table) == 48
+
+
 def test_variances_too_far_apart_are_cured(cured, saved):
     table = synthetic(0, 50, 3) * [1e-12, 1, 1e12]
     table["v3"] = table.v2 + table.v1
