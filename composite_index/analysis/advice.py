@@ -49,6 +49,8 @@ def _shape_of(sample: Sample) -> _Shape | None:
     values = np.array([spread_sample(column, n_rows) for column in sample.prepared.columns])[:, used]
     if values.shape[1] < MIN_ROWS:
         return None
+    if np.isnan(values).any():  # under --missing available; a value at the mean adds nothing to the skew
+        values = np.where(np.isnan(values), sample.moments.means[:, np.newaxis], values)
     centred = (values - values.mean(axis=1, keepdims=True)) / sample.moments.sds[:, np.newaxis]
     squares = centred * centred
     third_moment = np.einsum("ij,ij->i", squares, centred) / values.shape[1]
@@ -116,7 +118,7 @@ def _on_skew(spec: IndexSpec, sample: Sample, shape: _Shape) -> str | None:
     if loggable:
         cures.append({"log": ColumnList(loggable[:MOST_NAMED])})
     tail = 2 * spec.winsorize if isinstance(spec.winsorize, float) else FIRST_TAIL
-    if tail <= WIDEST_TAIL:
+    if tail <= WIDEST_TAIL and spec.winsorize != "auto":
         cures.append({"winsorize": f"{tail:g}"})
     described = [f"{names[position]} ({shape.skew[position]:.1f})" for position in skewed]
     problem = f"Heavy skew lets a few rows dominate: {listing(described, MOST_NAMED)}."

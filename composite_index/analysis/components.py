@@ -11,6 +11,7 @@ from composite_index.index.directions import directions_of, with_directions
 from composite_index.index.preparation import denominators_of, logged_names
 from composite_index.index.sample import Sample
 from composite_index.index.scoring import blank_unscored
+from composite_index.index.steps import ShiftedLog
 from composite_index.spec.index_spec import IndexSpec
 from composite_index.stats import diagnostics
 from composite_index.stats.diagnostics import Bartlett, Kmo, Undefined
@@ -142,6 +143,9 @@ class Analysis:
         matrix = in_own_units @ self.scores(count)
         matrix += self.moments.means[:, np.newaxis]
         rebuilt = dict(zip(self.names, matrix, strict=True))
+        for step in steps:
+            if isinstance(step, ShiftedLog):
+                rebuilt = dict(zip(self.names, step.undo(matrix), strict=True))
         for name in logged_names(steps, self.names):
             np.exp(rebuilt[name], out=rebuilt[name])
         for name, per in denominators_of(steps, self.names).items():

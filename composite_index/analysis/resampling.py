@@ -6,16 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from composite_index.arrays import Floats, Ints
+from composite_index.arrays import Floats, Ints, Mask
 from composite_index.errors import DataError
 from composite_index.index.classes import classes_of
 from composite_index.index.fitting import Anchor, Fit, fit
-from composite_index.index.preparation import Pipeline, columns_with_gaps
+from composite_index.index.preparation import Pipeline, gaps_by_column, with_goalposts_and_ranks
 from composite_index.index.ranking import ranks_of
-from composite_index.index.sample import MIN_ROWS, Sample
+from composite_index.index.sample import MIN_ROWS, Sample, measure
 from composite_index.index.scoring import Scores
-from composite_index.index.steps import Context, Fill, FitRows
-from composite_index.stats.moments import Columns, Moments, moments_of
+from composite_index.index.steps import Context, Fill, FillByGroup, FitRows
+from composite_index.spec.index_spec import IndexSpec
+from composite_index.stats.moments import Columns, Moments
 
 
 class Draw(NamedTuple):
@@ -34,28 +35,33 @@ class Resampler:
 
     def __init__(self, main: Fit) -> None:
         self.main = main
-        self.rows = np.flatnonzero(main.sample.prepared.scorable)
-        self.spec = main.spec._replace(scale="raw")  # a scale changes no rank
-        self.sample = _scored_rows(main.sample, self.rows)
-        self.unfitted_columns = _before_caps_and_fills(main.sample, self.rows)
+        scored = main.sample.prepared.scorable
+        self.rows = np.flatnonzero(scored)
+        self.spec = main.spec if main.spec.scale_matters else main.spec._replace(scale="raw")
+        # Under --missing available, a row with no score still helps to normalise the values that it has.
+        kept = scored | main.sample.used
+        self.sample = _only_rows(main.sample, kept)
+        self.scored = slice(None) if len(self.rows) == self.sample.table.rows else scored[kept]
+        self.unfitted_columns = _before_learned_steps(main.sample, np.flatnonzero(kept))
 
         # A panel's rows are not independent, so whole regions are resampled.
-        units = self.sample.panel.regions.codes if self.sample.panel else self.rows
+        units = self.sample.panel.regions.codes if self.sample.panel else np.flatnonzero(kept)
         self.unit_of_row = np.unique(units[self.sample.used], return_inverse=True)[1]
         self.n_units = int(self.unit_of_row.max()) + 1
 
-        index = main.scores.index[self.rows]
+        index = main.scores.index[kept]
         covariances = main.sample.moments.correlation @ main.model.weights
         self.anchor = Anchor(covariances, has_ties=len(np.unique(index)) < len(index))
         main_here = main._replace(sample=self.sample, scores=Scores(main.model, self.sample.prepared, index))
         self.fits_by_method = {main.spec.method: main_here}
-        # A dimension's only indicator is never left out.
-        self.omissible = [name for node in main.nodes if len(node.members) > 1 for name in node.inputs.eigen.names]
+        # A dimension's only child is never left out.
+        parents = [node for node in (main.model.root, *main.model.dimensions) if len(node.children) > 1]
+        self.omissible = [child for node in parents for child in node.children if isinstance(child, str)]
 
     def ranks_under(self, method: str, omitted: Collection[str] = ()) -> Ints | None:
         """Return the ranks under one other choice, on the data as it is. None if that index is undefined."""
         try:
-            return _ranks(self._refit(self.sample, method, omitted, guided=False))
+            return self._ranks(self._refit(self.sample, method, omitted, guided=False))
         except DataError:
             return None
 
@@ -77,29 +83,46 @@ class Resampler:
         weights = refit.model.weights / np.abs(refit.model.weights).sum()
         weights[[sample.names.index(name) for name in omitted]] = np.nan
         return Draw(
-            ranks=_ranks(refit),
-            classes=classes_of(refit.scores.index, refit.model.cuts) if self.spec.classes else None,
+            ranks=self._ranks(refit),
+            classes=self._classes(refit),
             weights=weights,
             eigenvalues=self._eigenvalues(refit),
             n_retained=tuple(node.inputs.retention.count for node in refit.nodes),
             had_constant_indicator=bool(sample.left_out),
         )
 
+    def _ranks(self, refit: Fit) -> Ints:
+        # Not `Scores.ranks`: before Python 3.12, a cached property holds one lock for all threads.
+        periods = refit.scores.periods
+        ranks = ranks_of(refit.scores.index[self.scored], None if periods is None else periods[self.scored])
+        if ranks.all():
+            return ranks
+        # Without one indicator a row may have too few for a score, and the refit then says nothing about it.
+        return np.where(ranks > 0, ranks, self.main.scores.ranks[self.rows])
+
+    def _classes(self, refit: Fit) -> Ints | None:
+        if self.spec.classes is None:
+            return None
+        return classes_of(refit.scores.index[self.scored], refit.model.cuts, refit.model.cuts_are_given)
+
+    def _spec_under(self, method: str) -> IndexSpec:
+        return self.spec if method == self.spec.method else self.spec._replace(method=method, method_is_chosen=True)
+
     def _refit(self, sample: Sample, method: str, omitted: Collection[str], guided: bool) -> Fit:
         """If `guided`, a rotation starts from the solution for the whole sample, and stops earlier."""
         if method not in self.fits_by_method:
-            self.fits_by_method[method] = fit(self.spec._replace(method=method), self.sample, self.anchor)
+            self.fits_by_method[method] = fit(self._spec_under(method), self.sample, self.anchor)
         unchanged = self.fits_by_method[method]
         if sample is self.sample and not omitted:
             return unchanged
         anchor = self.anchor._replace(guides=unchanged.nodes) if guided else self.anchor
-        return fit(self.spec._replace(method=method, omitted=frozenset(omitted)), sample, anchor)
+        return fit(self._spec_under(method)._replace(omitted=frozenset(omitted)), sample, anchor)
 
     def _bootstrap(self, random: np.random.Generator) -> Sample | None:
         """The sample with each row weighted by how often it was drawn. None if too few rows were."""
         sample = self.sample
         unit_counts = np.bincount(random.integers(self.n_units, size=self.n_units), minlength=self.n_units)
-        counts = np.zeros(len(self.rows), np.int64)
+        counts = np.zeros(len(sample.used), np.int64)
         counts[sample.used] = unit_counts[self.unit_of_row]
         used = counts > 0
         if np.count_nonzero(used) < MIN_ROWS:
@@ -109,33 +132,31 @@ class Resampler:
         if self.unfitted_columns is not None:
             pipeline = Pipeline(prepared.context, self.unfitted_columns)
             drawn = np.repeat(np.arange(len(counts)), counts)
-            pipeline.fit_caps_and_fills(self.spec, FitRows(drawn, sample.weights), count_capped=False)
+            fit_rows = FitRows(drawn, sample.weights)
+            pipeline.fit_caps_and_fills(self.spec, fit_rows, count_capped=False)
             fixed_steps = [step for step in prepared.steps if not step.LEARNS]
             prepared = prepared._replace(steps=(*fixed_steps, *pipeline.steps), columns=pipeline.columns)
+            prepared = with_goalposts_and_ranks(self.spec, prepared, fit_rows)
 
         weights = counts.astype(float) if sample.weights is None else sample.weights * counts
-        moments = moments_of(prepared.columns, used, weights)
+        moments = measure(self.spec, prepared.columns, used, weights)
         constant = moments.constant
         left_out = {sample.names[position]: "constant" for position in np.flatnonzero(constant).tolist()}
         if left_out:  # any variance will do to keep the correlations defined, since these get no weight
             moments = Moments(moments.rows, moments.means, moments.covariance + np.diag(constant))
-        return Sample(prepared, used, weights, sample.ddof, moments, sample.effective_rows, left_out)
+        return Sample(prepared, used, weights, sample.ddof, moments, sample.effective_rows, left_out, sample.used)
 
     def _eigenvalues(self, refit: Fit) -> Floats:
         """Of each node with all of its indicators, so that they compare from draw to draw."""
         eigenvalues: list[Floats] = []
         for node, main_node in zip(refit.nodes, self.main.nodes, strict=True):
-            if len(node.members) == len(main_node.members):
-                eigenvalues.append(node.inputs.eigen.values)
+            if len(node.members) == len(main_node.members):  # a node with dimensions may have lost an indicator too
+                n_lost = len(main_node.node.children) - len(node.node.children)
+                eigenvalues += [node.inputs.eigen.values, np.full(n_lost, np.nan)]
             else:
                 correlation = refit.sample.moments.of(main_node.members).correlation
                 eigenvalues.append(np.asarray(np.linalg.eigvalsh(correlation)[::-1], float))
         return np.concatenate(eigenvalues)
-
-
-def _ranks(refit: Fit) -> Ints:
-    # Not `Scores.ranks`: before Python 3.12, a cached property holds one lock for all threads.
-    return ranks_of(refit.scores.index, refit.scores.periods)
 
 
 def _matrix(columns: Columns, rows: Ints) -> Floats:
@@ -147,27 +168,28 @@ def _matrix(columns: Columns, rows: Ints) -> Floats:
     return matrix
 
 
-def _scored_rows(sample: Sample, rows: Ints) -> Sample:
-    prepared = sample.prepared
+def _only_rows(sample: Sample, kept: Mask) -> Sample:
+    prepared, rows = sample.prepared, np.flatnonzero(kept)
     context = prepared.context
     if len(rows) < sample.table.rows:
         panel = sample.panel.only(rows) if sample.panel else None
-        context = Context(sample.names, sample.table.only(prepared.scorable), panel)
+        context = Context(sample.names, sample.table.only(kept), panel)
     prepared = prepared._replace(
         context=context,
         columns=_matrix(prepared.columns, rows),
         scorable=prepared.scorable[rows],
         filled=None if prepared.filled is None else prepared.filled[rows],
+        unnormalised=None if prepared.unnormalised is None else _matrix(prepared.unnormalised, rows),
     )
     weights = None if sample.weights is None else sample.weights[rows]
     return replace(sample, prepared=prepared, used=sample.used[rows], weights=weights, left_out={})
 
 
-def _before_caps_and_fills(sample: Sample, rows: Ints) -> Floats | None:
+def _before_learned_steps(sample: Sample, rows: Ints) -> Floats | None:
     """The columns after the steps that learn nothing. None if no other step can change a value."""
     context, steps = sample.prepared.context, sample.prepared.steps
-    has_gaps = bool(columns_with_gaps(context))
-    if not any(step.LEARNS and (has_gaps or not isinstance(step, Fill)) for step in steps):
+    has_gaps = any(gaps_by_column(context, steps))
+    if not any(step.LEARNS and (has_gaps or not isinstance(step, Fill | FillByGroup)) for step in steps):
         return None
     pipeline = Pipeline(context)
     pipeline.apply(*(step for step in steps if not step.LEARNS))

@@ -1,4 +1,4 @@
-"""Cuts the scores into classes. Class 1 is the lowest, and a score on a cut belongs below it."""
+"""Cuts the scores into classes. Class 1 is the lowest."""
 
 from collections.abc import Sequence
 
@@ -6,8 +6,9 @@ import numpy as np
 
 from composite_index.arrays import Floats, Ints
 from composite_index.parallel import sort_in_place
+from composite_index.spec.index_spec import ClassSpec
 
-BINS = 10  # of equal width, for the Dalenius-Hodges rule; a cut can only fall on the edge of one
+_ON_THE_CUT = 1e-12  # a score that falls short of a given cut by this share of it is on the cut, but for rounding
 _POSITION_DECIMALS = 6  # a quantile that falls on a row must not miss it by the rounding in a sum of weights
 _MAX_CUTS_TO_SCAN = 20  # up to here, one pass over the scores for each cut beats a binary search for each score
 
@@ -36,11 +37,11 @@ def _quantile(scores: Floats, weights: Floats | None, classes: int) -> Floats:
     return np.interp(cut_positions.round(_POSITION_DECIMALS), positions, sorted_scores)
 
 
-def _dalenius_hodges(scores: Floats, weights: Floats | None, classes: int) -> Floats:
+def _dalenius_hodges(scores: Floats, weights: Floats | None, classes: int, n_bins: int) -> Floats:
     """Cuts at the bin edges that come nearest to equal steps in the cumulative square root of frequency."""
-    upper_edges = np.linspace(scores.min(), scores.max(), BINS + 1)[1:]
+    upper_edges = np.linspace(scores.min(), scores.max(), n_bins + 1)[1:]
     bins = classes_of(scores, upper_edges[:-1].tolist()) - 1
-    frequencies = np.bincount(bins, weights, minlength=BINS)
+    frequencies = np.bincount(bins, weights, minlength=n_bins)
     cumulative_roots = np.cumsum(np.sqrt(frequencies))
     targets = cumulative_roots[-1] * np.arange(1, classes) / classes
     nearest_bins = np.abs(cumulative_roots - targets[:, None]).argmin(axis=1)
@@ -48,12 +49,19 @@ def _dalenius_hodges(scores: Floats, weights: Floats | None, classes: int) -> Fl
     return cuts
 
 
-# Each takes scores with no gaps, their row weights or None, and a number of classes. It gives one cut fewer, rising.
-CLASS_RULES = {"quantile": _quantile, "dalenius-hodges": _dalenius_hodges}
+def fit_cuts(classes: ClassSpec, scores: Floats, weights: Floats | None) -> tuple[float, ...]:
+    """Return rising cuts, one fewer than the classes. `scores` have no gaps."""
+    if classes.cuts:
+        return classes.cuts
+    if classes.rule == "quantile":
+        return tuple(_quantile(scores, weights, classes.n_classes).tolist())
+    return tuple(_dalenius_hodges(scores, weights, classes.n_classes, classes.bins).tolist())
 
 
-def classes_of(scores: Floats, cuts: Sequence[float]) -> Ints:
-    """Each row's class under these rising cuts, or 0 if its score is NaN."""
+def classes_of(scores: Floats, cuts: Sequence[float], cuts_are_given: bool = False) -> Ints:
+    """Each row's class, or 0 if its score is NaN. A score on a fitted cut belongs below it, and on a given one above."""
+    if cuts_are_given:
+        cuts = [cut - _ON_THE_CUT * (abs(cut) or 1.0) for cut in cuts]
     scored = ~np.isnan(scores)
     if len(cuts) > _MAX_CUTS_TO_SCAN:
         return np.where(scored, np.searchsorted(cuts, scores) + 1, 0)

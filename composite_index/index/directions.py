@@ -20,7 +20,7 @@ def with_directions(spec: IndexSpec, eigen: Eigenanalysis, n_rows: int | None, t
 
     `eigen` is of the correlation matrix, and `titles` are longer names for any of its variables.
     """
-    if spec.directions_declared:
+    if spec.directions_declared or spec.guess:
         return spec
     by_name = _read_names(eigen.names, titles)
     goodness, is_oriented = _goodness(by_name, eigen, n_rows or np.inf)
@@ -30,7 +30,7 @@ def with_directions(spec: IndexSpec, eigen: Eigenanalysis, n_rows: int | None, t
         turned = bool(np.mean(goodness < 0) >= DEPRIVATION_SHARE)
     lowers_index = goodness > 0 if turned else goodness < 0
 
-    indicators = dict(spec.indicators)
+    indicators = {name: indicator._replace(direction=1) for name, indicator in spec.indicators.items()}
     for name, lowers in zip(eigen.names, lowers_index.tolist(), strict=True):
         indicators[name] = indicators[name]._replace(direction=-1 if lowers else 1)
     high_is = "worse" if turned else "better"

@@ -7,16 +7,26 @@ from typing import NamedTuple
 import numpy as np
 
 from composite_index.arrays import Floats
-from composite_index.index.classes import CLASS_RULES
+from composite_index.index.classes import fit_cuts
+from composite_index.index.climbing import Climb, NegativeValueError
 from composite_index.index.directions import directions_of, with_directions
 from composite_index.index.methods import METHODS
-from composite_index.index.model import Components, Model, Node, Scale
-from composite_index.index.sample import Sample
-from composite_index.index.scoring import Scores, node_values
-from composite_index.index.steps import ZScore
-from composite_index.index.weighting import NodeFit, fit_tree, index_sd
-from composite_index.spec.index_spec import IndexSpec
+from composite_index.index.model import Components, Model, Node
+from composite_index.index.sample import Sample, measure
+from composite_index.index.scales import Scale, fit_scale
+from composite_index.index.scoring import Scores, weighted_sum, with_scored_rows
+from composite_index.index.steps import FitRows, Rescale, ZScore
+from composite_index.index.weighting import NodeFit, fit_tree, fitted_values, index_sd
+from composite_index.spec.index_spec import DimensionSpec, IndexSpec, IndicatorSpec
+from composite_index.spec.recipe_kinds import AS_IT_IS, Z_SCORES, Normalisation
 from composite_index.stats.retention import retain
+
+NAMED_SCALES = {
+    "raw": AS_IT_IS,
+    "z": Z_SCORES,
+    "0-100": Normalisation("range", 0.0, 100.0),
+    "percentile": Normalisation("percentile"),
+}
 
 
 class Fit(NamedTuple):
@@ -24,7 +34,7 @@ class Fit(NamedTuple):
 
     spec: IndexSpec  # with every direction settled
     sample: Sample
-    nodes: list[NodeFit]  # the nodes of indicators
+    nodes: list[NodeFit]  # those that are of indicators, or have a method of their own
     scores: Scores  # of the table fitted on, exactly as `score` would give them
 
     @property
@@ -40,8 +50,14 @@ class Fit(NamedTuple):
     @property
     def explained(self) -> float:
         """The share of the indicators' variance that the index accounts for: their mean squared correlation with it."""
-        covariances = self.sample.moments.correlation @ self.model.weights
-        return float(np.mean(covariances**2) / (covariances @ self.model.weights))
+        sample = self.sample
+        if self.spec.is_sum_of_z:
+            covariances = sample.moments.correlation @ self.model.weights
+            return float(np.mean(covariances**2) / (covariances @ self.model.weights))
+        columns, scored = [*sample.prepared.columns, self.scores.index], sample.used & sample.prepared.scorable
+        with np.errstate(all="ignore"):
+            correlations = measure(self.spec, columns, scored, sample.weights).correlation[-1, :-1]
+        return float(np.mean(np.nan_to_num(correlations) ** 2))
 
 
 class Anchor(NamedTuple):
@@ -56,41 +72,78 @@ def fit(spec: IndexSpec, sample: Sample, anchor: Anchor | None = None) -> Fit:
     """Learn the weights, the scale and the class cuts, and score the sample's rows."""
     if any(spec.indicators[name].direction is None for name in sample.names):
         spec = with_directions(spec, sample.eigen, sample.effective_rows, sample.table.titles)
-    root, nodes = fit_tree(spec, sample, anchor.guides if anchor else ())
-    model = _unscaled_model(spec, sample, root, None if anchor else _components(spec, sample))
-    sd = index_sd(sample.moments.correlation, model.weights)
+    climb = None if spec.is_sum_of_z else _start_climb(spec, sample)
+    try:
+        root, nodes = fit_tree(spec, sample, climb, anchor.guides if anchor else ())
+    except NegativeValueError as error:
+        if any(indicator.normalise == AS_IT_IS for indicator in spec.indicators.values()):
+            error.suggestions = [{"normalise": "1-100"}]
+        raise
+    model = _unscaled_model(spec, sample, root, climb)
     if anchor is None:
-        raw = node_values(model, model.root, sample.prepared)
-    else:
+        model = _described(model, spec, sample)
+    if climb:
+        raw = climb.values[None]
+    elif anchor:
         model = _same_way_up(model, spec, anchor)
-        raw = _refitted_values(model, sample, anchor)
+        raw = _refitted_values(model, spec, sample, anchor)
+    else:
+        raw = weighted_sum(model, root, sample.prepared)
+    prepared = sample.prepared
+    if anchor is None:
+        prepared = with_scored_rows(prepared, raw)
+        if spec.missing == "available":
+            sample = replace(sample, prepared=prepared)
 
-    scale = _fit_scale(spec, sample, raw, sd)
+    scale = _fit_scale(spec, sample, model, raw)._replace(decimals=spec.decimals)
     index = scale.of(raw)
-    if spec.classes or scale != model.scale:
-        model = replace(model, scale=scale, cuts=_fit_cuts(spec, sample, index))
-    return Fit(spec, sample, nodes, Scores(model, sample.prepared, index))
+    if spec.classes or scale != Scale():
+        cuts = fit_cuts(spec.classes, *fitted_values(index, sample)) if spec.classes else ()
+        model = replace(model, scale=scale, cuts=cuts)
+    return Fit(spec, sample, nodes, Scores(model, prepared, index, climb.values if climb else None))
 
 
-def _components(spec: IndexSpec, sample: Sample) -> Components:
+def _start_climb(spec: IndexSpec, sample: Sample) -> Climb:
+    spanned = sample.used if sample.drawn_from is None else sample.drawn_from
+    indicators = [spec.indicators[name] for name in sample.names]
+    rows = FitRows(None if spanned.all() else spanned, None)
+    rescale = Rescale.fit(sample.prepared.columns, rows, sample.moments, indicators)
+    return Climb(sample.prepared, rescale, spec.min_coverage)
+
+
+def _described(model: Model, spec: IndexSpec, sample: Sample) -> Model:
+    """The model with what only reports and `--scores` need, and a refit can do without."""
     eigen = sample.eigen
     n_retained = retain(eigen, spec.retention, sample.effective_rows).count
-    return Components(eigen.values, eigen.vectors[:, :n_retained])
+    parts: list[IndicatorSpec | DimensionSpec] = [
+        *map(spec.indicators.__getitem__, model.names),
+        *spec.root.dimensions(),
+    ]
+    return replace(
+        model,
+        components=Components(eigen.values, eigen.vectors[:, :n_retained]),
+        normalisations={str(part.name): str(part.normalise) for part in parts},
+        titles=spec.titles,
+        units=spec.units,
+    )
 
 
-def _unscaled_model(spec: IndexSpec, sample: Sample, root: Node, components: Components | None) -> Model:
+def _unscaled_model(spec: IndexSpec, sample: Sample, root: Node, climb: Climb | None) -> Model:
     panel = sample.panel
     return Model(
         names=sample.names,
         steps=sample.prepared.steps,
         missing=spec.missing,
-        normalisation=ZScore.fit(sample.moments),
+        z_scores=ZScore.fit(sample.moments),
         root=root,
-        components=components,
+        components=None,
         class_names=spec.classes.names if spec.classes else (),
         time=spec.time,
         periods=tuple(panel.periods.names) if panel else (),
         key=panel.regions.key if panel else spec.key,
+        cuts_are_given=bool(spec.classes and spec.classes.cuts),
+        rescale=climb.rescale if climb else None,
+        min_coverage=spec.min_coverage,
     )
 
 
@@ -101,29 +154,20 @@ def _same_way_up(model: Model, spec: IndexSpec, anchor: Anchor) -> Model:
     return model
 
 
-def _refitted_values(model: Model, sample: Sample, anchor: Anchor) -> Floats:
-    """A refit's raw index, up to a constant, which changes no rank."""
+def _refitted_values(model: Model, spec: IndexSpec, sample: Sample, anchor: Anchor) -> Floats:
+    """A refit's raw index. Where only the order counts, it is so up to a constant."""
     # A BLAS product is several times as fast, but it can round equal rows differently.
-    if anchor.has_ties or not model.root.is_linear:
-        return node_values(model, model.root, sample.prepared)
-    return (model.weights / model.normalisation.sd) @ np.asarray(sample.prepared.columns)
+    if anchor.has_ties or spec.scale_matters:
+        return weighted_sum(model, model.root, sample.prepared)
+    return (model.weights / model.z_scores.sd) @ np.asarray(sample.prepared.columns)
 
 
-def _fit_scale(spec: IndexSpec, sample: Sample, raw: Floats, sd: float) -> Scale:
-    if isinstance(spec.scale, tuple):
-        new_mean, new_sd = spec.scale
-        return Scale(0.0, sd, new_mean, new_sd)
-    if spec.scale == "0-100":
-        fitted = raw[sample.used]
-        return Scale(float(fitted.min()), float(fitted.max() - fitted.min()), 0.0, 100.0)
-    if spec.scale == "z":
-        return Scale(0.0, sd)
-    return Scale()
-
-
-def _fit_cuts(spec: IndexSpec, sample: Sample, index: Floats) -> tuple[float, ...]:
-    if spec.classes is None:
-        return ()
-    weights = None if sample.weights is None else sample.weights[sample.used]
-    cuts = CLASS_RULES[spec.classes.rule](index[sample.used], weights, spec.classes.n_classes)
-    return tuple(cuts.tolist())
+def _fit_scale(spec: IndexSpec, sample: Sample, model: Model, raw: Floats) -> Scale:
+    normalisation = Normalisation("z", *spec.scale) if isinstance(spec.scale, tuple) else NAMED_SCALES[spec.scale]
+    if spec.is_sum_of_z:
+        sd = index_sd(sample.moments.correlation, model.weights)
+        if normalisation.rule == "z":
+            return Scale(0.0, sd, normalisation.start, normalisation.width)
+    if normalisation == AS_IT_IS:
+        return Scale()
+    return fit_scale(normalisation, *fitted_values(raw, sample))

@@ -3,8 +3,9 @@
 import numpy as np
 
 from composite_index.errors import Suggestion, cure_lines
-from composite_index.index.preparation import Prepared, columns_with_gaps
-from composite_index.phrases import counted, listing
+from composite_index.index.preparation import Prepared, denominators_of, gaps_by_column
+from composite_index.index.steps import FillByGroup
+from composite_index.phrases import counted, listing, quoted
 from composite_index.spec.index_spec import IndexSpec
 
 MUCH_OF_THE_TABLE = 0.2  # with a larger share of the rows unscored, the warning also gives the cures
@@ -14,8 +15,8 @@ def rows_lost(prepared: Prepared) -> dict[str, int]:
     """Return how many unscored rows lack each column, costliest first."""
     unscored = ~prepared.scorable
     lost = {}
-    for name, values in columns_with_gaps(prepared.context).items():
-        n_rows = int(np.count_nonzero(np.isnan(values) & unscored))
+    for name, gaps in gaps_by_column(prepared.context, prepared.steps):
+        n_rows = int(np.count_nonzero(gaps & unscored))
         if n_rows:
             lost[name] = n_rows
     return dict(sorted(lost.items(), key=lambda item: -item[1]))
@@ -23,7 +24,10 @@ def rows_lost(prepared: Prepared) -> dict[str, int]:
 
 def rows_lost_listing(prepared: Prepared) -> str:
     """Return `rows_lost` for a message: `water (12), income (3)`."""
-    return listing((f"{name} ({n_rows:,})" for name, n_rows in rows_lost(prepared).items()), 6)
+    lost = listing((f"{name} ({n_rows:,})" for name, n_rows in rows_lost(prepared).items()), 6)
+    table, denominators = prepared.context.table, denominators_of(prepared.steps, prepared.context.names)
+    lacking = [per for per in dict.fromkeys(denominators.values()) if not (table.numbers[per] > 0).all()]
+    return f"{lost}, counting rows where {listing(lacking)} is missing or zero" if lacking else lost
 
 
 def gap_warnings(prepared: Prepared, missing: str, spec: IndexSpec | None = None) -> list[str]:
@@ -32,17 +36,41 @@ def gap_warnings(prepared: Prepared, missing: str, spec: IndexSpec | None = None
     if prepared.filled is not None and prepared.filled.any():
         cells = counted(int(prepared.filled.sum()), "missing cell")
         rows = counted(int(np.count_nonzero(prepared.filled)), "row")
-        source = "the region's last known value" if missing == "previous" else f"the column's {missing}"
-        warnings.append(f"Filled {cells} in {rows} with {source}.")
+        warnings.append(f"Filled {cells} in {rows} with {_source_of_fills(prepared, missing)}.")
+    if missing == "available":
+        warnings += _partial_score_warnings(prepared)
     if not prepared.scorable.all():
         warnings.append(_unscored_warning(prepared, missing, spec))
     return warnings
 
 
+def _source_of_fills(prepared: Prepared, missing: str) -> str:
+    if missing == "previous":
+        return "the region's last known value"
+    for step in prepared.steps:
+        if isinstance(step, FillByGroup):
+            return f"the {missing} within {quoted(step.column)}, or the column's where a group has none"
+    return f"the column's {missing}"
+
+
+def _partial_score_warnings(prepared: Prepared) -> list[str]:
+    has_gaps = np.zeros(len(prepared.scorable), bool)
+    for _, gaps in gaps_by_column(prepared.context, prepared.steps):
+        has_gaps |= gaps
+    rows = np.flatnonzero(has_gaps & prepared.scorable)
+    if not len(rows):
+        return []
+    return [f"Scored {counted(len(rows), 'row')} on only some indicators: {prepared.context.table.row_names(rows)}."]
+
+
 def _unscored_warning(prepared: Prepared, missing: str, spec: IndexSpec | None) -> str:
     table = prepared.context.table
     unscored = np.flatnonzero(~prepared.scorable)
-    reasons = {"drop": "missing values", "previous": "gaps with no earlier value, or more than half missing"}
+    reasons = {
+        "drop": "missing values",
+        "previous": "gaps with no earlier value, or more than half missing",
+        "available": "having too few indicators (--min-coverage)",
+    }
     warning = (
         f"Left {len(unscored):,} of {counted(table.rows, 'row')} unscored for "
         f"{reasons.get(missing, 'having more than half missing')}: {table.row_names(unscored)}. "

@@ -3,7 +3,7 @@
 To add one, name it among the choices of `method` in spec/options.py, and give it an entry in METHODS.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -20,7 +20,7 @@ FADE = 0.1  # under Kaiser's rule, a component counts in full once its eigenvalu
 
 @dataclass(frozen=True)
 class WeightingInputs:
-    """All that a method may use, for the indicators of one node."""
+    """All that a method may use, for the children of one node."""
 
     eigen: Eigenanalysis
     retention: Retention
@@ -28,6 +28,9 @@ class WeightingInputs:
     directions_declared: bool
     given_weights: Floats
     guide: Floats | None = None  # rotated loadings for varimax to start from
+    correlation: Floats | None = None
+    directed_values: Callable[[], Iterable[Floats]] = list  # of the fitted rows, before they are normalised
+    row_weights: Callable[[], Floats | None] = lambda: None
 
     @cached_property
     def rotation(self) -> Rotation:
@@ -96,6 +99,20 @@ def _given(inputs: WeightingInputs) -> Floats:
     return inputs.directed(inputs.given_weights)
 
 
+def _entropy(inputs: WeightingInputs) -> Floats:
+    from composite_index.stats.dispersion import divergence
+
+    row_weights = inputs.row_weights()
+    return inputs.directed(np.array([divergence(values, row_weights) for values in inputs.directed_values()]))
+
+
+def _dp2(inputs: WeightingInputs) -> Floats:
+    from composite_index.stats.dispersion import dp2_factors
+
+    assert inputs.correlation is not None
+    return inputs.directions * dp2_factors(inputs.correlation * np.outer(inputs.directions, inputs.directions))
+
+
 class Method(NamedTuple):
     """A way to weight, and what the rest of the program needs to know about it."""
 
@@ -133,5 +150,15 @@ METHODS = {
     ),
     "oecd": Method(_oecd, f"weight = direction x the largest squared varimax loading, {_SUM_TO_ONE}", rotates=True),
     "equal": Method(_equal, "weight = direction / the number of indicators", depends_on_basis=False),
-    "given": Method(_given, f"weight = direction x the weight in --weights, {_SUM_TO_ONE}", depends_on_basis=False),
+    "given": Method(_given, f"weight = direction x the given weight, {_SUM_TO_ONE}", depends_on_basis=False),
+    "entropy": Method(
+        _entropy,
+        f"weight = direction x (1 - the entropy of the values, scaled from 0 to 1), {_SUM_TO_ONE}",
+        depends_on_basis=False,
+    ),
+    "dp2": Method(
+        _dp2,
+        "weight = direction x (1 - R^2 on the indicators that correlate more with the index)",
+        depends_on_basis=False,
+    ),
 }

@@ -37,7 +37,13 @@ def from_format_1(document: Document) -> Document:
     body |= {
         "indicators": list(by_name("name")),
         "steps": steps,
-        "normalisation": {"step": "z-score", "mean": by_name("mean"), "sd": by_name("sd")},
+        "z_scores": {"step": "z-score", "mean": by_name("mean"), "sd": by_name("sd")},
+        "rescale": None,
+        "min_coverage": 1.0,
+        "class_cuts_are_given": False,
+        "normalisations": {part["name"]: "z" for part in (*indicators, *dimensions)},
+        "titles": {},
+        "units": {},
         "tree": _node(None, parts or _leaves(by_name("weight"))),
         "eigenvectors": by_name("eigenvector"),
         "baselines": {name: _with_range(baseline, document) for name, baseline in body["baselines"].items()},
@@ -63,7 +69,7 @@ def _with_range(baseline: Document, document: Document) -> Document:
 
 
 def _node(name: str | None, children: list[Document]) -> Document:
-    return {"name": name, "aggregator": "mean", "sd": 1.0, "children": children}
+    return {"name": name, "method": None, "aggregator": "mean", "children": children}
 
 
 def _leaves(weights: dict[str, float]) -> list[Document]:

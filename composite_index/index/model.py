@@ -1,16 +1,17 @@
 """The model: every number learned by a fit, which is all that scoring needs."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from composite_index.arrays import Floats
-from composite_index.index.aggregation import AGGREGATORS
+from composite_index.index.aggregation import Bounds
 from composite_index.index.preparation import denominators_of
-from composite_index.index.steps import Step, ZScore
+from composite_index.index.scales import Scale
+from composite_index.index.steps import Rescale, Step, ZScore
 
 
 class Node(NamedTuple):
@@ -18,9 +19,11 @@ class Node(NamedTuple):
 
     name: str | None  # None for the index itself
     children: tuple["str | Node", ...]
-    weights: Floats  # one for each child, signed
+    weights: Floats  # one for each child, with an indicator's direction as its sign
     aggregator: str = "mean"
-    sd: float = 1.0  # the aggregate is divided by this, so that a sub-index goes up standardised
+    method: str | None = None  # that the weights came from; a model of format 1 doesn't say
+    scale: Scale = Scale()  # takes the aggregate to the value that goes up
+    bounds: Bounds | None = None
 
     def dimensions(self) -> Iterator["Node"]:
         """Yield every node below this one, parents before their children."""
@@ -29,45 +32,19 @@ class Node(NamedTuple):
                 yield child
                 yield from child.dimensions()
 
-    @property
-    def is_linear(self) -> bool:
-        """Whether its value is a weighted sum of the normalised indicators."""
-        return all(AGGREGATORS[node.aggregator].linear for node in (self, *self.dimensions()))
+    def indicators(self) -> list[str]:
+        """Return the indicators at any depth below it."""
+        return [child for node in (self, *self.dimensions()) for child in node.children if isinstance(child, str)]
 
-    def indicator_weights(self, positions: Mapping[str, int]) -> Floats:
-        """Return a linear node's weight on each indicator, at the indicators' `positions`."""
+    def indicator_weights(self, positions: Mapping[str, int], as_shares: bool = False) -> Floats:
+        """Return its weight on each z-score, at the indicators' `positions`; or each one's signed share of it."""
         weights = np.zeros(len(positions))
         for child, weight in zip(self.children, self.weights.tolist(), strict=True):
             if isinstance(child, Node):
-                weights += weight * child.indicator_weights(positions)
+                weights += weight * child.indicator_weights(positions, as_shares)
             else:
                 weights[positions[child]] = weight
-        return weights / self.sd
-
-
-class Scale(NamedTuple):
-    """The published scale: index = (raw - centre) / spread * new_spread + new_centre."""
-
-    centre: float = 0.0
-    spread: float = 1.0
-    new_centre: float = 0.0
-    new_spread: float = 1.0
-
-    def of(self, raw: Floats) -> Floats:
-        """Return raw scores on this scale."""
-        if self == Scale():
-            return raw
-        return (raw - self.centre) / self.spread * self.new_spread + self.new_centre
-
-    @property
-    def factor(self) -> float:
-        """Index points for each raw point."""
-        return self.new_spread / self.spread
-
-    @property
-    def offset(self) -> float:
-        """The index of a region that is at the mean on everything."""
-        return self.new_centre - self.centre * self.factor
+        return weights / (float(np.abs(self.weights).sum()) if as_shares else self.scale.spread)
 
 
 class Components(NamedTuple):
@@ -84,24 +61,32 @@ class Model:
     names: Sequence[str]  # the indicators, in the order of every array here
     steps: tuple[Step, ...]
     missing: str
-    normalisation: ZScore  # the last step, kept apart because a weighted sum absorbs it
+    z_scores: ZScore  # of the indicators after the steps
     root: Node
     components: Components | None  # a refit has no use for them
     scale: Scale = Scale()  # noqa: RUF009 (a tuple, so it can be shared)
-    cuts: tuple[float, ...] = ()  # a score up to and including the first cut is in class 1
+    cuts: tuple[float, ...] = ()
+    cuts_are_given: bool = False  # a score on a given cut belongs above it, and one on a fitted cut below
     class_names: tuple[str, ...] = ()
     time: str | None = None
     periods: tuple[str, ...] = ()  # those in the table that it was fitted to
     key: tuple[str, ...] = ()
+    rescale: Rescale | None = None  # None for a sum of z-scores, which needs only one weight for each indicator
+    min_coverage: float = 1.0  # the share of its children that a node needs
+    # For reports, by the name of an indicator or a dimension.
+    normalisations: Mapping[str, str] = field(default_factory=dict)
+    titles: Mapping[str, str] = field(default_factory=dict)
+    units: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def weights(self) -> Floats:
-        """The raw index's weight on each indicator's z-score."""
+        """The raw index's weight on each z-score. If it is no sum of those, each indicator's signed share of it."""
         return self.weights_of(self.root)
 
     def weights_of(self, node: Node) -> Floats:
-        """Return a node's weight on each indicator's z-score."""
-        return node.indicator_weights({name: position for position, name in enumerate(self.names)})
+        """Return the same as `weights`, for any node."""
+        positions = {name: position for position, name in enumerate(self.names)}
+        return node.indicator_weights(positions, as_shares=self.rescale is not None)
 
     @property
     def dimensions(self) -> list[Node]:

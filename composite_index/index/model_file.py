@@ -8,10 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from composite_index.errors import DataError
+from composite_index.index.aggregation import Bounds
 from composite_index.index.baseline import Baseline
 from composite_index.index.migrations import MIGRATIONS
-from composite_index.index.model import Components, Model, Node, Scale
-from composite_index.index.steps import STEPS, ZScore
+from composite_index.index.model import Components, Model, Node
+from composite_index.index.scales import Scale
+from composite_index.index.steps import STEPS, Rescale, ZScore
+from composite_index.index.steps.normalising import load_curve, save_curves
 from composite_index.spec.options import OPTIONS, Options
 from composite_index.spec.spelling import as_literals
 from composite_index.version import __version__
@@ -93,17 +96,31 @@ def _model_document(model: Model) -> Document:
         "indicators": model.names,
         "missing": model.missing,
         "steps": [step.save(model.names) for step in model.steps],
-        "normalisation": model.normalisation.save(model.names),
+        "z_scores": model.z_scores.save(model.names),
+        "rescale": model.rescale.save(model.names) if model.rescale else None,
+        "min_coverage": model.min_coverage,
         "tree": _node_document(model.root),
         "eigenvalues": model.components.eigenvalues.tolist(),
         "eigenvectors": dict(zip(model.names, model.components.eigenvectors.tolist(), strict=True)),
-        "scale": model.scale._asdict(),
+        "scale": _scale_document(model.scale),
         "class_cuts": model.cuts,
+        "class_cuts_are_given": model.cuts_are_given,
         "class_names": model.class_names,
         "time": model.time,
         "periods": model.periods,
         "key": model.key,
+        "normalisations": dict(model.normalisations),
+        "titles": dict(model.titles),
+        "units": dict(model.units),
     }
+
+
+def _scale_document(scale: Scale) -> Document:
+    return {**scale._asdict(), "ranks": save_curves([scale.ranks])[0]}
+
+
+def _scale(document: Document) -> Scale:
+    return Scale(**{**document, "ranks": load_curve(document.get("ranks"))})
 
 
 def _node_document(node: Node) -> Document:
@@ -111,7 +128,12 @@ def _node_document(node: Node) -> Document:
     for child, weight in zip(node.children, node.weights.tolist(), strict=True):
         described = _node_document(child) if isinstance(child, Node) else {"name": child}
         children.append({"name": described["name"], "weight": weight, **described})
-    return {"name": node.name, "aggregator": node.aggregator, "sd": node.sd, "children": children}
+    document: Document = {"name": node.name, "method": node.method, "aggregator": node.aggregator}
+    if node.scale != Scale():
+        document["scale"] = _scale_document(node.scale)
+    if node.bounds is not None:
+        document["bounds"] = {"low": node.bounds.low.ravel().tolist(), "high": node.bounds.high.ravel().tolist()}
+    return {**document, "children": children}
 
 
 def _baseline_document(baseline: Baseline) -> Document:
@@ -145,12 +167,18 @@ def _model(body: Document, names: Sequence[str]) -> Model:
         names=names,
         steps=tuple(STEPS[step["step"]].load(step, names) for step in body["steps"]),
         missing=body["missing"],
-        normalisation=ZScore.load(body["normalisation"], names),
+        z_scores=ZScore.load(body["z_scores"], names),
+        rescale=Rescale.load(body["rescale"], names) if body["rescale"] else None,
+        min_coverage=body["min_coverage"],
+        cuts_are_given=body["class_cuts_are_given"],
+        normalisations=body["normalisations"],
+        titles=body["titles"],
+        units=body["units"],
         root=_node(body["tree"]),
         components=Components(
             np.array(body["eigenvalues"], float), np.array([body["eigenvectors"][name] for name in names], float)
         ),
-        scale=Scale(**body["scale"]),
+        scale=_scale(body["scale"]),
         cuts=tuple(body["class_cuts"]),
         class_names=tuple(body["class_names"]),
         time=body["time"],
@@ -160,11 +188,13 @@ def _model(body: Document, names: Sequence[str]) -> Model:
 
 
 def _node(document: Document) -> Node:
-    children = document["children"]
+    children, bounds = document["children"], document.get("bounds")
     return Node(
         name=document["name"],
         children=tuple(_node(child) if "children" in child else child["name"] for child in children),
         weights=np.array([child["weight"] for child in children], float),
         aggregator=document["aggregator"],
-        sd=document["sd"],
+        method=document["method"],
+        scale=_scale(document.get("scale", {})),
+        bounds=None if bounds is None else Bounds(*np.array([bounds["low"], bounds["high"]], float)[:, :, np.newaxis]),
     )

@@ -1,6 +1,6 @@
-"""Takes the indicators through their steps: rates, logs, caps and fills, in that order."""
+"""Takes the indicators through their steps: rates, logs, caps, fills, goalposts and ranks, in that order."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,21 @@ from numpy.typing import NDArray
 
 from composite_index.arrays import Floats, Mask
 from composite_index.errors import DataError
-from composite_index.index.steps import Cap, CarryForward, Context, Fill, FitRows, Log, Rate, Step
+from composite_index.index.steps import (
+    Cap,
+    CarryForward,
+    Context,
+    Fill,
+    FillByGroup,
+    FitRows,
+    Goalposts,
+    Log,
+    Ranks,
+    Rate,
+    Step,
+    Valid,
+)
+from composite_index.index.steps.treating import fit_outlier_rule
 from composite_index.spec.index_spec import IndexSpec
 from composite_index.stats.moments import Columns
 
@@ -16,7 +30,7 @@ FILLING = ("mean", "median", "previous")  # the choices of --missing that fill g
 
 
 class Prepared(NamedTuple):
-    """The indicators, ready to be normalised."""
+    """The indicators, ready for the linear part of their normalisation."""
 
     context: Context
     steps: tuple[Step, ...]
@@ -24,6 +38,7 @@ class Prepared(NamedTuple):
     scorable: Mask  # the rows with enough values for a score
     filled: NDArray[np.int16] | None  # cells filled in each row; None if gaps are not filled
     capped: dict[str, int]  # cells capped in each column; empty if none can be
+    unnormalised: Columns | None = None  # in a fit, the columns before any goalposts and ranks
 
 
 def raw_columns(context: Context) -> list[Floats]:
@@ -52,17 +67,27 @@ class Pipeline:
             self.steps.append(step)
 
     def fit_caps_and_fills(self, spec: IndexSpec, fit_rows: FitRows, count_capped: bool = True) -> None:
-        """Learn and apply the steps that depend on which rows are fitted."""
-        if spec.winsorize:
-            self.apply(Cap.fit(self.columns, fit_rows, spec.winsorize), count_capped=count_capped)
+        """Learn and apply the treatments that depend on which rows are fitted."""
+        if spec.winsorize == "auto":
+            # Goalposts tame outliers already, and would lose their meaning under a log.
+            treatable = np.array([spec.indicators[name].goalposts == (None, None) for name in self.context.names])
+            self.apply(*fit_outlier_rule(self.columns, fit_rows, treatable), count_capped=count_capped)
+        elif spec.winsorize:
+            self.apply(Cap.fit(self.columns, fit_rows, float(spec.winsorize)), count_capped=count_capped)
         if spec.missing in ("mean", "median"):
-            self.apply(Fill.fit(self.columns, fit_rows, spec.missing))
+            overall = Fill.fit(self.columns, fit_rows, spec.missing)
+            if spec.fill_by:
+                self.apply(FillByGroup.fit(self.columns, fit_rows, spec.missing, spec.fill_by, self.context))
+            self.apply(overall)
 
 
 def fit_steps(spec: IndexSpec, context: Context, fit_rows: FitRows) -> Prepared:
-    """Learn the steps that `spec` asks for, and apply them."""
+    """Learn the treatments that `spec` asks for, and apply them."""
     indicators = [spec.indicators[name] for name in context.names]
     pipeline = Pipeline(context)
+    if any(indicator.valid for indicator in indicators):
+        ranges = [indicator.valid or (-np.inf, np.inf) for indicator in indicators]
+        pipeline.apply(Valid(*np.array(ranges, float).T))
     if any(indicator.per for indicator in indicators):
         pipeline.apply(Rate(np.array([indicator.per for indicator in indicators], object)))
     if any(indicator.log for indicator in indicators):
@@ -73,6 +98,25 @@ def fit_steps(spec: IndexSpec, context: Context, fit_rows: FitRows) -> Prepared:
     return _finished(pipeline, spec.missing)
 
 
+def with_goalposts_and_ranks(spec: IndexSpec, prepared: Prepared, fit_rows: FitRows) -> Prepared:
+    """Add the parts of normalising that are not linear, and so change the correlations.
+
+    Ranks count from the bad end, so they wait until the directions are settled.
+    """
+    if spec.is_sum_of_z:
+        return prepared
+    indicators = [spec.indicators[name] for name in prepared.context.names]
+    pipeline = Pipeline(prepared.context, prepared.columns)
+    if any(indicator.goalposts != (None, None) for indicator in indicators):
+        pipeline.apply(Goalposts.of(indicators))
+    if spec.uses_ranks and all(indicator.direction for indicator in indicators):
+        pipeline.apply(Ranks.fit(pipeline.columns, fit_rows, indicators))
+    if not pipeline.steps:
+        return prepared
+    steps = (*prepared.steps, *pipeline.steps)
+    return prepared._replace(steps=steps, columns=pipeline.columns, unnormalised=prepared.columns)
+
+
 def apply_steps(steps: Sequence[Step], missing: str, context: Context) -> Prepared:
     """Apply steps that were learned earlier."""
     pipeline = Pipeline(context)
@@ -80,30 +124,41 @@ def apply_steps(steps: Sequence[Step], missing: str, context: Context) -> Prepar
     return _finished(pipeline, missing)
 
 
-def columns_with_gaps(context: Context) -> dict[str, Floats]:
-    """Return the raw indicators that lack a value somewhere."""
-    table = context.table
-    return {name: table.numbers[name] for name in context.names if table.summaries[name].gaps}
+def gaps_by_column(context: Context, steps: Sequence[Step]) -> Iterator[tuple[str, Mask]]:
+    """Yield each indicator that lacks a value or a denominator somewhere, with the rows where it does."""
+    table, denominators = context.table, denominators_of(steps, context.names)
+    for name in context.names:
+        per = denominators.get(name)
+        if per is not None and (table.summaries[per].gaps or table.summaries[per].low <= 0):
+            yield name, np.isnan(table.numbers[name]) | ~(table.numbers[per] > 0)
+        elif table.summaries[name].gaps:
+            yield name, np.isnan(table.numbers[name])
+
+
+def most_gaps(missing: str, n_indicators: int) -> int:
+    """Return how many indicators a row may lack, and still be scored."""
+    if missing == "available":  # each node then has its own say
+        return n_indicators - 1
+    # A score that was mostly filled in would say more about the fill than about the region.
+    return n_indicators // 2 if missing in FILLING else 0
 
 
 def _finished(pipeline: Pipeline, missing: str) -> Prepared:
     """Settle which rows can be scored."""
     context = pipeline.context
-    gappy = columns_with_gaps(context)
     gaps_per_row = np.zeros(context.table.rows, np.int16)
-    for values in gappy.values():
-        gaps_per_row += np.isnan(values)
-    if missing == "error" and gappy:
+    for _, gaps in gaps_by_column(context, pipeline.steps):
+        gaps_per_row += gaps
+    if missing == "error" and gaps_per_row.any():
         row = int(np.argmax(gaps_per_row > 0))
-        name = next(name for name, values in gappy.items() if np.isnan(values[row]))
+        name = next(name for name, gaps in gaps_by_column(context, pipeline.steps) if gaps[row])
+        problem = "the value is missing" if np.isnan(context.table.numbers[name][row]) else "it has no denominator"
         raise DataError(
-            f"{context.table.place(row, name)}: the value is missing, and --missing error forbids that. "
+            f"{context.table.place(row, name)}: {problem}, and --missing error forbids that. "
             "Fill it in, or build with --missing drop, mean or median."
         )
 
-    # A score that was mostly filled in would say more about the fill than about the region.
-    most_gaps = len(context.names) // 2 if missing in FILLING else 0
-    scorable = gaps_per_row <= most_gaps
+    scorable = gaps_per_row <= most_gaps(missing, len(context.names))
     if missing == "previous":  # a region's first period has nothing to carry forward
         for values in pipeline.columns:
             scorable &= ~np.isnan(values)

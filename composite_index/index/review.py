@@ -44,7 +44,8 @@ def guess_in_words(spec: IndexSpec, names: Sequence[str], directions: Floats) ->
 def sums_printed_signs(fit: Fit) -> bool:
     """Whether the index adds up components with their arbitrary signs, so that guessed directions play no part."""
     several_components = any(node.inputs.retention.count > 1 for node in fit.nodes)
-    return METHODS[fit.spec.method].sums_components and several_components and not fit.spec.directions_declared
+    keeps_signs = fit.spec.is_sum_of_z and not fit.spec.directions_declared
+    return METHODS[fit.spec.method].sums_components and several_components and keeps_signs
 
 
 def _guess_warnings(fit: Fit) -> list[str]:
@@ -83,11 +84,11 @@ def _declared_direction_warnings(fit: Fit) -> list[str]:
     warnings = []
     opposed = []
     for node in fit.nodes:
-        correlation = sample.moments.of(node.members).correlation
-        r_with_rest = against_the_rest(correlation, node.inputs.directions, sample.effective_rows)
-        for member, r in zip(node.members, r_with_rest, strict=True):
+        assert node.inputs.correlation is not None
+        r_with_rest = against_the_rest(node.inputs.correlation, node.inputs.directions, sample.effective_rows)
+        for name, r in zip(node.inputs.eigen.names, r_with_rest, strict=True):
             if not np.isnan(r):
-                opposed.append(f"{names[member]} (r = {r:.2f})")
+                opposed.append(f"{name} (r = {r:.2f})")
     if opposed:
         warnings.append(
             f"As directed, these run strongly against the other indicators: {listing(opposed)}. Check --negative."
@@ -102,17 +103,18 @@ def _declared_direction_warnings(fit: Fit) -> list[str]:
 
 
 def _tie_warnings(fit: Fit) -> list[str]:
-    tied = any(tie.start < node.inputs.retention.count for node in fit.nodes for tie in node.inputs.eigen.ties)
-    if not tied or not METHODS[fit.spec.method].depends_on_basis:
-        return []
-    return [
-        f"Some retained eigenvalues are equal, so --method {fit.spec.method} rests on an arbitrary choice of their "
-        "components. The default method does not."
-    ]
+    for node in fit.nodes:
+        tied = any(tie.start < node.inputs.retention.count for tie in node.inputs.eigen.ties)
+        if tied and node.method.depends_on_basis:
+            return [
+                f"Some retained eigenvalues are equal, so --method {node.node.method} rests on an arbitrary choice of "
+                "their components. The default method does not."
+            ]
+    return []
 
 
 def _class_warnings(fit: Fit) -> list[str]:
-    if fit.spec.classes is None:
+    if fit.spec.classes is None or fit.spec.classes.cuts:
         return []
     n_classes = fit.spec.classes.n_classes
     sizes = np.bincount(fit.scores.classes[fit.sample.used], minlength=n_classes + 1)

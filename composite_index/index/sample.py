@@ -11,12 +11,12 @@ from composite_index.arrow import release_memory
 from composite_index.errors import DataError
 from composite_index.index.gaps import gap_warnings, rows_lost_listing
 from composite_index.index.panel import Panel
-from composite_index.index.preparation import Prepared, fit_steps
+from composite_index.index.preparation import Prepared, fit_steps, with_goalposts_and_ranks
 from composite_index.index.steps import Context, FitRows
 from composite_index.phrases import counted, listing, quoted
 from composite_index.spec.index_spec import MIN_INDICATORS, IndexSpec
 from composite_index.stats.eigen import Eigenanalysis, eigenanalysis
-from composite_index.stats.moments import Moments, moments_of
+from composite_index.stats.moments import Columns, Moments, moments_of
 from composite_index.table import Table
 
 MIN_ROWS = 3  # with two, every correlation is 1 or -1
@@ -33,6 +33,7 @@ class Sample:
     moments: Moments
     effective_rows: int  # the sample size for tests
     left_out: Mapping[str, str]  # an indicator, and why
+    drawn_from: Mask | None = None  # for a bootstrap sample, the rows of the fit; ranges are still taken over those
 
     @property
     def table(self) -> Table:
@@ -73,12 +74,24 @@ def take_sample(spec: IndexSpec, table: Table, ddof: int = 1, eligible: Mask | N
         prepared = fit_steps(spec, Context(names, table, panel), fit_rows)
         release_memory(table.rows)
         used = base & prepared.scorable
-        moments = _measure(prepared, used, weights, ddof)
+        _check_enough_rows(prepared, used)
+        prepared = with_goalposts_and_ranks(spec, prepared, FitRows(None if used.all() else used, weights))
+        moments = measure(spec, prepared.columns, used, weights, ddof)
+        _check_finite(prepared, moments)
         if not moments.constant.any():
             return Sample(prepared, used, weights, ddof, moments, _effective_rows(used, weights), left_out)
         # Without a constant indicator, the rows that lacked only that one come back, so the fit starts again.
         reason = "constant once capped" if spec.winsorize else "constant in the rows used"
         left_out |= {names[position]: reason for position in np.flatnonzero(moments.constant)}
+
+
+def measure(spec: IndexSpec, columns: Columns, used: Mask, weights: Floats | None, ddof: int = 1) -> Moments:
+    """Return the moments of the used rows, which have gaps only under `--missing available`."""
+    if spec.missing != "available":
+        return moments_of(columns, used, weights, ddof)
+    from composite_index.stats.pairwise import pairwise_moments
+
+    return pairwise_moments(columns, used, weights, ddof)
 
 
 def check_enough_indicators(table: Table, names: Sequence[str], left_out: Mapping[str, str]) -> None:
@@ -137,8 +150,8 @@ def _empty_or_constant(spec: IndexSpec, table: Table, fit_rows: FitRows) -> dict
     return left_out
 
 
-def _measure(prepared: Prepared, used: Mask, weights: Floats | None, ddof: int) -> Moments:
-    names, table, _ = prepared.context
+def _check_enough_rows(prepared: Prepared, used: Mask) -> None:
+    table = prepared.context.table
     n_rows = int(np.count_nonzero(used))
     if n_rows < MIN_ROWS:
         cure = "Add more regions."
@@ -150,12 +163,14 @@ def _measure(prepared: Prepared, used: Mask, weights: Floats | None, ddof: int) 
         raise DataError(
             f"{table.source} has {counted(n_rows, 'complete row')} to fit on, and at least three are needed. {cure}"
         )
-    moments = moments_of(prepared.columns, used, weights, ddof)
+
+
+def _check_finite(prepared: Prepared, moments: Moments) -> None:
+    names, table, _ = prepared.context
     finite = np.isfinite(moments.sds)
     if not finite.all():
         name = names[int(np.argmin(finite))]
         raise DataError(f"{table.source}, column {quoted(name)}: the values are too large to square. Rescale them.")
-    return moments
 
 
 def _effective_rows(used: Mask, weights: Floats | None) -> int:

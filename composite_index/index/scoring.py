@@ -1,5 +1,6 @@
 """Scores a table with a model, refitting nothing."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,15 +8,15 @@ import numpy as np
 
 from composite_index.arrays import Floats, Ints
 from composite_index.errors import DataError
-from composite_index.index.aggregation import aggregate
 from composite_index.index.classes import classes_of
+from composite_index.index.climbing import Climb
 from composite_index.index.gaps import rows_lost_listing
 from composite_index.index.model import Model, Node
 from composite_index.index.panel import Panel
-from composite_index.index.preparation import Prepared, apply_steps
+from composite_index.index.preparation import Prepared, apply_steps, gaps_by_column, most_gaps
 from composite_index.index.ranking import ranks_of, with_ties_restored
 from composite_index.index.steps import Context
-from composite_index.stats.moments import Columns, combination, projections
+from composite_index.stats.moments import combination, projections
 from composite_index.table import Table
 
 SAME_WEIGHT = 1e-12  # weights that differ by less were meant to be equal
@@ -28,11 +29,17 @@ class Scores:
     model: Model
     prepared: Prepared
     index: Floats  # NaN for a row with no score
+    climbed: Mapping[str | None, Floats] | None = None  # the nodes' values, where the index was worked out from them
 
     @property
     def table(self) -> Table:
         """The table that was scored."""
         return self.prepared.context.table
+
+    @property
+    def titles(self) -> Mapping[str, str]:
+        """Longer names for indicators and dimensions: the model's, or else the table's own."""
+        return {**self.table.titles, **self.model.titles}
 
     @property
     def panel(self) -> Panel | None:
@@ -52,37 +59,57 @@ class Scores:
     @cached_property
     def classes(self) -> Ints:
         """1 for the lowest class, and 0 for a row with no score."""
-        return classes_of(self.index, self.model.cuts)
+        return classes_of(self.index, self.model.cuts, self.model.cuts_are_given)
 
     def dimensions(self) -> dict[str, Floats]:
-        """Return each sub-index."""
-        return {str(node.name): node_values(self.model, node, self.prepared) for node in self.model.dimensions}
+        """Return each sub-index. A row with no index keeps those that it has enough values for."""
+        dimensions = {}
+        for node in self.model.dimensions:
+            values = self.climbed[node.name] if self.climbed else weighted_sum(self.model, node, self.prepared)
+            dimensions[str(node.name)] = self._unless_mostly_filled(values, node)
+        return dimensions
+
+    def _unless_mostly_filled(self, values: Floats, node: Node) -> Floats:
+        prepared = self.prepared
+        if prepared.filled is None or prepared.scorable.all():
+            return values
+        names = set(node.indicators())
+        n_gaps = sum(
+            gaps.astype(int) for name, gaps in gaps_by_column(prepared.context, prepared.steps) if name in names
+        )
+        return np.where(prepared.scorable | (n_gaps <= most_gaps(self.model.missing, len(names))), values, np.nan)
 
     def components(self, count: int | None = None) -> Floats:
         """Return the scores on the retained components, or on the first `count`, as components x rows."""
-        components, normalisation = self.model.components, self.model.normalisation
+        components, z_scores = self.model.components, self.model.z_scores
         assert components is not None
-        coefficients = np.ascontiguousarray(components.eigenvectors[:, :count] / normalisation.sd[:, np.newaxis])
-        return blank_unscored(projections(self.prepared.columns, normalisation.mean, coefficients), self.prepared)
+        coefficients = np.ascontiguousarray(components.eigenvectors[:, :count] / z_scores.sd[:, np.newaxis])
+        return blank_unscored(projections(self.prepared.columns, z_scores.mean, coefficients), self.prepared)
 
 
 def score(model: Model, table: Table) -> Scores:
     """Return the scores of a table that has the model's columns."""
     panel = Panel.of(table, model.time, model.key) if model.time else None
     prepared = apply_steps(model.steps, model.missing, Context(model.names, table, panel))
-    if not prepared.scorable.any():
+    if model.rescale is None:
+        raw, climbed = weighted_sum(model, model.root, prepared), {}
+    else:
+        climb = Climb(prepared, model.rescale, model.min_coverage)
+        raw, climbed = climb.visit(model.root), climb.values
+    prepared = with_scored_rows(prepared, raw)
+    return Scores(model, prepared, model.scale.of(raw), climbed)
+
+
+def with_scored_rows(prepared: Prepared, raw: Floats) -> Prepared:
+    """Make the index and `scorable` agree on which rows have a score. There must be one."""
+    scored = ~np.isnan(blank_unscored(raw, prepared))
+    prepared = prepared._replace(scorable=scored)
+    if not scored.any():
         raise DataError(
-            f"{table.source}: no row can be scored. Missing by column: {rows_lost_listing(prepared)}. Check the export."
+            f"{prepared.context.table.source}: no row can be scored. "
+            f"Missing by column: {rows_lost_listing(prepared)}. Check the export."
         )
-    return Scores(model, prepared, model.scale.of(node_values(model, model.root, prepared)))
-
-
-def node_values(model: Model, node: Node, prepared: Prepared) -> Floats:
-    """Return a node's value for each row, before any scale."""
-    if node.is_linear:
-        return _weighted_sum(model, node, prepared)
-    normalised = model.normalisation.apply(prepared.columns, prepared.context)
-    return blank_unscored(_aggregated(model, node, normalised), prepared)
+    return prepared
 
 
 def blank_unscored(values: Floats, prepared: Prepared) -> Floats:
@@ -92,24 +119,13 @@ def blank_unscored(values: Floats, prepared: Prepared) -> Floats:
     return values
 
 
-def _aggregated(model: Model, node: Node, normalised: Columns) -> Floats:
-    """Climb the tree node by node, which any aggregator allows."""
-    values = np.array(
-        [
-            _aggregated(model, child, normalised) if isinstance(child, Node) else normalised[model.names.index(child)]
-            for child in node.children
-        ]
-    )
-    return aggregate(node.aggregator, values, node.weights, ~np.isnan(values)) / node.sd
-
-
-def _weighted_sum(model: Model, node: Node, prepared: Prepared) -> Floats:
-    """The fast path of a tree that is all linear: one pass, with one weight for each indicator."""
+def weighted_sum(model: Model, node: Node, prepared: Prepared) -> Floats:
+    """Return a node's value by the fast path of a sum of z-scores: one pass, with one weight for each indicator."""
     weights = model.weights_of(node)
     terms = np.flatnonzero(weights)
     columns = [prepared.columns[term] for term in terms.tolist()]
-    slopes = weights / model.normalisation.sd
-    total = blank_unscored(combination(columns, model.normalisation.mean[terms], slopes[terms]), prepared)
+    slopes = weights / model.z_scores.sd
+    total = combination(columns, model.z_scores.mean[terms], slopes[terms])
     # With equal weights, different rows can truly tie, as (1, 2) and (2, 1) do. Rounding must not pick a winner.
     if model.dimensions or np.ptp(np.abs(weights[terms])) < SAME_WEIGHT:
         return with_ties_restored(total)

@@ -11,7 +11,6 @@ import numpy as np
 from composite_index.analysis.components import Analysis
 from composite_index.arrays import Floats, Ints
 from composite_index.index.fitting import Fit
-from composite_index.index.methods import METHODS
 from composite_index.index.scoring import Scores
 from composite_index.index.weighting import NodeFit
 from composite_index.report.document import ByName, Section
@@ -24,6 +23,7 @@ from composite_index.report.topics.loadings import coefficients_section, loading
 from composite_index.report.topics.meaning import fitted_meaning_section, saved_meaning_section
 from composite_index.report.topics.method import method_notes
 from composite_index.report.topics.retention import retention_section, rules_section
+from composite_index.report.topics.tree import branches, tree_section
 from composite_index.report.topics.trend import trend_section
 from composite_index.report.topics.weights import weights_section
 from composite_index.stats.eigen import Eigenanalysis
@@ -52,35 +52,38 @@ def _component_sections(analysis: Analysis) -> list[Section]:
     ]
 
 
-def _dimension_sections(dimension: NodeFit, share: float, rotates: bool) -> list[Section]:
-    node, inputs = dimension.node, dimension.inputs
-    assert node.name is not None
-    eigen, retention = inputs.eigen, inputs.retention
-    weights = ByName(eigen.names, node.weights / node.sd)
+def _node_sections(node_fit: NodeFit) -> list[Section]:
+    """The analysis of one node's children."""
+    eigen, retention = node_fit.inputs.eigen, node_fit.inputs.retention
     sections = [
-        eigenanalysis_section(eigen, retention.count).with_data(share=share, weights=weights),
+        eigenanalysis_section(eigen, retention.count),
         retention_section(eigen, retention).without_data(),
         loadings_section(eigen, retention.count),
     ]
-    if rotates:
-        sections.append(rotation_section(eigen.names, inputs.rotation))
-    return [section.of_dimension(node.name) for section in sections]
+    if node_fit.method.rotates:
+        sections.append(rotation_section(eigen.names, node_fit.inputs.rotation))
+    return sections
 
 
 def _fitted_component_sections(fit: Fit, analysis: Analysis) -> list[Section]:
     """The components that the weights come from: those of all the indicators, or each dimension's own."""
-    rotates = METHODS[fit.spec.method].rotates
     sections = _component_sections(analysis)
     if not fit.spec.has_dimensions:
-        if rotates:
+        if fit.nodes[0].method.rotates:
             sections.append(rotation_section(analysis.names, fit.nodes[0].inputs.rotation))
         return sections
+
     # No weight rests on the analysis of all the indicators, so only its first table is printed.
     eigenanalysis, *others = sections
     sections = [eigenanalysis._replace(title=f"{eigenanalysis.title}: all indicators")]
     sections += [section.without_items() for section in others]
-    for dimension, share in zip(fit.nodes, fit.model.root.weights.tolist(), strict=True):
-        sections += _dimension_sections(dimension, share, rotates)
+    shares = {branch.node.name: branch.share for branch in branches(fit.model.root)}
+    for node_fit in fit.nodes:
+        node = node_fit.node
+        weights = node.weights / node.scale.spread if fit.spec.is_sum_of_z else node.weights
+        first, *more = _node_sections(node_fit)
+        first = first.with_data(share=shares[node.name], weights=ByName(node_fit.inputs.eigen.names, weights))
+        sections += [section.of_dimension(node.name or "index") for section in (first, *more)]
     return sections
 
 
@@ -94,7 +97,8 @@ def build_sections(fit: Fit, analysis: Analysis) -> list[Section]:
         fitted_meaning_section(fit),
         eigenanalysis,
         *_only_in_full(more_on_components),
-        weights_section(scores.model, scores.table.titles, notes),
+        tree_section(scores.model, scores.titles).only_in_full(),
+        weights_section(scores.model, scores.titles, notes),
         classes_section(scores).only_in_full(),
         trend_section(scores, fit.sample.weights).only_in_full(),
         adequacy_section(analysis).only_in_full(),
@@ -122,7 +126,8 @@ def apply_sections(scores: Scores, origin: "Origin", notes: Sequence[str], row_w
         saved_meaning_section(model),
         eigenanalysis._replace(title=f"{eigenanalysis.title}, as Fitted"),
         loadings_section(eigen, count, scores.table, scores.components).only_in_full(),
-        weights_section(model, scores.table.titles),
+        tree_section(model, scores.titles).only_in_full(),
+        weights_section(model, scores.titles),
         classes_section(scores).only_in_full(),
         trend_section(scores, row_weights).only_in_full(),
     ]

@@ -53,7 +53,7 @@ def compile_spec(
         base=options.base,
         key=tuple(find_many(options.key, headers, "--key")),
         method_is_chosen="method" in options,
-        min_coverage=options.min_coverage if options.missing == "available" else 0.0,
+        min_coverage=options.min_coverage if options.missing == "available" else 1.0,
         fill_by=columns.one(options.fill_by, "--fill-by"),
         decimals=options.round,
     )

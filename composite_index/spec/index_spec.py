@@ -3,6 +3,7 @@
 Columns are spelled as the table spells them.
 """
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -25,6 +26,18 @@ class IndicatorSpec(NamedTuple):
     high: float | None = None
     valid: tuple[float, float] | None = None  # of the raw values; an open end is infinite
     normalise: Normalisation | None = None  # None only until `recipe.with_recipe` has settled it
+
+    @property
+    def normalisation(self) -> Normalisation:
+        """Its settled normalisation."""
+        assert self.normalise is not None
+        return self.normalise
+
+    @property
+    def goalposts(self) -> tuple[float | None, float | None]:
+        """Its low and high goalposts, in the units after `log`."""
+        low, high = (math.log(post) if self.log and post is not None else post for post in (self.low, self.high))
+        return low, high
 
 
 class DimensionSpec(NamedTuple):
@@ -84,11 +97,12 @@ class IndexSpec(NamedTuple):
     base: str | None
     key: tuple[str, ...]
     method_is_chosen: bool = False  # and so replaces the weights that a node's indicators were given
-    min_coverage: float = 0.0  # the share of its children that a node needs, under --missing available
+    min_coverage: float = 1.0  # the share of its children that a node needs
     fill_by: str | None = None
     decimals: int | None = None
     titles: Mapping[str, str] = {}  # of indicators and dimensions, for reports
     units: Mapping[str, str] = {}
+    is_sum_of_z: bool = True  # the index comes down to one weight on each indicator's z-score
     omitted: frozenset[str] = frozenset()  # indicators that a refit gives no weight
     guess: DirectionGuess | None = None  # once directions that were not declared are settled
 
@@ -96,6 +110,16 @@ class IndexSpec(NamedTuple):
     def has_dimensions(self) -> bool:
         """Whether the index is made of sub-indices."""
         return any(self.root.dimensions())
+
+    @property
+    def scale_matters(self) -> bool:
+        """Whether ranks or classes depend on the scores themselves, and not only on their order."""
+        return self.decimals is not None or bool(self.classes and self.classes.cuts)
+
+    @property
+    def uses_ranks(self) -> bool:
+        """Whether any indicator is normalised by rank."""
+        return not self.is_sum_of_z and any(leaf.normalisation.uses_ranks for leaf in self.indicators.values())
 
     def method_of(self, dimension: DimensionSpec) -> str:
         """Return the method that weighs a node's children."""

@@ -4,10 +4,11 @@ from composite_index.errors import Suggestion, UsageError
 from composite_index.phrases import quoted
 from composite_index.spec.index_spec import DimensionSpec, IndexSpec, IndicatorSpec
 from composite_index.spec.options import Options
-from composite_index.spec.recipe_kinds import AS_IT_IS, DISTANCE, Normalisation
+from composite_index.spec.recipe_kinds import AS_IT_IS, DISTANCE, Z_SCORES, Normalisation
 
 # These divide by the values or take their logs. Each has the normalisation that is usual with it.
 NEEDS_POSITIVE = {"geometric": "1-100", "harmonic": "1-100", "mazziotta-pareto": "100/10"}
+STATED_METHODS = ("given", "equal")  # their weights owe nothing to the data
 TOPSIS_SCALE = Normalisation("range", 0.0, 1.0)
 
 
@@ -19,7 +20,21 @@ def with_recipe(spec: IndexSpec, options: Options) -> IndexSpec:
                 raise UsageError(f"--method dp2 is a sum of its own distances, so it takes no --{name}. Remove one.")
     settler = _Settler(spec, options)
     root = settler.settle(spec.root, AS_IT_IS)
-    return spec._replace(indicators=settler.indicators, root=root)
+    spec = spec._replace(indicators=settler.indicators, root=root)
+    return spec._replace(is_sum_of_z=_is_sum_of_z(spec))
+
+
+def _is_sum_of_z(spec: IndexSpec) -> bool:
+    """Whether the whole fit follows from the indicators' correlations, and the score from one weight for each."""
+    dimensions = list(spec.root.dimensions())
+    parts: list[IndicatorSpec | DimensionSpec] = [*spec.indicators.values(), *dimensions]
+    if spec.missing == "available" or spec.root.normalise != AS_IT_IS:
+        return False
+    for node in (spec.root, *dimensions):
+        fits_on_sub_indices = not node.is_of_indicators and spec.method_of(node) not in STATED_METHODS
+        if node.aggregate != "mean" or fits_on_sub_indices:
+            return False
+    return all(part.normalise == Z_SCORES for part in parts)
 
 
 def subject_of(dimension: str | None) -> str:

@@ -79,7 +79,7 @@ def _pivots(columns: Columns, used_rows: Ints) -> Floats:
     return np.sort(sample)[:, len(sampled_rows) // 2]
 
 
-def _sum_over_blocks(term: Callable[[slice], Floats], row_blocks: list[slice]) -> Floats:
+def sum_over_blocks(term: Callable[[slice], Floats], row_blocks: list[slice]) -> Floats:
     """Adds the blocks' terms in order, so that the number of threads can't change the rounding."""
     if len(row_blocks) == 1:
         return term(row_blocks[0])
@@ -115,7 +115,7 @@ def moments_of(columns: Columns, used: Mask, weights: Floats | None = None, ddof
             return block @ block.T
 
     with np.errstate(all="ignore"):
-        products = _sum_over_blocks(cross_products, blocks(columns))
+        products = sum_over_blocks(cross_products, blocks(columns))
         total_weight = products[-1, -1]
         products /= total_weight
         shifts = products[-1, :-1]  # from the pivots to the means

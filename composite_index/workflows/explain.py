@@ -59,7 +59,7 @@ def explain(run: Run) -> Outcome:
     def sections() -> list[Section]:
         return explain_sections(scores, saved.origin, notes, parts, chosen, of_change=options.since is not None)
 
-    report = make_report(run, "Contributions", table.source, sections, warnings, titles=table.titles)
+    report = make_report(run, "Contributions", table.source, sections, warnings, titles=scores.titles)
     return Outcome(run, report, lambda: rows, scores)
 
 

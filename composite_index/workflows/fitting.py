@@ -9,7 +9,7 @@ import numpy as np
 
 from composite_index.analysis.components import Analysis, analyse_sample
 from composite_index.errors import DataError, UsageError
-from composite_index.index.directions import declaration
+from composite_index.index.directions import declaration, with_directions
 from composite_index.index.fitting import Fit, fit
 from composite_index.index.panel import Periods
 from composite_index.index.review import guess_in_words
@@ -72,6 +72,9 @@ def fit_index(run: Run, added_columns: Sequence[str] = ()) -> tuple[Fit, Analysi
 def _fit_index(source: Source, added_columns: Sequence[str], options: Options) -> tuple[Fit, Analysis]:
     table, spec = read_and_specify(source, options, added_columns)
     sample = take_sample(spec, table)
+    if spec.uses_ranks and not spec.directions_declared:  # ranks count from the bad end, so that is settled first
+        spec = with_directions(spec, sample.eigen, sample.effective_rows, table.titles)
+        sample = take_sample(spec, table)
     analysis = analyse_sample(spec, sample)
     if spec.has_dimensions:
         require_directions(analysis, "--dimension")
@@ -96,10 +99,10 @@ def require_directions(analysis: Analysis, subject: str) -> None:
 
 def _check_enough_scores(fitted: Fit) -> None:
     """Each class needs a score of its own."""
-    if fitted.spec.classes is None:
+    if fitted.spec.classes is None or fitted.spec.classes.cuts:
         return
     n_classes = fitted.spec.classes.n_classes
-    index = fitted.scores.index[fitted.sample.used]
+    index = fitted.scores.index[fitted.sample.used & fitted.scores.prepared.scorable]
     if len(np.unique(index[: ROWS_GLANCED_PER_CLASS * n_classes])) >= n_classes:
         return
     n_distinct = len(np.unique(index))

@@ -46,6 +46,4 @@ def gated_ranking(
     def ranking() -> Rows:
         return ranked(rows(), scores, latest_first=True)
 
-    return make_report(
-        run, "Composite index", scores.table.source, sections, warnings, ranking, scores.table.titles
-    ), rows
+    return make_report(run, "Composite index", scores.table.source, sections, warnings, ranking, scores.titles), rows

@@ -2,10 +2,29 @@
 
 from composite_index.index.steps.base import Context, FitRows, Step
 from composite_index.index.steps.denominating import Log, Rate
-from composite_index.index.steps.imputing import CarryForward, Fill
-from composite_index.index.steps.normalising import ZScore
-from composite_index.index.steps.treating import Cap
+from composite_index.index.steps.imputing import CarryForward, Fill, FillByGroup
+from composite_index.index.steps.normalising import Goalposts, Ranks, Rescale, ZScore
+from composite_index.index.steps.treating import Cap, ShiftedLog, Valid
 
-STEPS: dict[str, type[Step]] = {step.NAME: step for step in (Rate, Log, Cap, Fill, CarryForward, ZScore)}
+STEPS: dict[str, type[Step]] = {
+    step.NAME: step for step in (Valid, Rate, Log, Cap, ShiftedLog, FillByGroup, Fill, CarryForward, Goalposts, Ranks)
+}
 
-__all__ = ["STEPS", "Cap", "CarryForward", "Context", "Fill", "FitRows", "Log", "Rate", "Step", "ZScore"]
+__all__ = [
+    "STEPS",
+    "Cap",
+    "CarryForward",
+    "Context",
+    "Fill",
+    "FillByGroup",
+    "FitRows",
+    "Goalposts",
+    "Log",
+    "Ranks",
+    "Rate",
+    "Rescale",
+    "ShiftedLog",
+    "Step",
+    "Valid",
+    "ZScore",
+]

@@ -6,6 +6,7 @@ takes a few array operations and no loop over its columns.
 A step may overwrite a column that is writeable. The table's own columns are passed in read-only.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
@@ -62,6 +63,23 @@ class Step(ABC):
         """Return the step that `save` wrote."""
         parameters = {key: values for key, values in saved.items() if key != "step"}
         return cls(**{key: np.array([values[name] for name in names]) for key, values in parameters.items()})
+
+
+class BoundedStep(Step):
+    """A step with a low and a high bound for each indicator. An open end is infinite, and is saved as null."""
+
+    def __init__(self, low: Floats, high: Floats) -> None:
+        self.low = np.where(np.isnan(low.astype(float)), -np.inf, low).astype(float)
+        self.high = np.where(np.isnan(high.astype(float)), np.inf, high).astype(float)
+
+    def save(self, names: Sequence[str]) -> dict[str, Any]:
+        """Return the step for the model file."""
+        return {"step": self.NAME, "low": finite_by_name(names, self.low), "high": finite_by_name(names, self.high)}
+
+
+def finite_by_name(names: Sequence[str], values: Floats) -> dict[str, float | None]:
+    """Return values for JSON, which has no infinity and no NaN."""
+    return {name: value if math.isfinite(value) else None for name, value in zip(names, values.tolist(), strict=True)}
 
 
 def map_blocks(work: Callable[[Floats, slice], T], columns: Columns) -> list[T]:

@@ -1,7 +1,6 @@
 """Rates and logs: the steps that learn nothing from the rows."""
 
-from collections.abc import Mapping, Sequence
-from itertools import compress
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,7 @@ FEWEST_ROWS_LEFT = 3  # that a fit needs; with fewer, leaving rows out is no cur
 
 
 class Rate(Step):
-    """Divides by another column, such as the population."""
+    """Divides by another column, such as the population. Where that is missing or zero, the rate is a gap."""
 
     NAME = "rate"
     LEARNS = False
@@ -29,38 +28,31 @@ class Rate(Step):
 
     def apply(self, columns: Columns, context: Context) -> Columns:
         table = context.table
-        unusable = _unusable_denominators(table, self.per, columns)
-        if unusable:
-            problem = "the denominator for --per is {}, and it must be above zero"
-            raise _not_above_zero(table, unusable, problem, "Correct it")
+        names = [name for name in dict.fromkeys(self.per) if name is not None]
+        negative = {name: table.numbers[name] < 0 for name in names if table.summaries[name].low < 0}
+        if negative:
+            raise _not_above_zero(table, negative, "the denominator for --per is {}, below zero", "Correct it")
+        denominators = {name: _without_zeros(table, name) for name in names}
 
         def divided(position: int) -> Floats:
             values, per = columns[position], self.per[position]
             if per is None:
                 return values
-            return np.divide(values, table.numbers[per], out=reusable(values))
+            return np.divide(values, denominators[per], out=reusable(values))
 
         return list(map_in_threads(divided, range(len(columns)), table.rows))
 
 
-def _unusable_denominators(table: Table, per: NDArray[Any], columns: Columns) -> dict[str, Mask]:
-    """For each denominator that is missing or not above zero beside a value to divide, the rows where it is so."""
-    unusable: dict[str, Mask] = {}
-    for name, numerator in zip(per, columns, strict=True):
-        if name is None or (not table.summaries[name].gaps and table.summaries[name].low > 0):
-            continue
-        rows = ~(table.numbers[name] > 0) & ~np.isnan(numerator)
-        if rows.any():
-            unusable[name] = rows | unusable.get(name, False)
-    return unusable
+def _without_zeros(table: Table, name: str) -> Floats:
+    values = table.numbers[name]
+    return values if table.summaries[name].low > 0 else np.where(values > 0, values, np.nan)
 
 
 def _not_above_zero(table: Table, unusable: Mapping[str, Mask], problem: str, advice: str) -> DataError:
     """The error for the `unusable` rows of some columns. `problem` has a place for the first such value."""
     name, rows = next(iter(unusable.items()))
     row = int(rows.argmax())
-    value = table.numbers[name][row]
-    sentences = [f"{table.place(row, name)}: {problem.format('missing' if np.isnan(value) else f'{value:g}')}."]
+    sentences = [f"{table.place(row, name)}: {problem.format(f'{table.numbers[name][row]:g}')}."]
     n_rows = int(np.count_nonzero(np.any(list(unusable.values()), axis=0)))
     if n_rows > 1 or len(unusable) > 1:
         sentences.append(f"In all, {counted(n_rows, 'row')} can't be used, in {listing(map(quoted, unusable))}.")
@@ -81,7 +73,7 @@ class Log(Step):
         self.logged = logged
 
     def apply(self, columns: Columns, context: Context) -> Columns:
-        _check_positive(context.table, list(compress(context.names, self.logged)))
+        _check_positive(context, columns, self.logged)
 
         def logarithm(position: int) -> Floats:
             values = columns[position]
@@ -92,9 +84,11 @@ class Log(Step):
         return list(map_in_threads(logarithm, range(len(columns)), context.table.rows))
 
 
-def _check_positive(table: Table, names: Sequence[str]) -> None:
-    """Denominators are above zero, so a rate has the sign of the raw value."""
-    unusable = {name: table.numbers[name] <= 0 for name in names if table.summaries[name].low <= 0}
+def _check_positive(context: Context, columns: Columns, logged: Mask) -> None:
+    table = context.table
+    suspects = [position for position in np.flatnonzero(logged) if table.summaries[context.names[position]].low <= 0]
+    unusable = {context.names[position]: columns[position] <= 0 for position in suspects}
+    unusable = {name: rows for name, rows in unusable.items() if rows.any()}  # a zero over a zero is only a gap
     if unusable:
         advice = "Take the column out of --log (--winsorize also tames a long tail)"
         raise _not_above_zero(table, unusable, "{} has no logarithm", advice)

@@ -16,5 +16,6 @@ def classes_section(scores: Scores) -> Section:
     names = scores.model.class_names or [str(number) for number in range(1, n_classes + 1)]
     sizes = np.bincount(scores.classes, minlength=n_classes + 1)[1:]  # class 0 holds the unscored rows
     values = list(zip([None, *cuts], [*cuts, None], sizes.tolist(), strict=True))
-    grid = Grid("Class", names, ["Above", "Up to", "Rows"], values, [".4f", ".4f", ",d"])
+    bounds = ["From", "Below"] if scores.model.cuts_are_given else ["Above", "Up to"]
+    grid = Grid("Class", names, [*bounds, "Rows"], values, [".4f", ".4f", ",d"])
     return Section("Classes", Topic.WEIGHTS, [grid], {"class_cuts": cuts})

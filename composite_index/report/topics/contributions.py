@@ -9,7 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from composite_index.analysis.contributions import is_proportional, reference_index
 from composite_index.arrays import Floats, Ints
+from composite_index.index.aggregation import AGGREGATORS
+from composite_index.index.model import Model
 from composite_index.index.scoring import Scores
 from composite_index.phrases import listing
 from composite_index.report.document import ByName, Item, Section, Topic
@@ -28,18 +31,41 @@ def _of_row(contributions: Mapping[str, Floats], row: int) -> dict[str, float]:
     return {name: float(values[row]) for name, values in contributions.items()}
 
 
+def _split_rules(model: Model) -> dict[str, str]:
+    """The rule that splits each of the model's aggregators."""
+    return {node.aggregator: AGGREGATORS[node.aggregator].split_rule for node in (model.root, *model.dimensions)}
+
+
+def _rule_lines(model: Model) -> list[str]:
+    if is_proportional(model):
+        return []
+    sentences = [f"The aggregate {name} is split by {rule}." for name, rule in _split_rules(model).items()]
+    if not all(node.scale.is_linear for node in model.dimensions) or not model.scale.is_linear:
+        sentences.append("Ranking or rounding a score stretches all its parts alike.")
+    if model.missing == "available":
+        sentences.append("A missing indicator's part is the effect of its absence.")
+    return [" ".join(sentences)]
+
+
 def average_section(scores: Scores, contributions: Mapping[str, Floats], of_change: bool) -> Section:
     """Each indicator's mean contribution over the rows, and its mean size."""
-    offset = scores.model.scale.offset
+    offset = reference_index(scores)
     names = list(contributions)
     means = list(_means(contributions).values())
     sizes = [np.nanmean(np.abs(values)) for values in contributions.values()]
     total = "its change in the index" if of_change else f"its index less {offset:z.6g}"
     items: list[Item] = [
         f"A region's contributions sum to {total}.",
+        *_rule_lines(scores.model),
         Grid("Indicator", names, ["Mean", "Mean size"], np.column_stack([means, sizes]), ".4f"),
     ]
-    data = {"indicators": names, "offset": offset, "mean_contributions": ByName(names, means), "regions": []}
+    data = {
+        "indicators": names,
+        "offset": offset,
+        "split_by": _split_rules(scores.model),
+        "mean_contributions": ByName(names, means),
+        "regions": [],
+    }
     return Section("Contributions", Topic.WEIGHTS, items, data)
 
 
@@ -54,6 +80,7 @@ def _region_items(scores: Scores, row: int, by_indicator: Mapping[str, float], o
     return [
         f"Index {index:.4f}, rank {scores.ranks[row]}: {total:+.4f} from {index - total:z.4f}, which is {start}.",
         Bars(names, [by_indicator[name] for name in names], "+.4f"),
+        *_rule_lines(scores.model),
     ]
 
 
@@ -76,7 +103,8 @@ def region_sections(scores: Scores, contributions: Mapping[str, Floats], rows: I
         lines.append(f"{names}. Add -o FILE for them all.")
     data = {
         "indicators": list(contributions),
-        "offset": scores.model.scale.offset,
+        "offset": reference_index(scores),
+        "split_by": _split_rules(scores.model),
         "mean_contributions": lambda: _means(contributions),
         "regions": every_region,
     }

@@ -9,7 +9,7 @@ from composite_index.analysis.components import Analysis
 from composite_index.index.preparation import denominators_of, logged_names
 from composite_index.index.sample import Sample, left_out_listing
 from composite_index.index.scoring import Scores
-from composite_index.index.steps import Step
+from composite_index.index.steps import ShiftedLog, Step
 from composite_index.phrases import counted, listing
 from composite_index.report.document import ByName, Section, Topic
 from composite_index.spec.index_spec import IndexSpec
@@ -58,6 +58,10 @@ def _treatment_lines(steps: Sequence[Step], indicators: Sequence[str]) -> list[s
     logged = logged_names(steps, indicators)
     if logged:
         lines.append(f"Natural logs of: {listing(logged)}.")
+    for step in steps:
+        if isinstance(step, ShiftedLog) and not np.isnan(step.origin).all():
+            shifted = [name for name, origin in zip(indicators, step.origin, strict=True) if not np.isnan(origin)]
+            lines.append(f"Too skewed to cap, so ln(value - lowest + 1% of the range): {listing(shifted)}.")
     return lines
 
 
@@ -68,17 +72,28 @@ def _preparation_lines(spec: IndexSpec, sample: Sample) -> list[str]:
     if sample.left_out:
         lines.append(f"Left out: {left_out_listing(sample.left_out, MOST_INDICATORS_NAMED)}.")
     lines += _treatment_lines(prepared.steps, sample.names)
-    if spec.winsorize:
-        cells = counted(sum(prepared.capped.values()), "cell")
+    cells = counted(sum(prepared.capped.values()), "cell")
+    if isinstance(spec.winsorize, float):
         lines.append(f"Capped {cells} at the {spec.winsorize:g} and {1 - spec.winsorize:g} quantiles.")
+    elif spec.winsorize:
+        capped = listing(
+            (f"{name} ({count})" for name, count in prepared.capped.items() if count), MOST_INDICATORS_NAMED
+        )
+        lines.append(f"Capped {cells} by JRC's rule for outliers{': ' if capped else ''}{capped}.")
     if prepared.filled is not None:
-        lines.append(f"Filled {counted(int(prepared.filled.sum()), 'cell')} by --missing {spec.missing}.")
+        within = f", within each {spec.fill_by}" if spec.fill_by else ""
+        lines.append(f"Filled {counted(int(prepared.filled.sum()), 'cell')} by --missing {spec.missing}{within}.")
+    if spec.missing == "available":
+        lines.append(
+            f"Each score rests on the parts that its row has, if they are at least {spec.min_coverage:.0%} of them. "
+            "Each correlation rests on the rows that have both indicators."
+        )
     unscored = np.flatnonzero(~prepared.scorable)
     if len(unscored):
         lines.append(f"Unscored for missing values ({len(unscored):,}): {sample.table.row_names(unscored)}.")
     if spec.row_weight:
         lines.append(
-            f"Rows are weighted by {spec.row_weight}, except in caps and medians. "
+            f"Rows are weighted by {spec.row_weight}, except in caps, medians, ranges and ranks. "
             f"Tests use the effective sample size, {sample.effective_rows:,}."
         )
     return lines

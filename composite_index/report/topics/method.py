@@ -61,11 +61,12 @@ def method_notes(method: str, node_fits: Sequence[NodeFit], explained: float, mo
     """
     formula = METHODS[method].formula
     data: dict[str, Any] = {"method": method, "formula": formula, "explained_by_index": explained}
+    methods = [str(node_fit.node.method) for node_fit in node_fits]
     below = []
-    for node_fit in node_fits:
-        shares = _component_shares(node_fit.inputs, method)
+    for node_fit, own_method in zip(node_fits, methods, strict=True):
+        shares = _component_shares(node_fit.inputs, own_method)
         if shares is not None and len(shares) > 1:
-            below += _share_lines(node_fit, method, shares)
+            below += _share_lines(node_fit, own_method, shares)
         if node_fit.node.name is None:
             data["component_shares"] = shares
         else:
@@ -74,4 +75,4 @@ def method_notes(method: str, node_fits: Sequence[NodeFit], explained: float, mo
         f"The index itself explains {explained:.1%} of the indicators' variance; "
         f"no single score can pass {most_explained:.1%}."
     )
-    return MethodNotes([f"Method {method}: {formula}."], below, data)
+    return MethodNotes([f"Method {name}: {METHODS[name].formula}." for name in dict.fromkeys(methods)], below, data)
