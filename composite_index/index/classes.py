@@ -59,7 +59,7 @@ def fit_cuts(classes: ClassSpec, scores: Floats, weights: Floats | None) -> tupl
 
 
 def classes_of(scores: Floats, cuts: Sequence[float], cuts_are_given: bool = False) -> Ints:
-    """Each row's class, or 0 if its score is NaN. A score on a fitted cut belongs below it, and on a given one above."""
+    """Each row's class, or 0 if its score is NaN. A score on a fitted cut goes below it, and on a given one above."""
     if cuts_are_given:
         cuts = [cut - _ON_THE_CUT * (abs(cut) or 1.0) for cut in cuts]
     scored = ~np.isnan(scores)

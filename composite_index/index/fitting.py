@@ -76,7 +76,7 @@ def fit(spec: IndexSpec, sample: Sample, anchor: Anchor | None = None) -> Fit:
     try:
         root, nodes = fit_tree(spec, sample, climb, anchor.guides if anchor else ())
     except NegativeValueError as error:
-        if any(indicator.normalise == AS_IT_IS for indicator in spec.indicators.values()):
+        if any(indicator.normalisation.rule != "range" for indicator in spec.indicators.values()):
             error.suggestions = [{"normalise": "1-100"}]
         raise
     model = _unscaled_model(spec, sample, root, climb)

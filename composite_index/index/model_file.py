@@ -116,7 +116,8 @@ def _model_document(model: Model) -> Document:
 
 
 def _scale_document(scale: Scale) -> Document:
-    return {**scale._asdict(), "ranks": save_curves([scale.ranks])[0]}
+    document = {**scale._asdict(), "ranks": save_curves([scale.ranks])[0]}
+    return {key: value for key, value in document.items() if value is not None}
 
 
 def _scale(document: Document) -> Scale:

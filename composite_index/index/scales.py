@@ -31,7 +31,8 @@ class Scale(NamedTuple):
         if self.decimals is None:
             return values
         unit = 10.0**self.decimals
-        return np.sign(values) * np.floor(np.abs(values) * unit + _HALF) / unit + 0.0  # adding zero turns -0 into 0
+        rounded: Floats = np.sign(values) * np.floor(np.abs(values) * unit + _HALF) / unit
+        return rounded + 0.0  # which turns -0 into 0
 
     @property
     def is_linear(self) -> bool:

@@ -217,8 +217,8 @@ class _TreeFitter:
             zeros = rows[climb.children([child])[0, rows] == 0]
             if len(zeros) and weight and self._zero_is_relative(parts[_name_of(child)]):
                 raise DataError(
-                    f"{self.sample.table.place(int(zeros[0]))}: {quoted(_name_of(child))} is zero only because this row "
-                    f"is the lowest, and a {node.aggregator} mean would then ignore the rest of the row. "
+                    f"{self.sample.table.place(int(zeros[0]))}: {quoted(_name_of(child))} is zero only because this "
+                    f"row is the lowest, and a {node.aggregator} mean would then ignore the rest of the row. "
                     "Start the range above zero, or set goalposts.",
                     {"normalise": NEEDS_POSITIVE[node.aggregator]},
                 )

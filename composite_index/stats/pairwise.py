@@ -17,7 +17,7 @@ def pairwise_moments(columns: Columns, used: Mask, weights: Floats | None = None
     for position, column in enumerate(columns):
         present = used & ~np.isnan(column)
         pivots[position] = column[present.argmax()] if present.any() else 0.0
-        has_gaps |= np.count_nonzero(present) < np.count_nonzero(used)
+        has_gaps = has_gaps or not np.array_equal(present, used)
     if not has_gaps:
         return moments_of(columns, used, weights, ddof)
 

@@ -42,4 +42,5 @@ class RankCurve(NamedTuple):
         if self.rule == "percentile":
             return n_below / max(1, n_values - 1)
         shares = (n_below + 1) / n_values
-        return -EXPONENTIAL_CONSTANT * np.log1p(shares * np.expm1(-EXPONENTIAL_TOP / EXPONENTIAL_CONSTANT))
+        logs: Floats = np.log1p(shares * np.expm1(-EXPONENTIAL_TOP / EXPONENTIAL_CONSTANT))
+        return -EXPONENTIAL_CONSTANT * logs

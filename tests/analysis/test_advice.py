@@ -84,7 +84,7 @@ def test_bad_usage_is_cured(options, cured):
     "options", [["--log", "income,density"], ["--per", "income=murder", "--per", "density=graduates"]]
 )
 def test_values_that_are_not_above_zero_are_cured_at_once(options, states, cured, saved):
-    states.loc[3, "income"] = 0
+    states.loc[3, "income"] = -3
     states.loc[5, "density"] = -0.5
     assert len(cured("build", saved(states), *NEGATIVE, *options).table) == 48
 

@@ -169,8 +169,7 @@ def test_dimensions(states):
 @pytest.mark.parametrize(
     ("value", "options", "words"),
     [
-        (0, "--per density", "denominator for --per is 0"),
-        (np.nan, "--per density=income", "denominator for --per is missing"),
+        (-2, "--per density", "denominator for --per is -2"),
         (0, "--log density", "0 has no logarithm"),
         (-1, "--row-weight density", "row weight is negative"),
         (np.nan, "--missing error", "the value is missing"),

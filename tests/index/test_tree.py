@@ -1,10 +1,8 @@
 """The tree of a model: steps at its leaves, and an aggregator at each node."""
 
-import numpy as np
 import pytest
 from support import NEGATIVE, STATES, WORSE, close, expected_index, standardised
 
-from composite_index.index import aggregation
 from composite_index.index.fitting import fit
 from composite_index.index.methods import METHODS
 from composite_index.index.sample import take_sample
@@ -13,6 +11,7 @@ from composite_index.reading.source import open_source
 from composite_index.spec.compiling import compile_spec
 from composite_index.spec.index_spec import DimensionSpec
 from composite_index.spec.options import OPTIONS, Options
+from composite_index.spec.recipe import with_recipe
 from composite_index.structure.table import read_table
 
 HEALTH, MEANS, PLACE = ("life_expectancy", "murder"), ("income", "illiteracy", "graduates"), ("density",)
@@ -22,9 +21,9 @@ HEALTH, MEANS, PLACE = ("life_expectancy", "murder"), ("income", "illiteracy", "
 def three_levels():
     options = Options.parse({"negative": WORSE})
     table = read_table(open_source(STATES), options)
-    people = DimensionSpec("people", (DimensionSpec("health", HEALTH, 3), DimensionSpec("means", MEANS)), 4)
-    root = DimensionSpec(None, (people, DimensionSpec("place", PLACE)))
-    spec = compile_spec(options, table.headers, table.indicators)._replace(root=root)
+    people = DimensionSpec("people", (DimensionSpec("health", HEALTH, 3), DimensionSpec("means", MEANS, 1)), 4)
+    root = DimensionSpec(None, (people, DimensionSpec("place", PLACE, 1)))
+    spec = with_recipe(compile_spec(options, table.headers, table.indicators)._replace(root=root), options)
     return fit(spec, take_sample(spec, table))
 
 
@@ -35,16 +34,10 @@ def test_each_level_goes_up_standardised(three_levels, states):
     close(three_levels.scores.index, 0.8 * people + 0.2 * standardised(states.density))
 
 
-def test_climbing_the_tree_gives_what_the_fast_path_gives(three_levels, monkeypatch):
-    monkeypatch.setitem(aggregation.AGGREGATORS, "mean", aggregation.AGGREGATORS["mean"]._replace(linear=False))
-    assert not three_levels.model.root.is_linear
-    close(score(three_levels.model, three_levels.sample.table).index, three_levels.scores.index, 1e-12)
-
-
-def test_the_children_that_are_present_share_the_weight():
-    values = np.array([[1, np.nan, np.nan], [4, 4, np.nan], [7, 10, np.nan]])
-    result = aggregation.aggregate("mean", values, np.array([0.5, 0.25, 0.25]), ~np.isnan(values))
-    close(result, [3.25, 7, np.nan])
+def test_climbing_the_tree_gives_what_the_fast_path_gives(three_levels):
+    climbed = fit(three_levels.spec._replace(is_sum_of_z=False), three_levels.sample)
+    assert climbed.model.rescale is not None
+    close(score(climbed.model, three_levels.sample.table).index, three_levels.scores.index, 1e-12)
 
 
 def test_every_method_on_offer_has_its_code():

@@ -86,9 +86,11 @@ class Log(Step):
 
 def _check_positive(context: Context, columns: Columns, logged: Mask) -> None:
     table = context.table
-    suspects = [position for position in np.flatnonzero(logged) if table.summaries[context.names[position]].low <= 0]
-    unusable = {context.names[position]: columns[position] <= 0 for position in suspects}
-    unusable = {name: rows for name, rows in unusable.items() if rows.any()}  # a zero over a zero is only a gap
+    unusable = {}
+    for name, values, is_logged in zip(context.names, columns, logged, strict=True):
+        # The raw column alone can't tell, since a zero over a zero is only a gap.
+        if is_logged and table.summaries[name].low <= 0 and (values <= 0).any():
+            unusable[name] = values <= 0
     if unusable:
         advice = "Take the column out of --log (--winsorize also tames a long tail)"
         raise _not_above_zero(table, unusable, "{} has no logarithm", advice)

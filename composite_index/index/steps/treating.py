@@ -38,8 +38,8 @@ class Valid(BoundedStep):
         problems = []
         for name, low, high in zip(context.names, self.low, self.high, strict=True):
             values, summary = context.table.numbers[name], context.table.summaries[name]
-            rows = np.flatnonzero((values < low) | (values > high)) if summary.low < low or summary.high > high else []
-            if len(rows):
+            if summary.low < low or summary.high > high:
+                rows = np.flatnonzero((values < low) | (values > high))
                 more = f", as are {len(rows) - 1:,} more" if len(rows) > 1 else ""
                 place = context.table.place(int(rows[0]), name)
                 problems.append(f"{place}: {values[rows[0]]:g} is outside its valid range, {low:g}:{high:g}{more}.")
