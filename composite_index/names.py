@@ -14,6 +14,7 @@ from composite_index.errors import UsageError
 from composite_index.phrases import listing, quoted
 
 INDEX_SHEET = "Index"  # of a workbook that holds a ranking
+RESULT_COLUMNS = ("index", "rank", "class", "filled", "row")
 SET_APART = "_input"  # added to the name of an input column that is named like a result column
 _CACHED_NAMES = 1 << 16  # every look-up folds every header, so the cache has to hold all those of a wide table
 _MAX_SUGGESTIONS = 3  # more would hide the likeliest
@@ -73,6 +74,19 @@ def similar_names(wanted: str, headers: Sequence[str]) -> list[str]:
     if wanted_key and not keys:
         keys = [key for key in header_by_key if wanted_key in key]
     return [header_by_key[key] for key in keys[:_MAX_SUGGESTIONS]]
+
+
+def is_one_slip_from(typed: str, meant: str) -> bool:
+    """Whether one letter was added, dropped or changed, or two neighbours were swapped."""
+    while typed and typed[:1] == meant[:1]:
+        typed, meant = typed[1:], meant[1:]
+    swapped = typed[1:2] + typed[:1] + typed[2:]
+    return typed != meant and (meant in (typed[1:], swapped) or meant[1:] in (typed, typed[1:]))
+
+
+def is_result_column(name: str) -> bool:
+    """Whether a result may have a column of this name, whatever its dimensions are."""
+    return bool(same_name(name, RESULT_COLUMNS) or re.fullmatch(r"PC\d+", name))
 
 
 def _unknown_name(wanted: str, headers: Sequence[str], option: str, noun: str) -> UsageError:

@@ -60,7 +60,7 @@ def keyword_types() -> str:
         f'"""The types of the API\'s keywords. {SOURCE_NOTE}"""\n',
         "from collections.abc import Iterable, Mapping",
         "from typing import Literal, TypedDict\n",
-        "from composite_index.api.types import Column, Columns, Conditions, Marks, Path, Weights",
+        "from composite_index.api.types import Column, Columns, Conditions, Data, Marks, Path, Weights",
     ]
     for command in ALL:
         lines.append(f"\n\nclass {command.capitalize()}Options(TypedDict, total=False):")

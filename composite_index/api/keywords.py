@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal, TypedDict
 
-from composite_index.api.types import Column, Columns, Conditions, Marks, Path, Weights
+from composite_index.api.types import Column, Columns, Conditions, Data, Marks, Path, Weights
 
 
 class BuildOptions(TypedDict, total=False):
     """The keywords of `build`."""
 
+    indicators: Data
     columns: Columns
     id: Columns
     exclude: Columns
@@ -67,6 +68,7 @@ class BuildOptions(TypedDict, total=False):
 class PcaOptions(TypedDict, total=False):
     """The keywords of `pca`."""
 
+    indicators: Data
     columns: Columns
     id: Columns
     exclude: Columns
@@ -211,6 +213,7 @@ class ExplainOptions(TypedDict, total=False):
 class RobustnessOptions(TypedDict, total=False):
     """The keywords of `robustness`."""
 
+    indicators: Data
     columns: Columns
     id: Columns
     exclude: Columns
@@ -268,6 +271,7 @@ class RobustnessOptions(TypedDict, total=False):
 class TableOptions(TypedDict, total=False):
     """The keywords of `table`."""
 
+    indicators: Data
     columns: Columns
     id: Columns
     exclude: Columns

@@ -40,7 +40,7 @@ def load(source: Source, options: Options, known: KnownColumns = NOTHING_KNOWN) 
         sheet, options = wide.sheet, wide.options
         reshaping_warnings += wide.warnings
         known = known._replace(labels=(*known.labels, *wide.labels))
-        if not options.columns and not known.needed:  # a series is never a code
+        if not options.names_indicators and not known.needed:  # a series is never a code
             options = options.replace(columns=wide.series)
     row_filter = row_filter_for(sheet, options)
     _adopt_known_spellings(sheet, known)
@@ -62,7 +62,7 @@ def load(source: Source, options: Options, known: KnownColumns = NOTHING_KNOWN) 
     if sheet.metadata.value_labels:
         from composite_index.reading.cells.value_labels import heeding_value_labels
 
-        table = heeding_value_labels(table, sheet.metadata, options, bool(options.columns or known.needed))
+        table = heeding_value_labels(table, sheet.metadata, options, options.names_indicators or bool(known.needed))
     return settle_values(table, sheet, options, in_workbook=has_layout(source) and sheet.delimiter is None), sheet
 
 
@@ -86,6 +86,8 @@ def read_sheet(
     if not len(scan.records):
         raise DataError(f"{sheet.source}: no row meets every --where at once. Drop one of the conditions.")
     notes = sheet.notes + columns.notes
+    if options.indicator_sheet:
+        notes.append(options.indicator_sheet.note)
     if row_filter.columns:
         notes.append(f"--where kept {len(scan.records):,} of {counted(scan.rows_read, 'row')}.")
 

@@ -4,10 +4,13 @@ It imports nothing heavy, so that `--help` is instant.
 """
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from composite_index.spec import kinds, paired_kinds, recipe_kinds
 from composite_index.spec.declaration import Option, OptionSet
+
+if TYPE_CHECKING:
+    from composite_index.spec.indicator_sheet import IndicatorSheet
 
 ALL = ("build", "pca", "regress", "apply", "explain", "robustness", "table")
 REPORTING = ("build", "pca", "regress", "apply", "explain", "robustness")
@@ -31,6 +34,13 @@ class ColumnsAndRows(OptionSet):
 
     HEADING = "Columns and rows"
 
+    indicators = Option(
+        kinds.SecondTable(),
+        None,
+        (*INDEXING, "pca", "table"),
+        "A sheet with a row for each indicator: its direction, weight, parent and so on. Flags win over it.",
+        needs_rows=True,
+    )
     columns = Option(
         kinds.Columns(may_be_empty=False),
         (),
@@ -222,7 +232,11 @@ class Weighting(OptionSet):
     weights = Option(paired_kinds.Weights(), (), INDEXING, "Your own weights, one for every indicator.")
     dimension = Option(paired_kinds.Groups(), None, INDEXING, "A sub-index. Repeat until every indicator has one.")
     dimension_weights = Option(
-        paired_kinds.Weights(), (), INDEXING, "The dimensions' weights. Default: equal.", needs=("dimension",)
+        paired_kinds.Weights(),
+        (),
+        INDEXING,
+        "The dimensions' weights. Default: equal.",
+        needs=("dimension", "indicators"),
     )
 
 
@@ -401,6 +415,17 @@ class Options(
     ColumnsAndRows, Reading, Preparation, Components, Weighting, ScaleAndClasses, OverTime, Explaining, Draws, Output
 ):
     """The options of one run. Each is an attribute, under its flag's name with underscores."""
+
+    @property
+    def indicator_sheet(self) -> "IndicatorSheet | None":
+        """The rows of `--indicators`. A run reads them once, and puts them in the place of the path."""
+        sheet: IndicatorSheet | None = self.values.get("indicators")
+        return sheet
+
+    @property
+    def names_indicators(self) -> bool:
+        """Whether the user has said which columns are the indicators."""
+        return "columns" in self or "indicators" in self
 
     @classmethod
     def parse(cls, values: Mapping[str, Any]) -> Self:

@@ -21,7 +21,7 @@ def read_table(source: Source, options: Options, known: KnownColumns = NOTHING_K
     `known` is what a saved model says of the columns, and `time` is its column of periods.
     """
     table, sheet = load(source, options, known)
-    indicators_named = bool(options.columns or known.needed)
+    indicators_named = options.names_indicators or bool(known.needed)
     reshaped = options.long is not None or options.transpose
     if not indicators_named and not reshaped:
         check_orientation(table)

@@ -37,6 +37,8 @@ class BuildOutcome(FittedOutcome):
         used = {*table.labels, *model.names, *model.denominators}
         # Where one run wrote its files, and what it was checked against, is no part of the index.
         of_this_run = [name for name in options if OPTIONS[name].shell_only or name == "previous"]
+        if options.indicator_sheet:  # the model holds all that the sheet said, so its path is only a record
+            options = options.replace(indicators=options.indicator_sheet.path)
         return SavedModel(
             model=model,
             baselines=baselines(self.fit.scores),

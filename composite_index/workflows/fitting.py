@@ -50,9 +50,9 @@ def read_and_specify(source: Source, options: Options, added_columns: Sequence[s
     class_spec(options)  # bad usage is refused before a long file is read
     table = read_table(source, options)
     check_enough_indicators(table, table.indicators, {})
-    if "columns" not in options and "missing" not in options:
+    if not options.names_indicators and "missing" not in options:
         check_enough_scored(table)
-    spec = compile_spec(options, table.headers, table.indicators, added_columns)
+    spec = compile_spec(options, table.headers, table.indicators, added_columns, list(table.labels))
     if table.period and spec.time is None:
         spec = spec._replace(time=table.period, key=spec.key or table.key)
         latest = Periods.of(table, table.period).names[-1]
@@ -77,9 +77,9 @@ def _fit_index(source: Source, added_columns: Sequence[str], options: Options) -
         sample = take_sample(spec, table)
     analysis = analyse_sample(spec, sample)
     if spec.has_dimensions:
-        require_directions(analysis, "--dimension")
+        require_directions(analysis, "--dimension" if options.dimension else "The dimensions")
     fitted = fit(analysis.spec, sample)
-    if "columns" not in options and "per" not in options:
+    if not options.names_indicators and "per" not in options:
         check_not_by_size(table, fitted.scores.index)
     _check_enough_scores(fitted)
     return fitted, analysis

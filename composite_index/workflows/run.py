@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from composite_index.errors import UsageError
 from composite_index.reading.source import Data, File, Source, close_source, open_source
 from composite_index.spec.declaration import unknown_option
-from composite_index.spec.options import Options, options_of
+from composite_index.spec.options import INDEXING, OPTIONS, Options, options_of
 from composite_index.spec.spelling import command_line, python_call
 from composite_index.spec.usage import check_usage
 from composite_index.workflows.destinations import check_destinations
 
 if TYPE_CHECKING:
     from composite_index.index.model_file import SavedModel
+    from composite_index.spec.indicator_sheet import IndicatorSheet
 
 
 class Run(NamedTuple):
@@ -55,7 +56,8 @@ def start_run(
     check_usage(command, options)
 
     data_path = os.fspath(data) if isinstance(data, str | os.PathLike) else None
-    inputs = tuple(path for path in (model_path, data_path, options.since, flags.config) if isinstance(path, str))
+    named = (model_path, data_path, options.since, options.indicators, flags.config)
+    inputs = tuple(path for path in named if isinstance(path, str))
     previous = [options.previous] if isinstance(options.previous, str) else []
     if [*inputs, *previous].count("-") > 1:
         raise UsageError("Only one input can come from standard input. Name a file for the other.")
@@ -63,6 +65,7 @@ def start_run(
 
     if saved is None and model_path is not None:
         saved = load_model(model_path)
+    sheet = None if options.indicators is None else _load_indicator_sheet(command, options.indicators)
     source = open_source(data)
     if not isinstance(source, File):
         # Under copy-on-write, a shallow copy shields the result from later edits to the caller's frame.
@@ -70,7 +73,7 @@ def start_run(
     arguments = {"model": model_path, "data": data_path} if saved else {"data": data_path}
     replaceable = options if in_python else options.without([*flags, "where"])
     repeat_line = _repeat_line(command, arguments, options.without(["full"]))  # it changes no result
-    return Run(command, options, source, saved, inputs, in_python, replaceable, repeat_line)
+    return Run(command, options.replace(indicators=sheet), source, saved, inputs, in_python, replaceable, repeat_line)
 
 
 def load_model(path: str) -> "SavedModel":
@@ -79,6 +82,15 @@ def load_model(path: str) -> "SavedModel":
 
     with closing(File.at(path)) as file, file.open() as stream:
         return from_json(stream.read(), file.name)
+
+
+def _load_indicator_sheet(command: str, data: Data) -> "IndicatorSheet":
+    """The sheet, with as much of it as the command has a use for."""
+    from composite_index.reading.indicators.loading import load_indicator_sheet
+
+    sheet = load_indicator_sheet(data)
+    has_directions = sheet.has_directions and command in OPTIONS["negative"].commands
+    return sheet._replace(has_directions=has_directions, describes_index=command in INDEXING)
 
 
 def _parse(command: str, values: Mapping[str, Any], in_python: bool) -> Options:
@@ -92,7 +104,7 @@ def _parse(command: str, values: Mapping[str, Any], in_python: bool) -> Options:
 def _repeat_line(command: str, arguments: Mapping[str, str | None], options: Options) -> str:
     """`arguments` has the path of each input, or None for one that is a Python object."""
     paths = [path for path in arguments.values() if path is not None]
-    tables = [options.values[name] for name in ("previous", "since") if name in options]
+    tables = [options.values[name] for name in ("previous", "since", "indicators") if name in options]
     if len(paths) == len(arguments) and all(isinstance(table, str) for table in tables):
         return command_line(command, paths, options)
     return python_call(command, [name if path is None else repr(path) for name, path in arguments.items()], options)

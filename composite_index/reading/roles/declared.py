@@ -62,16 +62,26 @@ def declared_roles(names: Sequence[str], source: str, options: Options, known: K
             raise UsageError(f"{option}: {quoted(name)} is also named as a label. Give it one role.")
         roles[name] = "number"
 
+    named_outright = _named_outright(options.columns, names)
+    if options.indicator_sheet:
+        from composite_index.reading.roles.listed import with_listed_roles
+        from composite_index.spec.sheet_matching import SheetMatch
+
+        match = SheetMatch(options.indicator_sheet, names)
+        roles |= with_listed_roles(match, roles, named_outright, options)
+        indicators = [name for name, role in roles.items() if role == "indicator"]
+        named_outright |= set(filter(match.is_named_outright, match.with_role("indicator", None)))
+
     clashing = sorted({*ids, *excluded, *keys}.intersection(known.needed))
     if clashing:
         raise UsageError(f"The model needs {listing(map(quoted, clashing))}, so it can't be a label or be excluded.")
     roles |= dict.fromkeys(needed, "indicator")
     by_column = {column: roles[name] for column, name in enumerate(names) if name in roles}
     required = {*needed, *(name for name, role in roles.items() if role == "number")}
-    swept = set(indicators) - _named_outright(options.columns, names) - required
+    swept = set(indicators) - named_outright - required
     return DeclaredRoles(
         by_column,
-        lists_indicators=bool(options.columns or known.needed),
+        lists_indicators=options.names_indicators or bool(known.needed),
         required=frozenset(column for column, name in enumerate(names) if name in required),
         swept=frozenset(column for column, name in enumerate(names) if name in swept and roles[name] == "indicator"),
     )

@@ -61,7 +61,7 @@ def _candidates(table: Table, spare: Spare, options: Options) -> tuple[dict[str,
     excluded = set() if reshaped else set(find_many(options.exclude, table.headers, "--exclude"))
     labels = {name: text for name, text in {**table.labels, **spare.labels}.items() if name not in excluded}
     numbers = {name: values for name, values in spare.numbers.items() if spans_years(summarise(values))}
-    if not options.columns and not reshaped:
+    if not options.names_indicators and not reshaped:
         numbers |= {name: table.numbers[name] for name in table.indicators if spans_years(table.summaries[name])}
     return labels, {name: values for name, values in numbers.items() if name not in excluded and _is_whole(values)}
 
