@@ -64,10 +64,20 @@ def varied(frame: pl.DataFrame, variant: str) -> pl.DataFrame:
     return frame
 
 
+def tree(width: int) -> pl.DataFrame:
+    """An indicator sheet of three levels: five indicators to a pillar, and the pillars in two sub-indices."""
+    indicators = [(f"x{number}", "indicator", f"pillar{number // 5}") for number in range(width)]
+    pillars = [(f"pillar{number}", "dimension", f"part{number % 2}") for number in range((width + 4) // 5)]
+    return pl.DataFrame(indicators + pillars, ["name", "role", "parent"], orient="row")
+
+
 def write(name: str, path: Path) -> None:
     """A name is SIZE[-VARIANT].FORMAT"""
     stem, kind = name.split(".", 1)
     size, _, variant = stem.partition("-")
+    if variant == "tree":
+        tree(SIZES[size][1]).write_csv(path)
+        return
     if size == "huge":
         with path.open("wb") as out:
             for part in range(10):

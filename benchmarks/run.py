@@ -58,6 +58,9 @@ FEATURES = [
             for method in ("scores", "rotated", "oecd")
         ),
         f"build big.csv {PLAIN} --dimension a=x0:x9 --dimension b=x10:x29",
+        f"build big.csv {PLAIN} --indicators big-tree.csv --normalise 1-100 --aggregate geometric",
+        f"build big.csv {PLAIN} --indicators big-tree.csv --normalise percentile",
+        f"build big-missing.csv {PLAIN} --missing available",
         f"build big-counts.csv {PLAIN} --per people --log x* --winsorize 0.01 --missing median --row-weight people",
         f"build big-panel.csv {PLAIN} --time year",
         f"build big.csv {PLAIN} --previous before.csv",
@@ -85,8 +88,14 @@ FEATURES = [
     ],
     [f"build wide.csv {PLAIN}", "pca wide.csv", f"build wide.csv {PLAIN} --report out.json"],
     *(
-        [f"build {name} {PLAIN}", f"robustness {name} {PLAIN}", f"robustness {name} {PLAIN} --vary rows"]
-        for name in ("survey.csv", "medium.csv")
+        [
+            f"build {name}.csv {PLAIN}",
+            f"build {name}.csv {PLAIN} --indicators {name}-tree.csv --normalise 0-100",
+            f"robustness {name}.csv {PLAIN}",
+            f"robustness {name}.csv {PLAIN} --vary rows",
+            f"robustness {name}.csv {PLAIN} --indicators {name}-tree.csv --normalise 0-100",
+        ]
+        for name in ("survey", "medium")
     ),
 ]
 SCALE = [
@@ -127,6 +136,11 @@ def check_same_index(paths: list[str]) -> None:
         sys.exit(f"The results differ: {paths}")
 
 
+def bare_build(path: str) -> str:
+    """The scripts drop incomplete rows. When that is most of them, cindex must be told to."""
+    return f"build {path} --retain kaiser{' --missing drop' if 'missing' in path else ''}"
+
+
 def peers(runs: int, only: str) -> None:
     print(
         "| Input | cindex | Memory | vs pandas + scikit-learn | vs pandas + numpy | vs Polars + numpy "
@@ -136,7 +150,7 @@ def peers(runs: int, only: str) -> None:
     for title, path in PEER_CASES.items():
         if only in title:
             pipe, path = (f"cat {path[2:]} | ", "-") if path.startswith("<") else ("", path)
-            commands = [f"{pipe}{CINDEX} build {path} --retain kaiser -o cindex.csv"]
+            commands = [f"{pipe}{CINDEX} {bare_build(path)} -o cindex.csv"]
             commands += [f"{pipe}{PYTHON} ../peers/with_{name}.py {path} {name}.csv" for name in names]
             (DATA / "cindex.csv").unlink(missing_ok=True)
             (ours, peak), *others = side_by_side(commands, runs * 3 if "small" in path else runs)
@@ -181,13 +195,19 @@ def against_build(groups: list[list[str]], runs: int, only: str) -> None:
                 )
 
 
+def has_the_options(cindex: str, line: str) -> bool:
+    """Whether another version knows each flag, and each way with gaps, that the line uses."""
+    help_text = subprocess.run(f"{cindex} {line.split()[0]} --help", shell=True, capture_output=True, text=True).stdout
+    return all(word in help_text for word in re.findall(r"--[\w-]+|(?<=--missing )\w+", line))
+
+
 def against_baseline(baseline: str, runs: int, only: str) -> None:
     """Times every case under this cindex and under another one, such as the last release."""
-    lines = [f"build {path} --retain kaiser -o out.csv" for path in PEER_CASES.values() if not path.startswith("<")]
+    lines = [f"{bare_build(path)} -o out.csv" for path in PEER_CASES.values() if not path.startswith("<")]
     lines += [line for group in FEATURES for line in group]
     print("| Command | Time | Baseline | Ratio | Memory | Baseline |\n|---|--:|--:|--:|--:|--:|")
     for line in dict.fromkeys(lines):
-        if not re.search(only, line):
+        if not re.search(only, line) or not has_the_options(baseline, line):
             continue
         if "model.json" in line or "before.csv" in line:
             side_by_side([f"{baseline} {MODEL}"], 1)  # both can read the older model

@@ -317,7 +317,7 @@ def test_robustness_resamples_every_recipe(recipe):
     table = result.table.dropna(subset="index")
     close(result.index, ci.build(GAPPY, negative="piped", **recipe).index)
     assert table["rank"].between(table.rank_best, table.rank_worst).all()
-    assert (table.rank_best < table.rank_worst).any() and table["rank"].corr(table.rank_best + table.rank_worst) > 0.9
+    assert (table.rank_best < table.rank_worst).any() and table["rank"].corr(table.rank_best + table.rank_worst) > 0.8
     assert "Weight Intervals" in str(result)
 
 

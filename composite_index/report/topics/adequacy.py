@@ -57,8 +57,14 @@ def _collinearity_lines(analysis: Analysis) -> list[str]:
 def adequacy_section(analysis: Analysis) -> Section:
     """The three statistics that reviewers ask for. In JSON one that is undefined is null, and `undefined` says why."""
     kmo, bartlett, alpha = analysis.kmo, analysis.bartlett, analysis.alpha
+    # Correlations from different rows are made consistent at the price of a singular matrix, which shows no relation.
+    is_repaired = analysis.spec.missing == "available" and isinstance(kmo, Undefined)
+    if is_repaired:
+        kmo = bartlett = Undefined("the correlations, each from the rows that have both indicators, are singular")
     negative = [name for name, sign in zip(analysis.names, analysis.directions, strict=True) if sign < 0]
-    lines = [_kmo_line(kmo), _bartlett_line(bartlett), _alpha_line(alpha, negative), *_collinearity_lines(analysis)]
+    lines = [_kmo_line(kmo), _bartlett_line(bartlett), _alpha_line(alpha, negative)]
+    if not is_repaired:
+        lines += _collinearity_lines(analysis)
     statistics = {"kmo": kmo, "bartlett": bartlett, "alpha": alpha}
     data = {
         "kmo": None if isinstance(kmo, Undefined) else kmo.overall,
@@ -66,7 +72,7 @@ def adequacy_section(analysis: Analysis) -> Section:
         "bartlett": None if isinstance(bartlett, Undefined) else bartlett._asdict(),
         "alpha": None if isinstance(alpha, Undefined) else alpha,
         "undefined": {name: value.reason for name, value in statistics.items() if isinstance(value, Undefined)},
-        "collinear": lambda: analysis.collinear,  # slow for a wide, short table, whose text does without it
+        "collinear": lambda: [] if is_repaired else analysis.collinear,  # slow for a wide, short table
     }
 
     def charts() -> list[Chart]:

@@ -7,6 +7,7 @@ import numpy as np
 from composite_index.arrays import Floats
 from composite_index.index.aggregation import AGGREGATORS
 from composite_index.index.model import Model
+from composite_index.index.preparation import denominators_of, logged_names
 from composite_index.index.scales import Scale
 from composite_index.phrases import counted, listing
 from composite_index.report.document import ByName, Chart, Item, Section, Topic
@@ -33,9 +34,21 @@ def _weights_grid(model: Model, shares: Floats) -> Grid:
         parents = {name: node.name for node in model.dimensions for name in node.children if isinstance(name, str)}
         columns["Dimension"] = ([parents.get(name, "") for name in model.names], TEXT_FORMAT)
     if model.units.keys() & set(model.names):
-        columns["Unit"] = ([model.units.get(name, "") for name in model.names], TEXT_FORMAT)
+        columns["Unit"] = (_units(model), TEXT_FORMAT)
     values = [list(row) for row in zip(*(cells for cells, _ in columns.values()), strict=True)]
     return Grid("Indicator", model.names, list(columns), values, [form for _, form in columns.values()])
+
+
+def _units(model: Model) -> list[str]:
+    """The units of the figures beside them, which are after any rate or log."""
+    denominators, logged = denominators_of(model.steps, model.names), logged_names(model.steps, model.names)
+    units = []
+    for name in model.names:
+        unit = model.units.get(name, "")
+        if unit and name in denominators:
+            unit = f"{unit} / {denominators[name]}"
+        units.append(f"ln({unit})" if unit and name in logged else unit)
+    return units
 
 
 def _normalising_columns(model: Model) -> dict[str, tuple[Sequence[Cell], str]]:
