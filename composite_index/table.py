@@ -71,6 +71,7 @@ class Table:
     notes: tuple[str, ...] = ()  # how it was read
     warnings: tuple[str, ...] = ()
     titles: Mapping[str, str] = field(default_factory=dict)  # by header, as Stata's and SPSS's variable labels give
+    reasons: Mapping[str, str] = field(default_factory=dict)  # by header, why a column is not an indicator
     sheets: tuple[str, ...] = ()  # the titles of all the worksheets, if the source is a workbook
     period: str | None = None  # the label that places repeat under, if they do
     key: tuple[str, ...] = ()  # the labels that then identify a place

@@ -20,6 +20,7 @@ from composite_index.report.topics.meaning import meaning
 from composite_index.workflows import apply as applying
 from composite_index.workflows import build as building
 from composite_index.workflows import explain as explaining
+from composite_index.workflows import init as drafting
 from composite_index.workflows import pca as analysing
 from composite_index.workflows import regress as regressing
 from composite_index.workflows import robustness as resampling
@@ -249,6 +250,26 @@ def read_table(data: Data, **options: Unpack[keywords.TableOptions]) -> Result:
         Its `table` has the labels and the indicators, without titles, notes and totals.
     """
     return Result(_perform(tidying.table, data, options))
+
+
+@with_options_of("init")
+def init(data: Data, **options: Unpack[keywords.InitOptions]) -> pd.DataFrame:
+    """Draft an indicator sheet, as `cindex init` does.
+
+    Parameters
+    ----------
+    data : DataFrame, str or path
+        A table as it was published.
+    **options
+        The flags of `cindex init`, with underscores.
+
+    Returns
+    -------
+    DataFrame
+        A row for each column, with a note on each guess. Review it, and pass it to `build` as `indicators`.
+    """
+    sheet = pd.DataFrame(_perform(drafting.init, data, options).draft.columns(), dtype=object)
+    return sheet.astype({"direction": "Int64", "weight": float, "low": float, "high": float})
 
 
 def load_model(path: Path) -> Model:

@@ -293,3 +293,29 @@ class TableOptions(TypedDict, total=False):
     time: Column
     key: Columns
     config: Path
+
+
+class InitOptions(TypedDict, total=False):
+    """The keywords of `init`."""
+
+    columns: Columns
+    id: Columns
+    exclude: Columns
+    where: Conditions
+    keep_totals: bool
+    sheet: str | float
+    header_row: int | str
+    last_row: int
+    transpose: bool
+    delimiter: str
+    decimal: Literal[".", ","]
+    encoding: str
+    na: Marks
+    zero: Marks
+    brackets: Literal["negative", "plain", "missing"]
+    real: float | Iterable[float]
+    long: Column
+    value: Column
+    time: Column
+    key: Columns
+    config: Path

@@ -182,6 +182,19 @@ def table() -> None:
     """
 
 
+@_command("data")
+def init() -> None:
+    """Draft an indicator sheet, to review and then give to build --indicators.
+
+    The sheet has a row for each column of DATA, with its role, its direction and a note on each guess. As .xlsx it has
+    drop-down lists. It never replaces a file.
+
+    \b
+    Example:
+      cindex init data.csv -o indicators.xlsx
+    """
+
+
 def main() -> None:
     """Run the `cindex` command."""
     # BLAS rounds differently for each number of threads, and its idle ones spin on cores that the parser needs.

@@ -69,6 +69,7 @@ def _guess_warnings(fit: Fit) -> list[str]:
     if high_is is None:
         lines[0] += " The data can't tell which end is good."
         lines.append(_flag_line("The other way", spec, names, -directions))
+    lines[0] += " Review them with cindex init."
     return ["\n".join(dict.fromkeys(lines))]
 
 

@@ -65,7 +65,7 @@ def _decimals_for(value: float | None, significant_digits: int) -> int:
     return max(0, significant_digits - 1 - math.floor(math.log10(abs(value))))
 
 
-def _write_cell(sheet: Worksheet, row: int, column: int, cell: Cell, style: Style = None) -> None:
+def write_cell(sheet: Worksheet, row: int, column: int, cell: Cell, style: Style = None) -> None:
     """Writes a number as a number and text as text, never as a formula or a link. A gap stays empty."""
     if not isinstance(cell, str):
         if cell is not None and not math.isnan(cell):
@@ -113,7 +113,7 @@ def _write_result_header(sheet: Worksheet, styles: _Styles, rows: Rows) -> list[
         widest_cell = max(map(cell_width, head.to_pylist())) if spec == TEXT_FORMAT else RESULT_NUMBER_WIDTH
         width = max(widest_cell + CELL_PADDING, cell_width(name) + FILTER_BUTTON_PADDING)
         sheet.set_column(column, column, min(WIDEST_RESULT_COLUMN, width))
-        _write_cell(sheet, 0, column, name, styles.heading(spec))
+        write_cell(sheet, 0, column, name, styles.heading(spec))
         column_styles.append(None if spec == TEXT_FORMAT else styles.number(spec))
     return column_styles
 
@@ -130,30 +130,30 @@ def _write_result(sheet: Worksheet, styles: _Styles, rows: Rows) -> None:
         columns = [column.to_pylist() for column in rows.columns(span)]
         for row, cells in enumerate(zip(*columns, strict=True), span.start + 1):
             for column, cell in enumerate(cells):
-                _write_cell(sheet, row, column, cell, column_styles[column])
+                write_cell(sheet, row, column, cell, column_styles[column])
 
 
 def _write_grid(sheet: Worksheet, styles: _Styles, top: int, grid: Grid) -> int:
     """Writes a table from the row `top` down. Returns the row for whatever follows it."""
-    _write_cell(sheet, top, 0, grid.corner or " ", styles.heading(TEXT_FORMAT))  # an empty cell would get no style
+    write_cell(sheet, top, 0, grid.corner or " ", styles.heading(TEXT_FORMAT))  # an empty cell would get no style
     for column, name in enumerate(grid.columns[:MOST_TABLE_COLUMNS]):
-        _write_cell(sheet, top, column + 1, name, styles.heading(grid.format(0, column)))
+        write_cell(sheet, top, column + 1, name, styles.heading(grid.format(0, column)))
     for row, cells in enumerate(grid.cells(len(grid.rows), MOST_TABLE_COLUMNS)):
-        _write_cell(sheet, top + row + 1, 0, grid.rows[row])
+        write_cell(sheet, top + row + 1, 0, grid.rows[row])
         for column, cell in enumerate(cells):
             spec = grid.format(row, column)
             style = styles.get(indent=1) if spec == TEXT_FORMAT else styles.number(spec, cell)
-            _write_cell(sheet, top + row + 1, column + 1, cell, style)
+            write_cell(sheet, top + row + 1, column + 1, cell, style)
     below = top + len(grid.rows) + 1
     if len(grid.columns) > MOST_TABLE_COLUMNS:
         omission = f"The first {MOST_TABLE_COLUMNS} columns are shown; --report FILE.json has them all."
-        _write_cell(sheet, below, 0, omission)
+        write_cell(sheet, below, 0, omission)
     return below + 1
 
 
 def _write_section(sheet: Worksheet, styles: _Styles, row: int, section: Section) -> int:
     """Writes a section from `row` down, without its bars. Returns the row for the next section."""
-    _write_cell(sheet, row, 0, section.title, styles.get(bold=True, font_size=13))
+    write_cell(sheet, row, 0, section.title, styles.get(bold=True, font_size=13))
     row += 1
     for item in section.items:
         if isinstance(item, Grid):
@@ -161,7 +161,7 @@ def _write_section(sheet: Worksheet, styles: _Styles, row: int, section: Section
         elif isinstance(item, str | Verbatim):
             lines = wrapped(item, SENTENCE_WIDTH).split("\n") if isinstance(item, str) else [item.text]
             for line in lines:
-                _write_cell(sheet, row, 0, line[:EXCEL_CHARACTERS])
+                write_cell(sheet, row, 0, line[:EXCEL_CHARACTERS])
                 row += 1
     return row + 1
 

@@ -15,7 +15,7 @@ from composite_index.reading.cell_remarks import cell_notes, cell_warnings
 from composite_index.reading.cells.tally import Tally
 from composite_index.reading.roles.declared import DeclaredRoles, Role
 from composite_index.reading.roles.inference import ColumnInference, ProvenMarks
-from composite_index.reading.roles.remarks import reading_notes, role_warnings
+from composite_index.reading.roles.remarks import reading_notes, role_reasons, role_warnings
 from composite_index.reading.scan import Scan, scan_sheet
 from composite_index.reading.sheet import PlainColumns, Sheet
 from composite_index.reading.where import RowFilter
@@ -29,6 +29,7 @@ class Columns(NamedTuple):
     roles: list[Role]
     notes: list[str]
     warnings: list[str]
+    reasons: dict[str, str]  # by header, why a column was not taken for an indicator
 
 
 class _Plan(NamedTuple):
@@ -75,7 +76,8 @@ def read_columns(sheet: Sheet, declared: DeclaredRoles, options: Options, row_fi
         CellCheck(inference, scan, plan.marks, row_filter).refuse_unreadable(plan.proven)
     roles = _without_footnotes(inference, plan.roles)
     notes = reading_notes(inference, plan.marks, plan.proven) + cell_notes(inference, plan.marks)
-    return Columns(scan, roles, notes, role_warnings(inference) + cell_warnings(inference, plan.marks, roles))
+    warnings = role_warnings(inference) + cell_warnings(inference, plan.marks, roles)
+    return Columns(scan, roles, notes, warnings, role_reasons(inference))
 
 
 def _make_plan(inference: ColumnInference) -> _Plan:

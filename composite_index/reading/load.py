@@ -113,6 +113,7 @@ def read_sheet(
         notes=tuple(notes),
         warnings=tuple(warnings),
         titles=dict(sheet.metadata.titles),
+        reasons=columns.reasons,
         sheets=sheet.metadata.sheets,
     )
     unnamed = {sheet.names[column] for column in sheet.unnamed if column not in declared.roles}

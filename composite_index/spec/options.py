@@ -12,7 +12,7 @@ from composite_index.spec.declaration import Option, OptionSet
 if TYPE_CHECKING:
     from composite_index.spec.indicator_sheet import IndicatorSheet
 
-ALL = ("build", "pca", "regress", "apply", "explain", "robustness", "table")
+ALL = ("build", "pca", "regress", "apply", "explain", "robustness", "table", "init")
 REPORTING = ("build", "pca", "regress", "apply", "explain", "robustness")
 FITTING = ("build", "pca", "regress", "robustness")
 INDEXING = ("build", "robustness")
@@ -44,7 +44,7 @@ class ColumnsAndRows(OptionSet):
     columns = Option(
         kinds.Columns(may_be_empty=False),
         (),
-        (*FITTING, "table"),
+        (*FITTING, "table", "init"),
         "The indicators. Default: every column of numbers that measures something.",
         needs_rows=True,
     )
@@ -285,7 +285,7 @@ class OverTime(OptionSet):
     time = Option(
         kinds.Column(),
         None,
-        (*FITTING, "table"),
+        (*FITTING, "table", "init"),
         "The period. One scale for all, and ranks within each.",
         needs_rows=True,
     )
@@ -374,7 +374,7 @@ class Output(OptionSet):
     format = Option(
         kinds.Choice("csv", "tsv", "json", "table", "markdown", "xlsx", "parquet"),
         None,
-        ALL,
+        (*REPORTING, "table"),
         "The result's format.",
         needs_rows=True,
         shell_only=True,

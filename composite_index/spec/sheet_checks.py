@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from composite_index.errors import ColumnList, UsageError
 from composite_index.names import folded, is_one_slip_from, is_result_column
 from composite_index.phrases import listing, quoted
-from composite_index.spec.indicator_sheet import Mistake, SheetRow
+from composite_index.spec.indicator_sheet import MOST_MISTAKES_SHOWN, Mistake, SheetRow
 from composite_index.spec.options import Options
 from composite_index.spec.recipe_kinds import AS_IT_IS
 from composite_index.spec.sheet_matching import SheetMatch
@@ -30,7 +30,9 @@ def check_sheet(match: SheetMatch, indicators: Sequence[str], options: Options) 
             mistakes += map(row.mistake, row.bad_cells.values())
     needs_directions = sheet.has_directions and "negative" not in options and not options.all_positive
     for row in in_use.values():
-        mistakes += map(row.mistake, _indicator_problems(row, match, needs_directions))
+        mistakes += map(row.mistake, _indicator_problems(row, match))
+    if needs_directions:
+        mistakes += _missing_directions(list(in_use.values()))
     if sheet.describes_index:
         for key, row in match.dimensions.items():
             mistakes += map(row.mistake, _dimension_problems(row, is_index=key == match.index_key))
@@ -62,10 +64,23 @@ def _name_is_taken(dimension: SheetRow) -> str:
     return f"the result already has a column {quoted(dimension.name)}. Give the dimension another name."
 
 
-def _indicator_problems(row: SheetRow, match: SheetMatch, needs_direction: bool) -> Iterator[str]:
+def _missing_directions(rows: Sequence[SheetRow]) -> Iterator[Mistake]:
+    """One mistake for them all, since a fresh draft may have many."""
+    undirected = sorted(
+        (row for row in rows if row.direction is None and "direction" not in row.bad_cells),
+        key=lambda row: row.position,
+    )
+    if not undirected:
+        return
+    first, *others = undirected
+    problem = f"{quoted(first.name)} has no direction."
+    if others:
+        problem += f" Nor has {listing((f'{quoted(row.name)} ({row.place})' for row in others), MOST_MISTAKES_SHOWN)}."
+    yield first.mistake(f"{problem} Write 1 if more is better or -1 if it is worse, or give it another role.")
+
+
+def _indicator_problems(row: SheetRow, match: SheetMatch) -> Iterator[str]:
     name = quoted(row.name)
-    if needs_direction and row.direction is None and "direction" not in row.bad_cells:
-        yield f"{name} has no direction. Write 1 if more is better or -1 if it is worse, or set its role to unused."
     if row.per and row.per not in match.denominators:
         yield f"under per, {match.no_such_column(row.per)}"
     elif row.per:

@@ -15,6 +15,7 @@ from composite_index.table import Table, spread_sample
 
 FOLLOWS = 0.95  # at this rank correlation, the index says next to nothing that the population doesn't
 ONLY_COUNTS_FOLLOW = 0.9  # if every indicator is a count of people, the rest is noise and no sign of a measure
+RISES_WITH_SIZE = 0.7  # incomes and densities are higher in large places too, but seldom follow them so closely
 LARGEST_PERCENTAGE = 100  # whole numbers that stay below this may be percentages, not counts
 HOLDS_THE_REST = 0.98  # the share of rows in which a count is no larger than the population
 FEWEST_INDICATORS = 3  # the population, and two rates to make an index of
@@ -47,6 +48,21 @@ def check_not_by_size(table: Table, index: Floats) -> None:
                 _cure(table, population, counts),
                 {"columns": column_list(table.indicators, table.headers)},
             )
+
+
+def counts_beside_population(table: Table) -> tuple[str | None, list[str]]:
+    """Return the indicator that is headed as the population, if any is, and the counts that rise with it."""
+    if not table.indicators:
+        return None, []
+    glance = Glance.at(table)
+    is_count = glance.whole & (glance.low >= 0) & (glance.high > LARGEST_PERCENTAGE)
+    counts = [name for name, counted in zip(glance.names, is_count, strict=True) if counted]
+    if not headed_as_population(counts):
+        return None, []
+    population = _populations(table, glance, counts)[0]
+    sizes = table.numbers[population]
+    others = [name for name in counts if name != population]
+    return population, [name for name in others if _rank_correlation(table.numbers[name], sizes) > RISES_WITH_SIZE]
 
 
 def headed_as_population(headers: Sequence[str]) -> list[str]:

@@ -1,10 +1,13 @@
 """Where a run's outputs go, and the guards on that."""
 
+import os
 from collections.abc import Sequence
 
 from composite_index.errors import UsageError
 from composite_index.output import files, formats
 from composite_index.spec.options import OPTIONS, Options
+
+SHEET_EXTENSIONS = (".xlsx", ".csv", ".tsv", ".json", ".parquet")  # those that --indicators can read back
 
 
 def result_path(command: str, options: Options, in_python: bool) -> str | None:
@@ -24,6 +27,8 @@ def check_destinations(command: str, options: Options, inputs: Sequence[str], in
     """Refuse an output that has no format, would replace an input or another output, or can't be written."""
     result = result_path(command, options, in_python)
     if result is not None:
+        if command == "init":
+            _check_sheet_format(result)
         formats.result_format(result, options.format)
     elif not in_python:
         _check_without_rows(options)
@@ -39,6 +44,15 @@ def check_not_inputs(result: str | None, others: Sequence[str], options: Options
     files.check_targets(others if result is None else [result, *others], inputs)
     if isinstance(options.previous, str):
         files.check_targets(others, [options.previous])
+
+
+def _check_sheet_format(path: str) -> None:
+    stem, extension = os.path.splitext(path)
+    if extension.lower() not in SHEET_EXTENSIONS and not files.is_stream(path):
+        raise UsageError(
+            f"--output {path}: a sheet is written as one of {' '.join(SHEET_EXTENSIONS)}.",
+            *formats.new_file_cures("output", stem, "xlsx"),
+        )
 
 
 def _check_without_rows(options: Options) -> None:

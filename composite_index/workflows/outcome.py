@@ -3,10 +3,11 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 from composite_index.index.scoring import Scores
 from composite_index.output.files import Writer
+from composite_index.output.formats import write_result
 from composite_index.report.document import Report, Section
 from composite_index.report.rows import Rows
 from composite_index.spec.options import Options
@@ -25,6 +26,10 @@ class Outcome:
     def own_outputs(self, options: Options) -> list[tuple[str, Writer]]:
         """Return the files that only this command writes."""
         return []
+
+    def result_writer(self, kind: str, rows: Rows) -> Writer:
+        """Return what writes the rows in a format that `formats.result_format` gave."""
+        return partial(write_result, rows, self.report, kind)
 
     def check_replaces(self, path: str) -> None:
         """Raise if the rows must not replace the file at `path`."""

@@ -40,7 +40,7 @@ def publish(outcome: Outcome, options: Options, result: str | None, printed: Seq
     if result is not None:
         outcome.check_replaces(result)
         result_format = formats.result_format(result, options.format)
-        outputs.append((result, partial(formats.write_result, rows_of(outcome), report, result_format)))
+        outputs.append((result, outcome.result_writer(result_format, rows_of(outcome))))
     if options.plots:
         outputs += _plot_files(report, options.plots, options.plot_format)
         # Only now are the charts' names known. A file that doesn't exist yet is no input.

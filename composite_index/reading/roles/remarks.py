@@ -45,6 +45,16 @@ def reading_notes(inference: ColumnInference, marks: Mapping[int, str], proven: 
     return notes
 
 
+def role_reasons(inference: ColumnInference) -> dict[str, str]:
+    """Say, by header, why columns that may hold numbers were not taken for indicators."""
+    names, metadata = inference.sheet.names, inference.sheet.metadata
+    reasons = {names[column]: f"It looks like a code ({code.reason})." for column, code in inference.codes.items()}
+    reasons |= {names[column]: "It holds footnote marks." for column in inference.footnotes}
+    reasons |= dict.fromkeys(metadata.nominal, "It is recorded as categories with no order.")
+    reasons |= dict.fromkeys(metadata.hidden, "It is hidden in the workbook.")
+    return reasons
+
+
 def role_warnings(inference: ColumnInference) -> list[str]:
     """Warn of each inferred role that may be wrong, with the flag that settles it."""
     if inference.declared.lists_indicators:

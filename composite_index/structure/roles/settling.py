@@ -1,6 +1,7 @@
 """Sets aside the columns that are not indicators, when the user has not named the indicators."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from composite_index.arrays import Floats
@@ -84,6 +85,8 @@ def _set_aside(table: Table, unused: Mapping[str, Sequence[str]], labels: Mappin
         described.append(f"{kind} ({listing(names, MOST_NAMED)})")
     cells = {name: Cells(table.numbers[name]).as_text() for name, kind in kind_of.items() if kind in labels}
     table = table.with_labels(cells).without_numbers(kind_of)
+    reasons = {name: f"It looks like {kind}." for name, kind in kind_of.items()}
+    table = replace(table, reasons={**table.reasons, **reasons})
     return table.warned(
         f"Not used as indicators, since they look like {'; '.join(described)}. To use any, name it in --columns."
     )

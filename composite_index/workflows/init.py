@@ -1,0 +1,112 @@
+"""`init`: draft an indicator sheet for the analyst to review."""
+
+import os
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from composite_index import arrow
+from composite_index.errors import UsageError
+from composite_index.index.directions import DEPRIVATION_SHARE
+from composite_index.output import files
+from composite_index.output.files import Writer
+from composite_index.phrases import counted, listing
+from composite_index.report.document import Section, Topic, Verbatim
+from composite_index.report.rows import Rows
+from composite_index.spec.options import OPTIONS
+from composite_index.spec.spelling import command_line
+from composite_index.structure.table import read_table
+from composite_index.table import Table
+from composite_index.workflows.drafting import Draft, draft_sheet
+from composite_index.workflows.outcome import Outcome, make_report
+from composite_index.workflows.run import Run
+from composite_index.workflows.stops import looking_ahead
+
+STAND_IN = "indicators.csv"  # for the path of a sheet that went to standard output
+
+
+@dataclass(frozen=True)
+class InitOutcome(Outcome):
+    """A drafted sheet."""
+
+    draft: Draft
+
+    def result_writer(self, kind: str, rows: Rows) -> Writer:
+        """Return the writer of the sheet. As a workbook, it is a form to fill in."""
+        if kind != "xlsx":
+            return super().result_writer(kind, rows)
+        from composite_index.output.sheet_workbook import write_sheet_workbook
+
+        return partial(write_sheet_workbook, self.draft.columns())
+
+    def check_replaces(self, path: str) -> None:
+        """Refuse to replace any file, even one that has appeared since the run began."""
+        _check_is_new(path)
+
+
+def init(run: Run) -> InitOutcome:
+    """Read a table as `build` would, and draft a row for each of its columns."""
+    options = run.options
+    if options.output:
+        _check_is_new(options.output)
+    table = looking_ahead(partial(read_table, run.source), run.source, options)
+    draft = draft_sheet(table, options)
+    report = make_report(run, "Indicator sheet", table.source, partial(_sections, run, draft), table.warnings)
+    return InitOutcome(run, report, partial(_as_rows, draft), None, draft)
+
+
+def _check_is_new(path: str) -> None:
+    if os.path.isfile(path) and os.path.getsize(path) and not files.is_stream(path):
+        stem, extension = os.path.splitext(path)
+        new_path = f"{stem}_new{extension}"
+        raise UsageError(
+            f"{path} exists, and a draft never replaces a sheet that may have been reviewed. Delete it, or choose "
+            "another name.",
+            *([] if os.path.lexists(new_path) else [{"output": new_path}]),
+        )
+
+
+def _as_rows(draft: Draft) -> Rows:
+    cells = {
+        name: arrow.from_strings(["" if cell is None else str(cell) for cell in column])
+        for name, column in draft.columns().items()
+    }
+    records = np.arange(len(draft.rows))
+    return Rows(Table(draft.table.source, tuple(cells), cells, {}, {}, (), records, draft.table.locate), {})
+
+
+def _sections(run: Run, draft: Draft) -> list[Section]:
+    table, rows, indicators = draft.table, draft.rows, draft.indicators
+    lines = [f"Read {counted(table.rows, 'row')} from {table.source}.", *table.notes]
+    for role, heading in (("indicator", "Indicators"), ("label", "Labels"), ("unused", "Unused")):
+        names = [name for name, row in rows.items() if row.role == role]
+        if names:
+            lines.append(f"{heading} ({len(names):,}): {listing(names)}.")
+
+    steps: list[str | Verbatim] = [
+        "Check each role and direction: 1 means that more is better. The notes give reasons."
+    ]
+    undirected = [name for name in indicators if rows[name].direction is None]
+    if undirected:
+        steps.append(f"Fill in the direction of {counted(len(undirected), 'indicator')}: {listing(undirected)}.")
+    if sum(rows[name].direction == -1 for name in indicators) >= DEPRIVATION_SHARE * len(indicators):
+        steps.append("A high index will mean better off. For an index of deprivation, reverse every direction.")
+    if draft.missing:
+        steps.append(f"Most rows have a gap, so the command below fills gaps with the {draft.missing}.")
+    path = run.options.output
+    if path is None or files.is_stream(path):
+        path = STAND_IN
+        steps.append(f"Save the sheet as {path}.")
+    steps += ["Then build the index:", Verbatim(_build_line(run, draft, path))]
+    return [Section("Data", Topic.INPUT, lines, {}), Section("Next", Topic.INPUT, steps, {})]
+
+
+def _build_line(run: Run, draft: Draft, sheet_path: str) -> str:
+    """The command that builds from the sheet, with the options that the sheet does not take over."""
+    options = run.options
+    taken_over = ["columns", *(name for name in options if OPTIONS[name].shell_only)]
+    if options.long is None and not options.transpose:  # else it may name a column that the reshaped table lacks
+        taken_over.append("id")
+    options = options.without(taken_over).replace(indicators=sheet_path, missing=draft.missing)
+    return command_line("build", run.inputs[:1], options)  # the data is the first input
