@@ -17,7 +17,7 @@ SHORTEST_MISTYPED = 5  # letters; shorter names, such as codes, often differ by 
 MOST_PARENTS_COMPARED = 200  # the search for a mistyped one takes time in the square of this
 FEWEST_BLOCKS = 2  # one dimension of one indicator is no pattern
 _OF_INDICATORS = ("per", "log", "low", "high", "valid")
-_NUMBERING = re.compile(r"\d+|(?<![^\W_])([^\W_]|[ivx]+)(?![^\W_])|(?<=[a-z])[A-Z]$")  # as in "Pillar 2", "B" or "IV"
+_NUMBERING = re.compile(r"\d+|(?<![^\W_])([^\W_]|[ivxIVX]+)(?![^\W_])|(?<=[a-z])[A-Z]$")  # as in "Pillar 2", "B" or "IV"
 
 
 def check_sheet(match: SheetMatch, indicators: Sequence[str], options: Options) -> None:
@@ -36,6 +36,9 @@ def check_sheet(match: SheetMatch, indicators: Sequence[str], options: Options) 
     if sheet.describes_index:
         for key, row in match.dimensions.items():
             mistakes += map(row.mistake, _dimension_problems(row, is_index=key == match.index_key))
+        for row in in_use.values():  # only --columns can bring a row into use whose parent is no dimension
+            if row.parent and folded(row.parent) not in match.dimensions:
+                mistakes.append(row.mistake(f"no indicator has the parent {quoted(row.parent)}. Make this row one."))
         mistakes += [*_wrong_parents(match), *_circles(match), *_empty_dimensions(match)]
         mistakes += [*_mistyped_parents(match), *_parents_not_filled_down(match)]
         if not (options.weights or options.dimension or options.dimension_weights):

@@ -29,8 +29,7 @@ def tree_of(match: SheetMatch, indicators: Sequence[str]) -> DimensionSpec:
     indicators_in: dict[str | None, list[str]] = {}
     for name in indicators:
         parent = match.parent_of(match.columns[name]) if name in match.columns else None
-        # A row that only --columns brings into use may name a parent that nothing else does.
-        indicators_in.setdefault(parent if parent in match.dimensions else None, []).append(name)
+        indicators_in.setdefault(parent, []).append(name)
     dimensions_in: dict[str | None, list[str]] = {}
     for key, row in sorted(match.dimensions.items(), key=lambda item: item[1].position):
         if key != match.index_key:

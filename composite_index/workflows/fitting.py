@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -53,6 +53,8 @@ def read_and_specify(source: Source, options: Options, added_columns: Sequence[s
     if not options.names_indicators and "missing" not in options:
         check_enough_scored(table)
     spec = compile_spec(options, table.headers, table.indicators, added_columns, list(table.labels))
+    if spec.titles:  # they help to guess directions, as a Stata file's labels do
+        table = replace(table, titles={**table.titles, **spec.titles})
     if table.period and spec.time is None:
         spec = spec._replace(time=table.period, key=spec.key or table.key)
         latest = Periods.of(table, table.period).names[-1]

@@ -11,7 +11,7 @@ from composite_index.errors import UsageError
 from composite_index.index.directions import DEPRIVATION_SHARE
 from composite_index.output import files
 from composite_index.output.files import Writer
-from composite_index.phrases import counted, listing
+from composite_index.phrases import counted, listing, shortened
 from composite_index.report.document import Section, Topic, Verbatim
 from composite_index.report.rows import Rows
 from composite_index.spec.options import OPTIONS
@@ -76,20 +76,24 @@ def _as_rows(draft: Draft) -> Rows:
     return Rows(Table(draft.table.source, tuple(cells), cells, {}, {}, (), records, draft.table.locate), {})
 
 
+def _few(names: list[str]) -> str:
+    return listing(map(shortened, names))
+
+
 def _sections(run: Run, draft: Draft) -> list[Section]:
     table, rows, indicators = draft.table, draft.rows, draft.indicators
     lines = [f"Read {counted(table.rows, 'row')} from {table.source}.", *table.notes]
     for role, heading in (("indicator", "Indicators"), ("label", "Labels"), ("unused", "Unused")):
         names = [name for name, row in rows.items() if row.role == role]
         if names:
-            lines.append(f"{heading} ({len(names):,}): {listing(names)}.")
+            lines.append(f"{heading} ({len(names):,}): {_few(names)}.")
 
     steps: list[str | Verbatim] = [
         "Check each role and direction: 1 means that more is better. The notes give reasons."
     ]
     undirected = [name for name in indicators if rows[name].direction is None]
     if undirected:
-        steps.append(f"Fill in the direction of {counted(len(undirected), 'indicator')}: {listing(undirected)}.")
+        steps.append(f"Fill in the direction of {counted(len(undirected), 'indicator')}: {_few(undirected)}.")
     if sum(rows[name].direction == -1 for name in indicators) >= DEPRIVATION_SHARE * len(indicators):
         steps.append("A high index will mean better off. For an index of deprivation, reverse every direction.")
     if draft.missing:
