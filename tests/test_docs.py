@@ -82,6 +82,6 @@ def test_the_generated_files_are_current():
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_and_flags_exist(page):
     text = page.read_text("utf-8")
-    assert all((page.parent / link).exists() for link in re.findall(r"\]\(([\w./]+)", text))
+    assert all((page.parent / link).exists() for link in re.findall(r"\]\(([\w./-]+)", text))
     flags = {flag.replace("-", "_") for flag in re.findall(r"(?<![\w-])--([a-z][\w-]*)", text)}
     assert flags <= {*OPTIONS, "help", "runs", "only", "baseline"}

@@ -1,6 +1,7 @@
 """A drafted indicator sheet as a workbook that is ready to fill in."""
 
 import io
+import textwrap
 from collections.abc import Mapping, Sequence
 from typing import BinaryIO
 
@@ -15,6 +16,8 @@ SPARE_ROWS = 200  # under the draft, where the lists still work; dimensions get 
 WIDEST_NAMES = 50  # characters; longer ones wrap, or they would push the notes off the screen
 WIDTHS = {"title": 16, "unit": 8, "role": 11, "parent": 13, "direction": 10, "per": 12, "note": 75}
 NARROW = 7  # for a short number, or yes or no
+LINE_HEIGHT = 15  # points, for the default font
+MOST_LINES = 27  # Excel allows no taller row
 NUMBER_COLUMNS = ("direction", "weight", "low", "high")
 
 # A spreadsheet shows these when a cell of the column is selected. Excel takes 255 characters at most.
@@ -53,6 +56,7 @@ def write_sheet_workbook(columns: Mapping[str, Sequence[str | int | None]], stre
         for row, cell in enumerate(cells, 1):
             write_cell(sheet, row, position, cell, style)
         _add_choices(sheet, position, name, n_rows)
+    _fit_rows(sheet, columns)
 
     role, direction = (list(columns).index(name) for name in ("role", "direction"))
     is_open = f'=AND(${xl_col_to_name(role)}2="indicator",${xl_col_to_name(direction)}2="")'
@@ -69,6 +73,15 @@ def write_sheet_workbook(columns: Mapping[str, Sequence[str | int | None]], stre
 def _width(name: str, cells: Sequence[str | int | None]) -> int:
     widest = max(cell_width(str(cell or "")) for cell in (name, *cells)) + CELL_PADDING
     return max(WIDTHS.get(name, NARROW), min(WIDEST_NAMES, widest))
+
+
+def _fit_rows(sheet: Worksheet, columns: Mapping[str, Sequence[str | int | None]]) -> None:
+    """Make each row as tall as its wrapped text, which LibreOffice doesn't do by itself."""
+    widths = [_width(name, cells) for name, cells in columns.items()]
+    for row, cells in enumerate(zip(*columns.values(), strict=True), 1):
+        n_lines = max(len(textwrap.wrap(str(cell or ""), width)) for cell, width in zip(cells, widths, strict=True))
+        if n_lines > 1:
+            sheet.set_row(row, LINE_HEIGHT * min(n_lines, MOST_LINES))
 
 
 def _add_choices(sheet: Worksheet, position: int, name: str, n_rows: int) -> None:

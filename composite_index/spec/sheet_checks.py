@@ -17,7 +17,8 @@ SHORTEST_MISTYPED = 5  # letters; shorter names, such as codes, often differ by 
 MOST_PARENTS_COMPARED = 200  # the search for a mistyped one takes time in the square of this
 FEWEST_BLOCKS = 2  # one dimension of one indicator is no pattern
 _OF_INDICATORS = ("per", "log", "low", "high", "valid")
-_NUMBERING = re.compile(r"\d+|(?<![^\W_])([^\W_]|[ivxIVX]+)(?![^\W_])|(?<=[a-z])[A-Z]$")  # as in "Pillar 2", "B" or "IV"
+# As in "Pillar 2", "Pillar B" or "Part IV".
+_NUMBERING = re.compile(r"\d+|(?<![^\W_])([^\W_]|[ivxIVX]+)(?![^\W_])|(?<=[a-z])[A-Z]$")
 
 
 def check_sheet(match: SheetMatch, indicators: Sequence[str], options: Options) -> None:
