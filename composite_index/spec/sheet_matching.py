@@ -39,7 +39,9 @@ class SheetMatch:
         self.denominators: dict[str, str] = {}
         self.unmatched: list[SheetRow] = []
         self.mistakes: list[Mistake] = []
-        self._header_set = set(headers)
+        self._headers_by_key: dict[str, list[str]] = {}
+        for header in headers:
+            self._headers_by_key.setdefault(folded(header), []).append(header)
         self._guesses_left = MOST_GUESSES
 
         for per in {row.per for row in sheet.rows if row.per}:
@@ -80,14 +82,17 @@ class SheetMatch:
             return f"the table has no column {quoted(name)}. Did you mean {' or '.join(map(quoted, similar))}?"
         return f"the table has no column {quoted(name)}. Its columns are: {listing(self.headers)}."
 
+    def _namesakes(self, name: str) -> list[str]:
+        return same_name(name, self._headers_by_key.get(folded(name), []))
+
     def _matches(self, name: str) -> list[str]:
-        return [name] if name in self._header_set else matching_names(name, self.headers)
+        return self._namesakes(name) or matching_names(name, self.headers)
 
     def _sort_rows(self) -> None:
         parents = {folded(row.parent) for row in self.sheet.rows if row.parent}
         globs = []
         for row in self.sheet.rows:
-            namesakes = [row.name] if row.name in self._header_set else same_name(row.name, self.headers)
+            namesakes = self._namesakes(row.name)
             if row.role == "dimension" or (row.role is None and not namesakes and folded(row.name) in parents):
                 self._add_dimension(row._replace(role="dimension"))
             elif len(namesakes) == 1:
