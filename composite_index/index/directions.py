@@ -22,8 +22,8 @@ def with_directions(spec: IndexSpec, eigen: Eigenanalysis, n_rows: int | None, t
     """
     if spec.directions_declared or spec.guess:
         return spec
-    by_name = _read_names(eigen.names, titles)
-    goodness, is_oriented = _goodness(by_name, eigen, n_rows or np.inf)
+    by_name = read_names(eigen.names, titles)
+    goodness, is_oriented = goodness_of(by_name, eigen, n_rows or np.inf)
     if METHODS[spec.method].signed_by_components:  # the first component's printed sign says which way is up
         turned = bool(goodness @ eigen.vectors[:, 0] < -ROUNDING)
     else:
@@ -37,7 +37,7 @@ def with_directions(spec: IndexSpec, eigen: Eigenanalysis, n_rows: int | None, t
     return spec._replace(indicators=indicators, guess=DirectionGuess(by_name, high_is if is_oriented else None))
 
 
-def _read_names(names: Sequence[str], titles: Mapping[str, str]) -> dict[str, int]:
+def read_names(names: Sequence[str], titles: Mapping[str, str]) -> dict[str, int]:
     """1 or -1 for each name that says whether more is better."""
     from composite_index.structure.directions import direction_of_name
 
@@ -50,7 +50,7 @@ def _read_names(names: Sequence[str], titles: Mapping[str, str]) -> dict[str, in
     return by_name
 
 
-def _goodness(by_name: Mapping[str, int], eigen: Eigenanalysis, n_rows: float) -> tuple[Floats, bool]:
+def goodness_of(by_name: Mapping[str, int], eigen: Eigenanalysis, n_rows: float) -> tuple[Floats, bool]:
     """1 for each good thing, -1 for each bad one and 0 where nothing tells; and whether names say which is which."""
     named = np.array([by_name.get(name, 0) for name in eigen.names], float)
     sides = _sides(eigen, n_rows)

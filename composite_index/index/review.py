@@ -92,7 +92,7 @@ def _declared_direction_warnings(fit: Fit) -> list[str]:
                 opposed.append(f"{name} (r = {r:.2f})")
     if opposed:
         warnings.append(
-            f"As directed, these run strongly against the other indicators: {listing(opposed)}. Check --negative."
+            f"As directed, these run strongly against the other indicators: {listing(opposed)}. Check their directions."
         )
     contrary = negative_names(names, fit.model.weights * fit.directions + SAME_WEIGHT)
     if contrary:

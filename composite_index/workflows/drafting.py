@@ -8,7 +8,7 @@ import numpy as np
 
 from composite_index.analysis.advice import HEAVY_SKEW
 from composite_index.errors import DataError
-from composite_index.index.directions import _goodness, _read_names, against_the_rest
+from composite_index.index.directions import goodness_of, read_names, against_the_rest
 from composite_index.index.fitting import fit
 from composite_index.index.sample import Sample, check_enough_indicators, take_sample
 from composite_index.names import find_many, find_present
@@ -164,11 +164,11 @@ def _specify_and_sample(draft: Draft, options: Options) -> tuple[IndexSpec, Samp
 
 def _guess_directions(draft: Draft, sample: Sample | None) -> None:
     names = draft.indicators
-    by_name = _read_names(names, draft.table.titles)
+    by_name = read_names(names, draft.table.titles)
     goodness, is_oriented = np.array([by_name.get(name, 0) for name in names], float), False
     opposition = np.full(len(names), np.nan)
     if sample:
-        goodness, is_oriented = _goodness(by_name, sample.eigen, sample.effective_rows)
+        goodness, is_oriented = goodness_of(by_name, sample.eigen, sample.effective_rows)
     if sample and is_oriented:
         opposition = against_the_rest(sample.moments.correlation, goodness, sample.effective_rows)
     for name, side, r_with_rest in zip(names, goodness.tolist(), opposition.tolist(), strict=True):
