@@ -56,6 +56,27 @@ def spread_sample(values: NDArray[Any], size: int = 20_000) -> NDArray[Any]:
     return values[::step]
 
 
+class JoinedSource(NamedTuple):
+    """One source's part in a joined table."""
+
+    name: str
+    origin: str  # its file, as messages name it
+    key: tuple[str, ...]
+    columns: tuple[str, ...]  # of numbers
+    is_dated: bool
+    n_places: int
+    n_matched: int  # of its places, those that no source of numbers lacks
+    lacking: list[str]  # the places that only others have
+
+
+class Join(NamedTuple):
+    """How a table was put together from its sources and their periods."""
+
+    sources: tuple[JoinedSource, ...]
+    periods: list[str]
+    latest: Mapping[str, Ints]  # under --latest, the period of each column's value in each record, or -1
+
+
 @dataclass(frozen=True)
 class Table:
     """The columns that were read from one source, all of one length, and where each row came from."""
@@ -76,6 +97,8 @@ class Table:
     period: str | None = None  # the label that places repeat under, if they do
     key: tuple[str, ...] = ()  # the labels that then identify a place
     totals: "Table | None" = None  # the rows that were left out because they contain others
+    join: Join | None = None
+    unmatched: Mask | None = None  # the rows whose place some source lacks; they are never scored
 
     @property
     def rows(self) -> int:
@@ -122,6 +145,7 @@ class Table:
             numbers=numbers,
             summaries=summarise_all(numbers),
             records=self.records[rows],
+            unmatched=None if self.unmatched is None else self.unmatched[rows],
         )
 
     def with_labels(self, cells: Mapping[str, Text]) -> "Table":
@@ -159,6 +183,13 @@ def group_codes(codes: Sequence[Ints], rows: int) -> Ints:
         levels = column.max(initial=0) + 1
         groups = _codes_by_appearance(groups * levels + column)
     return groups
+
+
+def first_rows(codes: Ints, n_codes: int | None = None) -> Ints:
+    """The row on which each code first appears, or -1 for one of `n_codes` that never does."""
+    rows = np.full(int(codes.max()) + 1 if n_codes is None else n_codes, -1)
+    rows[codes[::-1]] = np.arange(len(codes))[::-1]
+    return rows
 
 
 def first_repeat(keys: Ints) -> tuple[int, int] | None:

@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 
 from composite_index.cli.commands import cindex
-from composite_index.spec.options import ALL, OPTIONS, options_of
+from composite_index.spec.commands import ALL
+from composite_index.spec.options import OPTIONS, options_of
 
 ROOT = Path(__file__).resolve().parent.parent
 SOURCE_NOTE = "Written by `make docs`. Edit composite_index/spec/options.py instead."

@@ -12,7 +12,7 @@ import pandas as pd
 from composite_index.api import keywords
 from composite_index.api.docstrings import with_options_of
 from composite_index.api.results import FittedRanking, PcaResult, Ranking, RegressionResult, Result, RobustnessResult
-from composite_index.api.types import Column, Data, Path
+from composite_index.api.types import Column, Data, Path, Sources
 from composite_index.errors import CindexWarning
 from composite_index.index.model_file import SavedModel
 from composite_index.parallel import one_blas_thread
@@ -34,7 +34,10 @@ AnyOutcome = TypeVar("AnyOutcome", bound=Outcome)
 
 
 def _perform(
-    workflow: Callable[[running.Run], AnyOutcome], data: Data, options: Mapping[str, Any], model: "Model | None" = None
+    workflow: Callable[[running.Run], AnyOutcome],
+    data: Sources,
+    options: Mapping[str, Any],
+    model: "Model | None" = None,
 ) -> AnyOutcome:
     """Run the command that `workflow` is named after, and issue its warnings."""
     values = {name: value.table if isinstance(value, Result) else value for name, value in options.items()}
@@ -87,13 +90,13 @@ class Model:
 
     @with_options_of("apply")
     def apply(
-        self, data: Data, *, previous: Data | Result | None = None, **options: Unpack[keywords.ApplyOptions]
+        self, data: Sources, *, previous: Data | Result | None = None, **options: Unpack[keywords.ApplyOptions]
     ) -> Ranking:
         """Score new rows, refitting nothing.
 
         Parameters
         ----------
-        data : DataFrame, str or path
+        data : DataFrame, str or path, or a list or a dict of them
             A table with the model's columns, in any order.
         previous : Result, DataFrame, str or path, optional
             An earlier result to check the new one against.
@@ -112,14 +115,16 @@ class Model:
         return Ranking(_perform(applying.apply, data, {**options, "previous": previous}, self))
 
     @with_options_of("explain")
-    def explain(self, data: Data, *, since: Data | None = None, **options: Unpack[keywords.ExplainOptions]) -> Ranking:
+    def explain(
+        self, data: Sources, *, since: Sources | None = None, **options: Unpack[keywords.ExplainOptions]
+    ) -> Ranking:
         """Split each score, or its change, by indicator.
 
         Parameters
         ----------
-        data : DataFrame, str or path
+        data : DataFrame, str or path, or a list or a dict of them
             A table with the model's columns, in any order.
-        since : DataFrame, str or path, optional
+        since : DataFrame, str or path, or a list or a dict of them, optional
             An older table. The change since then is split, and not the score.
         **options
             The flags of `cindex explain`, with underscores.
@@ -148,13 +153,13 @@ class BuildResult(FittedRanking):
 
 @with_options_of("build")
 def build(
-    data: Data, *, previous: Data | Result | None = None, **options: Unpack[keywords.BuildOptions]
+    data: Sources, *, previous: Data | Result | None = None, **options: Unpack[keywords.BuildOptions]
 ) -> BuildResult:
     """Fit an index and score the rows.
 
     Parameters
     ----------
-    data : DataFrame, str or path
+    data : DataFrame, str or path, or a list or a dict of them
         A table with a row for each region and a column for each indicator.
     previous : Result, DataFrame, str or path, optional
         An earlier result to check the new one against.
@@ -178,12 +183,12 @@ def build(
 
 
 @with_options_of("pca")
-def pca(data: Data, **options: Unpack[keywords.PcaOptions]) -> PcaResult:
+def pca(data: Sources, **options: Unpack[keywords.PcaOptions]) -> PcaResult:
     """Analyse the principal components, with no index.
 
     Parameters
     ----------
-    data : DataFrame, str or path
+    data : DataFrame, str or path, or a list or a dict of them
         A table of indicators or, with `from_matrix`, a correlation or covariance matrix.
     **options
         The flags of `cindex pca`, with underscores.
@@ -196,12 +201,12 @@ def pca(data: Data, **options: Unpack[keywords.PcaOptions]) -> PcaResult:
 
 
 @with_options_of("regress")
-def regress(data: Data, target: Column, **options: Unpack[keywords.RegressOptions]) -> RegressionResult:
+def regress(data: Sources, target: Column, **options: Unpack[keywords.RegressOptions]) -> RegressionResult:
     """Predict one column from the retained components of the others.
 
     Parameters
     ----------
-    data : DataFrame, str or path
+    data : DataFrame, str or path, or a list or a dict of them
         A table with the indicators and the target.
     target : str
         The column to predict. A row that lacks it is predicted, but not fitted on.
@@ -216,12 +221,12 @@ def regress(data: Data, target: Column, **options: Unpack[keywords.RegressOption
 
 
 @with_options_of("robustness")
-def robustness(data: Data, **options: Unpack[keywords.RobustnessOptions]) -> RobustnessResult:
+def robustness(data: Sources, **options: Unpack[keywords.RobustnessOptions]) -> RobustnessResult:
     """Fit an index, and refit it many times to give each rank an interval.
 
     Parameters
     ----------
-    data : DataFrame, str or path
+    data : DataFrame, str or path, or a list or a dict of them
         A table with a row for each region and a column for each indicator.
     **options
         The flags of `cindex robustness`, with underscores.
@@ -234,12 +239,12 @@ def robustness(data: Data, **options: Unpack[keywords.RobustnessOptions]) -> Rob
 
 
 @with_options_of("table")
-def read_table(data: Data, **options: Unpack[keywords.TableOptions]) -> Result:
+def read_table(data: Sources, **options: Unpack[keywords.TableOptions]) -> Result:
     """Read a table as `build` would, as `cindex table` does.
 
     Parameters
     ----------
-    data : DataFrame, str or path
+    data : DataFrame, str or path, or a list or a dict of them
         A table as it was published.
     **options
         The flags of `cindex table`, with underscores.
@@ -253,12 +258,12 @@ def read_table(data: Data, **options: Unpack[keywords.TableOptions]) -> Result:
 
 
 @with_options_of("init")
-def init(data: Data, **options: Unpack[keywords.InitOptions]) -> pd.DataFrame:
+def init(data: Sources, **options: Unpack[keywords.InitOptions]) -> pd.DataFrame:
     """Draft an indicator sheet, as `cindex init` does.
 
     Parameters
     ----------
-    data : DataFrame, str or path
+    data : DataFrame, str or path, or a list or a dict of them
         A table as it was published.
     **options
         The flags of `cindex init`, with underscores.
@@ -293,7 +298,11 @@ def _as_model(model: Model | Path) -> Model:
 
 @with_options_of("apply")
 def apply(
-    model: Model | Path, data: Data, *, previous: Data | Result | None = None, **options: Unpack[keywords.ApplyOptions]
+    model: Model | Path,
+    data: Sources,
+    *,
+    previous: Data | Result | None = None,
+    **options: Unpack[keywords.ApplyOptions],
 ) -> Ranking:
     """Score new rows with a saved model, as `Model.apply` does.
 
@@ -301,7 +310,7 @@ def apply(
     ----------
     model : Model, str or path
         A model, or its file.
-    data : DataFrame, str or path
+    data : DataFrame, str or path, or a list or a dict of them
         A table with the model's columns, in any order.
     previous : Result, DataFrame, str or path, optional
         An earlier result to check the new one against.
@@ -317,7 +326,7 @@ def apply(
 
 @with_options_of("explain")
 def explain(
-    model: Model | Path, data: Data, *, since: Data | None = None, **options: Unpack[keywords.ExplainOptions]
+    model: Model | Path, data: Sources, *, since: Sources | None = None, **options: Unpack[keywords.ExplainOptions]
 ) -> Ranking:
     """Split each score, or its change, by indicator, as `Model.explain` does.
 
@@ -325,9 +334,9 @@ def explain(
     ----------
     model : Model, str or path
         A model, or its file.
-    data : DataFrame, str or path
+    data : DataFrame, str or path, or a list or a dict of them
         A table with the model's columns, in any order.
-    since : DataFrame, str or path, optional
+    since : DataFrame, str or path, or a list or a dict of them, optional
         An older table. The change since then is split, and not the score.
     **options
         The flags of `cindex explain`, with underscores.

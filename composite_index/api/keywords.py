@@ -15,7 +15,7 @@ class BuildOptions(TypedDict, total=False):
     exclude: Columns
     where: Conditions
     keep_totals: bool
-    sheet: str | float
+    sheet: str | float | Iterable[str | float]
     header_row: int | str
     last_row: int
     transpose: bool
@@ -28,6 +28,11 @@ class BuildOptions(TypedDict, total=False):
     real: float | Iterable[float]
     long: Column
     value: Column
+    key: Columns
+    years: int | str | range
+    latest: bool
+    aliases: Data | Mapping[str, str]
+    source: str | Iterable[str] | Mapping[str, Mapping[str, object]]
     per: Columns | Mapping[str, Columns]
     log: Columns
     winsorize: float | str
@@ -55,7 +60,6 @@ class BuildOptions(TypedDict, total=False):
     class_names: str | Iterable[str]
     time: Column
     base: str | float
-    key: Columns
     max_lost: int
     max_new: int
     max_rank_shift: int
@@ -74,7 +78,7 @@ class PcaOptions(TypedDict, total=False):
     exclude: Columns
     where: Conditions
     keep_totals: bool
-    sheet: str | float
+    sheet: str | float | Iterable[str | float]
     header_row: int | str
     last_row: int
     transpose: bool
@@ -89,6 +93,11 @@ class PcaOptions(TypedDict, total=False):
     value: Column
     from_matrix: bool
     observations: int
+    key: Columns
+    years: int | str | range
+    latest: bool
+    aliases: Data | Mapping[str, str]
+    source: str | Iterable[str] | Mapping[str, Mapping[str, object]]
     per: Columns | Mapping[str, Columns]
     log: Columns
     winsorize: float | str
@@ -105,7 +114,6 @@ class PcaOptions(TypedDict, total=False):
     negative: Columns
     all_positive: bool
     time: Column
-    key: Columns
     unit_variance: bool
     config: Path
 
@@ -118,7 +126,7 @@ class RegressOptions(TypedDict, total=False):
     exclude: Columns
     where: Conditions
     keep_totals: bool
-    sheet: str | float
+    sheet: str | float | Iterable[str | float]
     header_row: int | str
     last_row: int
     transpose: bool
@@ -131,6 +139,11 @@ class RegressOptions(TypedDict, total=False):
     real: float | Iterable[float]
     long: Column
     value: Column
+    key: Columns
+    years: int | str | range
+    latest: bool
+    aliases: Data | Mapping[str, str]
+    source: str | Iterable[str] | Mapping[str, Mapping[str, object]]
     per: Columns | Mapping[str, Columns]
     log: Columns
     winsorize: float | str
@@ -143,7 +156,6 @@ class RegressOptions(TypedDict, total=False):
     matrix: Literal["correlation", "covariance"]
     ddof: int
     time: Column
-    key: Columns
     config: Path
 
 
@@ -155,7 +167,7 @@ class ApplyOptions(TypedDict, total=False):
     where: Conditions
     all_rows: bool
     keep_totals: bool
-    sheet: str | float
+    sheet: str | float | Iterable[str | float]
     header_row: int | str
     last_row: int
     transpose: bool
@@ -169,6 +181,10 @@ class ApplyOptions(TypedDict, total=False):
     long: Column
     value: Column
     key: Columns
+    years: int | str | range
+    latest: bool
+    aliases: Data | Mapping[str, str]
+    source: str | Iterable[str] | Mapping[str, Mapping[str, object]]
     accept_drift: Columns
     max_lost: int
     max_new: int
@@ -187,7 +203,7 @@ class ExplainOptions(TypedDict, total=False):
     where: Conditions
     all_rows: bool
     keep_totals: bool
-    sheet: str | float
+    sheet: str | float | Iterable[str | float]
     header_row: int | str
     last_row: int
     transpose: bool
@@ -201,9 +217,14 @@ class ExplainOptions(TypedDict, total=False):
     long: Column
     value: Column
     key: Columns
+    years: int | str | range
+    latest: bool
+    aliases: Data | Mapping[str, str]
+    source: str | Iterable[str] | Mapping[str, Mapping[str, object]]
     accept_drift: Columns
     since_where: Conditions
-    since_sheet: str | float
+    since_sheet: str | float | Iterable[str | float]
+    since_years: int | str | range
     since_value: Column
     region: str | float
     sort: bool
@@ -219,7 +240,7 @@ class RobustnessOptions(TypedDict, total=False):
     exclude: Columns
     where: Conditions
     keep_totals: bool
-    sheet: str | float
+    sheet: str | float | Iterable[str | float]
     header_row: int | str
     last_row: int
     transpose: bool
@@ -232,6 +253,11 @@ class RobustnessOptions(TypedDict, total=False):
     real: float | Iterable[float]
     long: Column
     value: Column
+    key: Columns
+    years: int | str | range
+    latest: bool
+    aliases: Data | Mapping[str, str]
+    source: str | Iterable[str] | Mapping[str, Mapping[str, object]]
     per: Columns | Mapping[str, Columns]
     log: Columns
     winsorize: float | str
@@ -259,7 +285,6 @@ class RobustnessOptions(TypedDict, total=False):
     class_names: str | Iterable[str]
     time: Column
     base: str | float
-    key: Columns
     draws: int
     level: float | str
     vary: str | Iterable[str]
@@ -277,7 +302,7 @@ class TableOptions(TypedDict, total=False):
     exclude: Columns
     where: Conditions
     keep_totals: bool
-    sheet: str | float
+    sheet: str | float | Iterable[str | float]
     header_row: int | str
     last_row: int
     transpose: bool
@@ -290,8 +315,12 @@ class TableOptions(TypedDict, total=False):
     real: float | Iterable[float]
     long: Column
     value: Column
-    time: Column
     key: Columns
+    years: int | str | range
+    latest: bool
+    aliases: Data | Mapping[str, str]
+    source: str | Iterable[str] | Mapping[str, Mapping[str, object]]
+    time: Column
     config: Path
 
 
@@ -303,7 +332,7 @@ class InitOptions(TypedDict, total=False):
     exclude: Columns
     where: Conditions
     keep_totals: bool
-    sheet: str | float
+    sheet: str | float | Iterable[str | float]
     header_row: int | str
     last_row: int
     transpose: bool
@@ -316,6 +345,10 @@ class InitOptions(TypedDict, total=False):
     real: float | Iterable[float]
     long: Column
     value: Column
-    time: Column
     key: Columns
+    years: int | str | range
+    latest: bool
+    aliases: Data | Mapping[str, str]
+    source: str | Iterable[str] | Mapping[str, Mapping[str, object]]
+    time: Column
     config: Path

@@ -13,7 +13,7 @@ from composite_index.api.frames import frame_of
 from composite_index.api.types import Path
 from composite_index.arrays import Floats
 from composite_index.parallel import one_blas_thread
-from composite_index.reading.source import File
+from composite_index.reading.source import File, Sources
 from composite_index.report.render.json import json_report
 from composite_index.report.render.text import plain
 from composite_index.report.rows import Rows
@@ -114,7 +114,9 @@ class Result:
         source, options = self._outcome.run.source, self._outcome.run.options
         saved = self._outcome.run.saved
         is_reshaped = "value" in options or options.transpose or (saved is not None and saved.options.transpose)
-        if isinstance(source, File) or is_reshaped:  # a reshaped frame's rows are not the caller's
+        if (
+            isinstance(source, File | Sources) or is_reshaped or rows.table.join
+        ):  # a reshaped frame's rows are not the caller's
             return frame_of(rows, None)
         return frame_of(rows, source)
 

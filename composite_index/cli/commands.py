@@ -35,6 +35,10 @@ def _click_option(option: Option[Any, Any]) -> click.Option:
     return click.Option(names, type=click_type, metavar=metavar, multiple=kind.repeats, help=help_text)
 
 
+def _click_argument(name: str) -> click.Argument:
+    return click.Argument([name], type=click.Path(readable=False), nargs=-1 if name == "data" else 1, required=True)
+
+
 class _Command(click.Command):
     """A command whose options stand under headings."""
 
@@ -79,14 +83,14 @@ def _command(*arguments: str) -> Callable[[Callable[[], None]], None]:
     def register(described: Callable[[], None]) -> None:
         name = described.__name__
 
-        def callback(data: str, model: str | None = None, **values: Any) -> None:
+        def callback(data: tuple[str, ...], model: str | None = None, **values: Any) -> None:
             from composite_index.cli.running import run_command
 
             # click gives an empty tuple for a repeatable option that was left out.
             sys.exit(run_command(name, data, model, {key: value for key, value in values.items() if value != ()}))
 
         parameters: list[click.Parameter] = [
-            *(click.Argument([argument], type=click.Path(readable=False)) for argument in arguments),
+            *(_click_argument(argument) for argument in arguments),
             *map(_click_option, options_of(name)),
         ]
         command = _Command(name, callback=callback, params=parameters, help=described.__doc__, epilog=COLS_NOTE)
@@ -99,14 +103,16 @@ def _command(*arguments: str) -> Callable[[Callable[[], None]], None]:
 def build() -> None:
     """Fit an index and score the rows.
 
-    DATA is a CSV, TSV, Excel, ODS, Parquet, Stata or SPSS file, or - for standard input. The index goes to standard
-    output and the report to standard error, unless -o and --report name files.
+    DATA is a CSV, TSV, Excel, ODS, Parquet, Stata or SPSS file, or - for standard input. Several are joined, and each
+    can be written NAME=FILE. The index goes to standard output and the report to standard error, unless -o and --report
+    name files.
 
     \b
     Examples:
       cindex build data.csv --retain kaiser
       cindex build data.csv --negative poverty --scale 0-100 --classes 5 -o index.xlsx
       cindex build data.csv --all-positive --save-model model.json --report report.html
+      cindex build gdp=gdp.csv literacy=literacy.xlsx --years 2015:2020 --latest
     """
 
 

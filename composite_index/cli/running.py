@@ -5,7 +5,7 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from typing import Any, BinaryIO, TextIO
 
@@ -26,7 +26,7 @@ from composite_index.workflows.stops import keeping
 SIGNALLED = 128  # a shell reports a killed process as this plus the signal's number
 
 
-def run_command(command: str, data: str, model: str | None, values: Mapping[str, Any]) -> int:
+def run_command(command: str, data: Sequence[str], model: str | None, values: Mapping[str, Any]) -> int:
     """Run a command with its options as flag text, and return the exit status."""
     _prepare_process()
     try:

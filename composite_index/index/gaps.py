@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from composite_index.arrays import Mask
 from composite_index.errors import Suggestion, cure_lines
 from composite_index.index.preparation import Prepared, denominators_of, gaps_by_column
 from composite_index.index.steps import FillByGroup
@@ -11,9 +12,15 @@ from composite_index.spec.index_spec import IndexSpec
 MUCH_OF_THE_TABLE = 0.2  # with a larger share of the rows unscored, the warning also gives the cures
 
 
+def _unscored_for_gaps(prepared: Prepared) -> Mask:
+    """A join has told of the places that a source lacks."""
+    unmatched = prepared.context.table.unmatched
+    return ~prepared.scorable if unmatched is None else ~prepared.scorable & ~unmatched
+
+
 def rows_lost(prepared: Prepared) -> dict[str, int]:
     """Return how many unscored rows lack each column, costliest first."""
-    unscored = ~prepared.scorable
+    unscored = _unscored_for_gaps(prepared)
     lost = {}
     for name, gaps in gaps_by_column(prepared.context, prepared.steps):
         n_rows = int(np.count_nonzero(gaps & unscored))
@@ -39,7 +46,7 @@ def gap_warnings(prepared: Prepared, missing: str, spec: IndexSpec | None = None
         warnings.append(f"Filled {cells} in {rows} with {_source_of_fills(prepared, missing)}.")
     if missing == "available":
         warnings += _partial_score_warnings(prepared)
-    if not prepared.scorable.all():
+    if _unscored_for_gaps(prepared).any():
         warnings.append(_unscored_warning(prepared, missing, spec))
     return warnings
 
@@ -65,7 +72,7 @@ def _partial_score_warnings(prepared: Prepared) -> list[str]:
 
 def _unscored_warning(prepared: Prepared, missing: str, spec: IndexSpec | None) -> str:
     table = prepared.context.table
-    unscored = np.flatnonzero(~prepared.scorable)
+    unscored = np.flatnonzero(_unscored_for_gaps(prepared))
     reasons = {
         "drop": "missing values",
         "previous": "gaps with no earlier value, or more than half missing",

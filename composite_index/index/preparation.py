@@ -159,6 +159,8 @@ def _finished(pipeline: Pipeline, missing: str) -> Prepared:
         )
 
     scorable = gaps_per_row <= most_gaps(missing, len(context.names))
+    if context.table.unmatched is not None:  # it may be another spelling of a place, so nothing stands in for its gaps
+        scorable &= ~context.table.unmatched
     if missing == "previous":  # a region's first period has nothing to carry forward
         for values in pipeline.columns:
             scorable &= ~np.isnan(values)

@@ -17,7 +17,7 @@ from composite_index.phrases import counted, listing, quoted
 from composite_index.spec.index_spec import MIN_INDICATORS, IndexSpec
 from composite_index.stats.eigen import Eigenanalysis, eigenanalysis
 from composite_index.stats.moments import Columns, Moments, moments_of
-from composite_index.table import Table
+from composite_index.table import Table, summarise
 
 MIN_ROWS = 3  # with two, every correlation is 1 or -1
 
@@ -63,6 +63,8 @@ def take_sample(spec: IndexSpec, table: Table, ddof: int = 1, eligible: Mask | N
     base = panel.periods.rows_in(spec.base) if panel and spec.base else np.ones(table.rows, bool)
     if eligible is not None:
         base = base & eligible
+    if table.unmatched is not None:
+        base = base & ~table.unmatched
     if weights is not None:
         base = base & (weights > 0)
     fit_rows = FitRows(None if base.all() else base, weights)
@@ -127,6 +129,9 @@ def _row_weights(table: Table, name: str | None) -> Floats | None:
     if name is None:
         return None
     weights, summary = table.numbers[name], table.summaries[name]
+    if table.unmatched is not None:  # such a row takes no part, and may lack its weight
+        weights = np.where(table.unmatched, summary.high, weights)
+        summary = summarise(weights)
     if summary.gaps or summary.low < 0:
         row = int(np.argmax(~(weights >= 0)))
         problem = "missing" if np.isnan(weights[row]) else f"negative ({weights[row]:g})"

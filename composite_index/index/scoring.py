@@ -77,7 +77,10 @@ class Scores:
         n_gaps = sum(
             gaps.astype(int) for name, gaps in gaps_by_column(prepared.context, prepared.steps) if name in names
         )
-        return np.where(prepared.scorable | (n_gaps <= most_gaps(self.model.missing, len(names))), values, np.nan)
+        has_enough = n_gaps <= most_gaps(self.model.missing, len(names))
+        if self.table.unmatched is not None:
+            has_enough = np.where(self.table.unmatched, n_gaps == 0, has_enough)
+        return np.where(prepared.scorable | has_enough, values, np.nan)
 
     def components(self, count: int | None = None) -> Floats:
         """Return the scores on the retained components, or on the first `count`, as components x rows."""

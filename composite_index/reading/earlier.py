@@ -58,7 +58,7 @@ def _open_result(source: Source, most_bytes: int | None) -> Sheet:
             return ruled_sheet(source)
         if source.is_workbook:  # a search for the likeliest table could settle on a sheet of the report
             with suppress(UsageError):  # the sheet has been renamed
-                return open_sheet(source, options.replace(sheet=INDEX_SHEET))
+                return open_sheet(source, options.replace(sheet=(INDEX_SHEET,)))
     return open_sheet(source, options)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from composite_index.errors import DataError
 from composite_index.names import same_name
@@ -21,31 +22,50 @@ from composite_index.spec.options import Options
 from composite_index.table import Table, summarise_all
 
 
-def load(source: Source, options: Options, known: KnownColumns = NOTHING_KNOWN) -> tuple[Table, Sheet]:
-    """Return a source's table, and the sheet that it came from. `structure` judges whether its rows are places."""
+class Shaped(NamedTuple):
+    """A sheet with a row for each place, whose cells are still unparsed."""
+
+    sheet: Sheet
+    has_layout: bool
+    options: Options  # without what has had its effect in reshaping
+    known: KnownColumns
+    warnings: list[str]
+
+
+def open_laid_out(source: Source, options: Options) -> Sheet:
+    """Return the table in a source, as it stands."""
     check_options(source, options)
     sheet = open_sheet(source, options)
-    if has_layout(source):
-        sheet = with_block_labels(sheet)
-    reshaping_warnings: list[str] = []
+    return with_block_labels(sheet) if has_layout(source) else sheet
+
+
+def reshape(sheet: Sheet, source: Source, options: Options, known: KnownColumns = NOTHING_KNOWN) -> Shaped:
+    """Turn or widen a source's sheet, if the options say so."""
+    warnings: list[str] = []
     if options.transpose:
         from composite_index.reading.transposing import transpose
 
-        sheet, options, labels, reshaping_warnings = transpose(sheet, options)
+        sheet, options, labels, warnings = transpose(sheet, options)
         known = known._replace(labels=(*known.labels, *labels))
     if options.long is not None or options.value is not None:
         from composite_index.reading.long import widen
 
         wide = widen(sheet, options, known)
         sheet, options = wide.sheet, wide.options
-        reshaping_warnings += wide.warnings
+        warnings += wide.warnings
         known = known._replace(labels=(*known.labels, *wide.labels))
         if not options.names_indicators and not known.needed:  # a series is never a code
             options = options.replace(columns=wide.series)
-    row_filter = row_filter_for(sheet, options)
-    _adopt_known_spellings(sheet, known)
+    return Shaped(sheet, has_layout(source), options, known, warnings)
 
-    may_hold_two_tables = has_layout(source) and options.long is None and not options.transpose
+
+def load(shaped: Shaped) -> Table:
+    """Return a sheet's table. `structure` judges whether its rows are places."""
+    sheet, is_laid_out, options, known, reshaping_warnings = shaped
+    row_filter = row_filter_for(sheet, options)
+    adopt_known_spellings(sheet, known)
+
+    may_hold_two_tables = is_laid_out and options.long is None and not options.transpose
     try:
         table, headings = read_sheet(sheet, options, known, row_filter)
     except DataError:
@@ -55,7 +75,7 @@ def load(source: Source, options: Options, known: KnownColumns = NOTHING_KNOWN) 
     if may_hold_two_tables and has_a_row_of_years(table.numbers):
         refuse_second_table(sheet, row_filter)
     table = table.warned(*reshaping_warnings)
-    if has_layout(source) and options.long is None:
+    if is_laid_out and options.long is None:
         table = without_blank_rows(table, headings)
     if not table.rows:
         raise _only_a_header(table.source)
@@ -63,7 +83,7 @@ def load(source: Source, options: Options, known: KnownColumns = NOTHING_KNOWN) 
         from composite_index.reading.cells.value_labels import heeding_value_labels
 
         table = heeding_value_labels(table, sheet.metadata, options, options.names_indicators or bool(known.needed))
-    return settle_values(table, sheet, options, in_workbook=has_layout(source) and sheet.delimiter is None), sheet
+    return settle_values(table, sheet, options, in_workbook=is_laid_out and sheet.delimiter is None)
 
 
 def read_sheet(
@@ -132,14 +152,19 @@ def _only_a_header(source: str) -> DataError:
     return DataError(f"{source} has only a header. Add a row for each region, or check the export.")
 
 
-def _adopt_known_spellings(sheet: Sheet, known: KnownColumns) -> None:
+def adopt_known_spellings(sheet: Sheet, known: KnownColumns) -> None:
     """Give a model's columns the model's spelling, so that results and keys match from year to year."""
     for name in (*known.needed, *known.labels):
         matches = same_name(name, sheet.names)
         if len(matches) == 1:
-            sheet.names[sheet.names.index(matches[0])] = name
-            if name != matches[0]:
-                sheet.metadata = sheet.metadata.renamed(matches[0], name)
+            rename_column(sheet, matches[0], name)
+
+
+def rename_column(sheet: Sheet, old: str, new: str) -> None:
+    """Change a header, in place."""
+    if new != old:
+        sheet.names[sheet.names.index(old)] = new
+        sheet.metadata = sheet.metadata.renamed(old, new)
 
 
 def _without_margins(table: Table, unnamed: set[str]) -> Table:

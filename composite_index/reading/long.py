@@ -16,6 +16,8 @@ from composite_index.names import find_one, find_present, same_name, split_at_co
 from composite_index.phrases import listing, quoted
 from composite_index.reading import limits
 from composite_index.reading.filtering import filter_before_reshaping, options_after_reshaping
+from composite_index.reading.long_spellings import with_one_spelling
+from composite_index.reading.long_years import names_several, stack_years
 from composite_index.reading.raw import indented_columns, read_raw
 from composite_index.reading.roles.declared import DeclaredRoles, KnownColumns, Role
 from composite_index.reading.roles.inference import ColumnInference
@@ -23,7 +25,7 @@ from composite_index.reading.scan import Scan, scan_sheet
 from composite_index.reading.sheet import Cells, Locator, MemorySheet, PlainColumns, Sheet
 from composite_index.spec.clauses import Condition
 from composite_index.spec.options import Options
-from composite_index.table import first_repeat, group_codes
+from composite_index.table import first_repeat, first_rows, group_codes
 
 _NO_ROW = -1  # where a region lacks a series; `take` gives an empty cell for it
 
@@ -66,6 +68,9 @@ class _Regions(NamedTuple):
 
 def widen(sheet: Sheet, options: Options, known: KnownColumns) -> Widened:
     """Reshape by --long and --value. --where, --id and --exclude may name the long table's columns, or series."""
+    warnings: list[str] = []
+    if options.long is not None and options.value is not None and names_several(options.value, sheet):
+        sheet, options, warnings = stack_years(sheet, options)
     row_filter, wide_options = filter_before_reshaping(sheet, options)
     if options.long is None or options.value is None:
         from composite_index.reading.long_cures import half_given_error
@@ -77,15 +82,19 @@ def widen(sheet: Sheet, options: Options, known: KnownColumns) -> Widened:
     named = {sheet.names.index(name) for name in (*_named_labels(sheet.names, options, known), *named_numbers)}
     excluded = {sheet.names.index(name) for name in find_present(options.exclude, sheet.names)}
     no_labels = {series_column, value_column, *excluded}
-    label_columns = [column for column in _label_columns(sheet, named, options) if column not in no_labels]
+    label_columns = [column for column in find_label_columns(sheet, named, options) if column not in no_labels]
     read_columns = [series_column, value_column, *label_columns]
     scan = scan_sheet(sheet, row_filter, read_columns, {}, PlainColumns())
-    warnings = row_filter.check_matches(sheet.source)
+    warnings += row_filter.check_matches(sheet.source)
 
     rows = _rows_with_a_series(sheet, scan, series_column, value_column)
     every_name = list(dict.fromkeys([*rows.series, *sheet.names]))
     for item in wide_options.where:  # a mistyped column is told before the repeats that it lets through
         Condition.resolve(item, every_name)
+    labels_text = {column: rows.text[column] for column in label_columns if sheet.names[column] not in named_numbers}
+    respelled = with_one_spelling(sheet.source, labels_text, rows.series_codes, options.aliases or {})
+    rows = rows._replace(text={**rows.text, **respelled.labels})
+    warnings += respelled.warnings
     regions = _find_regions(rows, label_columns, named)
     warnings += [
         f"--long dropped {quoted(sheet.names[column])}, which differs between the figures of one region."
@@ -95,7 +104,8 @@ def widen(sheet: Sheet, options: Options, known: KnownColumns) -> Widened:
     if repeat is not None:
         used = {series_column, value_column, *regions.key_columns}
         cures = _cures_for_repeats(sheet, rows, regions, used, options)
-        raise DataError(_describe_repeat(sheet, rows, regions, repeat, has_cure=bool(cures)), *cures)
+        problem = _describe_repeat(sheet, rows, regions, repeat, has_cure=bool(cures))
+        raise DataError(" ".join([problem, *respelled.warnings]), *cures)
     key_names = [sheet.names[column] for column in regions.key_columns]
     _check_wide_shape(sheet.source, key_names, rows.series, regions.n_regions)
 
@@ -154,7 +164,7 @@ def _named_numbers(names: Sequence[str], options: Options) -> list[str]:
     return _present([options.row_weight, options.target, *denominators], names)
 
 
-def _label_columns(sheet: Sheet, named: Collection[int], options: Options) -> list[int]:
+def find_label_columns(sheet: Sheet, named: Collection[int], options: Options) -> list[int]:
     """Return the named columns, and those that the head shows to be labels."""
     roles: dict[int, Role] = dict.fromkeys(named, "label")
     for column, name in enumerate(sheet.names):
@@ -265,7 +275,7 @@ def _spread(sheet: Sheet, rows: _LongRows, regions: _Regions, value_column: int)
     """Return the wide columns, and a function that traces one of their cells to its place in the long table."""
     long_rows = np.full((len(rows.series), regions.n_regions), _NO_ROW, np.int64)  # by series and region
     long_rows[rows.series_codes, regions.codes] = np.arange(len(rows.records))
-    row_by_region = long_rows.max(axis=0, initial=_NO_ROW)  # any of its rows has its labels
+    row_by_region = first_rows(regions.codes, regions.n_regions)  # which has the first spelling of its labels
     if isinstance(sheet, MemorySheet):  # its numbers stay numbers, so that no decimal mark is ever guessed for them
         values = sheet.columns[value_column].take(rows.records)
     else:

@@ -5,10 +5,10 @@ import os
 import stat
 import sys
 import zlib
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, BinaryIO, TypeAlias, cast
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TypeAlias, cast
 
 from composite_index.errors import DataError, UsageError
 from composite_index.phrases import listing, option
@@ -112,6 +112,40 @@ class File:
         return self.handle.reader() if self.handle else io.BytesIO(self.content)
 
 
+class Sources(NamedTuple):
+    """Sources to be joined, each with the name that the user gave it, if any."""
+
+    members: tuple[tuple[str | None, Source], ...]
+
+    @property
+    def size(self) -> int:
+        """The size of the files among them, in bytes."""
+        return sum(source.size for _, source in self.members if isinstance(source, File))
+
+
+Input: TypeAlias = "Source | Sources"
+
+
+def open_input(named: Sequence[tuple[str | None, Data]]) -> Input:
+    """Open a command's data. One source with no name stays a plain one."""
+    if not named:
+        raise UsageError("The data is an empty list. Give a path or a DataFrame, or several.")
+    members: list[tuple[str | None, Source]] = []
+    with ExitStack() as on_failure:
+        for name, data in named:
+            source = on_failure.enter_context(opened(data))
+            # Under copy-on-write, a shallow copy shields the result from later edits to the caller's frame.
+            members.append((name, source if isinstance(source, File) else source.copy(deep=False)))
+        on_failure.pop_all()
+    [(first_name, first), *others] = members
+    return Sources(tuple(members)) if others or first_name else first
+
+
+def sources_in(source: Input) -> list[Source]:
+    """Return each file or frame of an input."""
+    return [member for _, member in source.members] if isinstance(source, Sources) else [source]
+
+
 def open_source(data: Data) -> Source:
     """Take a path, `-` or a data frame as a source."""
     if isinstance(data, str | os.PathLike):
@@ -121,10 +155,11 @@ def open_source(data: Data) -> Source:
     return data
 
 
-def close_source(source: Source) -> None:
-    """Let go of a source's file, if it has one."""
-    if isinstance(source, File):
-        source.close()
+def close_source(source: Input) -> None:
+    """Let go of an input's files, if it has any."""
+    for member in sources_in(source):
+        if isinstance(member, File):
+            member.close()
 
 
 @contextmanager
@@ -142,8 +177,11 @@ def has_layout(source: Source) -> bool:
     return isinstance(source, File) and not source.is_typed
 
 
-def idle_options(source: Source) -> tuple[str, ...]:
-    """Name the reading options that mean nothing for this kind of source."""
+def idle_options(source: Input) -> tuple[str, ...]:
+    """Name the reading options that mean nothing for this kind of source, or for any of several."""
+    if isinstance(source, Sources):
+        first, *others = map(idle_options, sources_in(source))
+        return tuple(name for name in first if all(name in idle for idle in others))
     if isinstance(source, File) and source.extension in (".dta", ".sav"):  # old ones don't record their encoding
         return ("sheet", "header_row", "last_row", "delimiter")
     if not isinstance(source, File) or source.is_typed:
@@ -153,9 +191,11 @@ def idle_options(source: Source) -> tuple[str, ...]:
     return ("sheet",)
 
 
-def check_options(source: Source, options: Options) -> None:
+def check_options(source: Input, options: Options) -> None:
     """Refuse reading options that can't take effect."""
     idle = [option(name) for name in idle_options(source) if name in options]
     if idle:
         source_name = source.name if isinstance(source, File) else "a data frame"
+        if isinstance(source, Sources):
+            source_name = "any of these sources"
         raise UsageError(f"{listing(idle)} can't apply to {source_name}. Leave it out.")

@@ -41,6 +41,14 @@ def _only_in_full(sections: Sequence[Section]) -> list[Section]:
     return [section.only_in_full() for section in sections]
 
 
+def _join_sections(table: Table) -> list[Section]:
+    if table.join is None:
+        return []
+    from composite_index.report.topics.join import join_section
+
+    return [join_section(table, table.join)]
+
+
 def _component_sections(analysis: Analysis) -> list[Section]:
     """The eigenanalysis of all the indicators, the components kept, and their loadings."""
     eigen, count = analysis.eigen, analysis.retention.count
@@ -94,6 +102,7 @@ def build_sections(fit: Fit, analysis: Analysis) -> list[Section]:
     notes = method_notes(spec.method, fit.nodes, fit.explained, float(analysis.eigen.proportion[0]))
     return [
         sample_section(spec, fit.sample).with_data(rows_scored=_rows_scored(scores)),
+        *_join_sections(scores.table),
         fitted_meaning_section(fit),
         eigenanalysis,
         *_only_in_full(more_on_components),
@@ -123,6 +132,7 @@ def apply_sections(scores: Scores, origin: "Origin", notes: Sequence[str], row_w
     eigenanalysis = eigenanalysis_section(eigen, count)
     return [
         saved_model_section(scores, origin, notes),
+        *_join_sections(scores.table),
         saved_meaning_section(model),
         eigenanalysis._replace(title=f"{eigenanalysis.title}, as Fitted"),
         loadings_section(eigen, count, scores.table, scores.components).only_in_full(),
@@ -181,6 +191,7 @@ def explain_sections(
         return region_sections(scores, contributions, chosen, of_change)
     return [
         saved_model_section(scores, origin, notes).without_data(),
+        *_join_sections(scores.table),
         saved_meaning_section(scores.model).without_data(),
         average_section(scores, contributions, of_change),
     ]
@@ -192,6 +203,8 @@ def pca_sections(analysis: Analysis, source: str, rotation: Rotation | None, rep
     from composite_index.report.topics.outliers import outliers_section
 
     sections = [sample_section(analysis.spec, analysis.sample) if analysis.sample else matrix_section(analysis, source)]
+    if analysis.sample:
+        sections += _join_sections(analysis.sample.table)
     sections += _component_sections(analysis)
     if rotation:
         sections.append(rotation_section(analysis.names, rotation))
@@ -210,7 +223,7 @@ def pca_sections(analysis: Analysis, source: str, rotation: Rotation | None, rep
 
 def table_sections(table: Table) -> list[Section]:
     """The report of how a table was read."""
-    return [read_section(table)]
+    return [read_section(table), *_join_sections(table)]
 
 
 def regress_sections(analysis: Analysis, regression: "Regression", target: str) -> list[Section]:
@@ -221,6 +234,7 @@ def regress_sections(analysis: Analysis, regression: "Regression", target: str) 
     eigenanalysis, *more_on_components = _component_sections(analysis)
     return [
         sample_section(analysis.spec, analysis.sample),
+        *_join_sections(analysis.sample.table),
         eigenanalysis,
         *_only_in_full(more_on_components),
         regression_section(regression, target, analysis.names, analysis.retention.count),

@@ -8,8 +8,9 @@ from composite_index.errors import UsageError
 from composite_index.names import matching_names
 from composite_index.phrases import quoted
 from composite_index.spec.clauses import EXCLUSIONS, LOWER_BOUNDS, SELECTIONS, UPPER_BOUNDS, Condition, readings
+from composite_index.spec.commands import PUBLISHING
 from composite_index.spec.declaration import unknown_option
-from composite_index.spec.options import OPTIONS, PUBLISHING, Options, options_of
+from composite_index.spec.options import OPTIONS, Options, options_of
 from composite_index.spec.usage import idle_options
 
 # A flag wins over its own key in the file, and also over the key that it is paired with here.
@@ -42,6 +43,8 @@ def with_config(command: str, path: str, flags: Options, in_python: bool = False
         raise UsageError(f"{path}: {error}") from None
     filed = _with_paths_from(os.path.dirname(path), filed)
     filed = filed.without(_overruled(flags, filed))
+    if "source" in filed and "source" in flags:  # of two values for one source's option, the later wins
+        flags = flags.replace(source=tuple(dict.fromkeys([*filed.source, *flags.source])))
     for name in ("where", "since_where"):
         if name in filed and name in flags:
             flagged = flags.values[name]
@@ -84,7 +87,9 @@ def _with_paths_from(folder: str, options: Options) -> Options:
     paths: dict[str, Any] = {}
     for name, value in options.values.items():
         kind = OPTIONS[name].kind
-        if kind.is_path:
+        if name == "since":
+            paths[name] = [(source, located(path)) for source, path in value]
+        elif kind.is_path and not isinstance(value, dict):
             paths[name] = tuple(map(located, value)) if kind.repeats else located(value)
     return options.replace(**paths)
 

@@ -1,4 +1,4 @@
-"""Every option, declared once. The command line, config files, the Python API and the manual all read this file.
+"""Every option, declared once: here, or in `input_options.py`. Flags, config files, Python and the manual all use these.
 
 It imports nothing heavy, so that `--help` is instant.
 """
@@ -6,136 +6,30 @@ It imports nothing heavy, so that `--help` is instant.
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Self
 
-from composite_index.spec import kinds, paired_kinds, recipe_kinds
+from composite_index.spec import kinds, paired_kinds, recipe_kinds, source_kinds
+from composite_index.spec.commands import (
+    ALL,
+    ANALYSING,
+    APPLYING,
+    CHARTING,
+    FITTING,
+    INDEXING,
+    PUBLISHING,
+    RANKING,
+    REPORTING,
+)
 from composite_index.spec.declaration import Option, OptionSet
+from composite_index.spec.input_options import ColumnsAndRows, Joining, Reading
 
 if TYPE_CHECKING:
     from composite_index.spec.indicator_sheet import IndicatorSheet
 
-ALL = ("build", "pca", "regress", "apply", "explain", "robustness", "table", "init")
-REPORTING = ("build", "pca", "regress", "apply", "explain", "robustness")
-FITTING = ("build", "pca", "regress", "robustness")
-INDEXING = ("build", "robustness")
-ANALYSING = ("pca", "regress")
-APPLYING = ("apply", "explain")
-PUBLISHING = ("build", "apply")
-RANKING = ("build", "apply", "robustness")
-CHARTING = ("build", "pca", "regress", "apply", "robustness")
 
 MOST_CLASSES = 1000  # enough for thousandths; more would be ranks
 DALENIUS_HODGES_BINS = 10  # as CONEVAL uses the rule
 MOST_DECIMALS = 12  # a score has no more that can be trusted
 MOST_DRAWS = 100_000  # the ends of the intervals settle long before this
 RESAMPLED = ("rows", "method", "indicators")
-
-
-class ColumnsAndRows(OptionSet):
-    """Which part of the table is used, and as what."""
-
-    HEADING = "Columns and rows"
-
-    indicators = Option(
-        kinds.SecondTable(),
-        None,
-        (*INDEXING, "pca", "table"),
-        "A sheet with a row for each indicator: its direction, weight, parent and so on. Flags win over it.",
-        needs_rows=True,
-    )
-    columns = Option(
-        kinds.Columns(may_be_empty=False),
-        (),
-        (*FITTING, "table", "init"),
-        "The indicators. Default: every column of numbers that measures something.",
-        needs_rows=True,
-    )
-    id = Option(kinds.Columns(), (), ALL, "Treat these as labels.", needs_rows=True)
-    exclude = Option(kinds.Columns(), (), ALL, "Leave these out altogether.", needs_rows=True)
-    where = Option(
-        paired_kinds.Conditions(),
-        (),
-        ALL,
-        "Keep only these rows. Also != to drop rows, < <= > >= for numbers, and ~ or !~ for a glob.",
-        needs_rows=True,
-        chooses_rows=True,
-    )
-    all_rows = Option(
-        kinds.Switch(),
-        False,
-        APPLYING,
-        "Score every row, though the model was built with --where.",
-        contradicts="where",
-    )
-    keep_totals = Option(
-        kinds.Switch(),
-        False,
-        ALL,
-        "Rank every row, also those that seem to contain other rows.",
-        needs_rows=True,
-        inherited=True,
-    )
-    target = Option(kinds.Column(), None, ("regress",), "The column to predict. Required.")
-
-
-class Reading(OptionSet):
-    """How the file is written."""
-
-    HEADING = "Reading the file"
-
-    sheet = Option(
-        kinds.Cell("NAME"), None, ALL, "A workbook's sheet. Default: the first that holds a table.", chooses_rows=True
-    )
-    header_row = Option(kinds.RowRange(), None, ALL, "The row or rows of column names, counted from 1.", inherited=True)
-    last_row = Option(
-        kinds.Whole(least=2), None, ALL, "The table's last row, counted from 1.", needs_rows=True, chooses_rows=True
-    )
-    transpose = Option(
-        kinds.Switch(), False, ALL, "The places run across, and the indicators down.", needs_rows=True, inherited=True
-    )
-    delimiter = Option(kinds.Delimiter(), None, ALL, "The separator; write tab for a tab.", short="-d", inherited=True)
-    decimal = Option(kinds.Choice(".", ","), None, ALL, "The decimal mark.", inherited=True)
-    encoding = Option(kinds.Encoding(), None, ALL, "The text encoding, such as cp1252. Default: UTF-8.", inherited=True)
-    na = Option(
-        paired_kinds.Marks(), (), ALL, "Another mark for a missing value, such as x, -999 or age=99.", inherited=True
-    )
-    zero = Option(
-        paired_kinds.Marks(may_be_blank=False),
-        (),
-        ALL,
-        "A mark that means zero, such as a dash.",
-        needs_rows=True,
-        inherited=True,
-    )
-    brackets = Option(
-        kinds.Choice("negative", "plain", "missing"),
-        None,
-        ALL,
-        "What a figure in brackets, such as (12.5), means.",
-        needs_rows=True,
-        inherited=True,
-    )
-    real = Option(
-        kinds.Numbers(),
-        (),
-        ALL,
-        "A number such as -999 that is data, not a missing-value code.",
-        needs_rows=True,
-        inherited=True,
-    )
-    long = Option(
-        kinds.Column("NAME_COL"),
-        None,
-        ALL,
-        "Reshape a table with a row for each region and indicator.",
-        needs_rows=True,
-        inherited=True,
-    )
-    value = Option(kinds.Column(), None, ALL, "With --long: the column of values.", needs_rows=True, chooses_rows=True)
-    from_matrix = Option(
-        kinds.Switch(), False, ("pca",), "DATA is a correlation or covariance matrix, or one triangle of it."
-    )
-    observations = Option(
-        kinds.Whole(least=3), None, ("pca",), "With --from-matrix: the sample size.", needs=("from_matrix",)
-    )
 
 
 class Preparation(OptionSet):
@@ -290,9 +184,6 @@ class OverTime(OptionSet):
         needs_rows=True,
     )
     base = Option(kinds.Cell("PERIOD"), None, INDEXING, "Fit on this period alone.", needs=("time",))
-    key = Option(
-        kinds.Columns(), (), ALL, "The labels that identify a region. Default: the first unique one.", needs_rows=True
-    )
     save_model = Option(
         kinds.Path(), None, ("build",), "Freeze the fit as JSON, for apply and explain.", shell_only=True
     )
@@ -328,13 +219,19 @@ class Explaining(OptionSet):
     HEADING = "Explaining"
 
     since = Option(
-        kinds.SecondTable("OLD_DATA"), None, ("explain",), "Split the change since this table, not the score."
+        source_kinds.Tables("OLD_DATA"),
+        None,
+        ("explain",),
+        "Split the change since this table, not the score. Repeat it for several sources.",
     )
     since_where = Option(
         paired_kinds.Conditions(), (), ("explain",), "--where for OLD_DATA, if it differs.", needs=("since",)
     )
     since_sheet = Option(
-        kinds.Cell("NAME"), None, ("explain",), "--sheet for OLD_DATA, if it differs.", needs=("since",)
+        source_kinds.Sheets(), (), ("explain",), "--sheet for OLD_DATA, if it differs.", needs=("since",)
+    )
+    since_years = Option(
+        source_kinds.Years(), None, ("explain",), "--years for OLD_DATA, if they differ.", needs=("since",)
     )
     since_value = Option(kinds.Column(), None, ("explain",), "--value for OLD_DATA, if it differs.", needs=("since",))
     region = Option(kinds.Cell("NAME"), None, ("explain",), "Show this region alone, as signed bars.")
@@ -412,7 +309,17 @@ class Output(OptionSet):
 
 
 class Options(
-    ColumnsAndRows, Reading, Preparation, Components, Weighting, ScaleAndClasses, OverTime, Explaining, Draws, Output
+    ColumnsAndRows,
+    Reading,
+    Joining,
+    Preparation,
+    Components,
+    Weighting,
+    ScaleAndClasses,
+    OverTime,
+    Explaining,
+    Draws,
+    Output,
 ):
     """The options of one run. Each is an attribute, under its flag's name with underscores."""
 
@@ -426,6 +333,11 @@ class Options(
     def names_indicators(self) -> bool:
         """Whether the user has said which columns are the indicators."""
         return "columns" in self or "indicators" in self
+
+    @property
+    def asks_for_a_join(self) -> bool:
+        """Whether even one file is to be read as sources and periods."""
+        return len(self.sheet) > 1 or any(name in self for name in ("years", "latest", "source"))
 
     @classmethod
     def parse(cls, values: Mapping[str, Any]) -> Self:

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Sequence
 
 from composite_index.spec.options import OPTIONS, Options
+from composite_index.spec.source_kinds import as_arguments
 
 
 def as_flags(options: Options) -> list[str]:
@@ -35,9 +36,14 @@ def command_line(command: str, paths: Sequence[str], options: Options) -> str:
     return shlex.join(["cindex", command, *arguments, *as_flags(options)])
 
 
+def holds_a_frame(value: object) -> bool:
+    """Return whether an option's value is a data frame, or is a list of sources that has one."""
+    return hasattr(value, "iloc") or (isinstance(value, list) and as_arguments(value) is None)
+
+
 def python_call(command: str, arguments: Sequence[str], options: Options) -> str:
     """Return the Python call that repeats a run. `arguments` are source text, and a frame goes by its option's name."""
-    frames = [name for name, value in options.values.items() if hasattr(value, "iloc")]
+    frames = [name for name, value in options.values.items() if holds_a_frame(value)]
     keywords = [f"{name}={value!r}" for name, value in as_literals(options.without(frames)).items()]
     keywords += [f"{name}={name}" for name in frames]
     return f"composite_index.{command}({', '.join([*arguments, *keywords])})"

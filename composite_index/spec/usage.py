@@ -1,7 +1,8 @@
 """Refuses options that can't take effect. Passing over one in silence would publish another index than was meant."""
 
 from composite_index.errors import UsageError
-from composite_index.spec.options import ANALYSING, OPTIONS, Options
+from composite_index.spec.commands import ANALYSING
+from composite_index.spec.options import OPTIONS, Options
 
 # An option that takes effect only when another has one of these values.
 _NEEDED_VALUES = {

@@ -100,10 +100,3 @@ def share_of_equal_pairs(codes: Ints) -> float:
     """Return the chance that two different rows have the same code."""
     counts = np.bincount(codes).astype(float)
     return float(counts @ (counts - 1)) / (len(codes) * (len(codes) - 1))
-
-
-def first_rows(codes: Ints) -> Ints:
-    """Return the row on which each code first appears."""
-    rows = np.empty(int(codes.max()) + 1, np.int64)
-    rows[codes[::-1]] = np.arange(len(codes))[::-1]
-    return rows

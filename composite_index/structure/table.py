@@ -1,9 +1,9 @@
 """Reads a table and works out its structure. Every command gets its data here."""
 
-from composite_index.names import find_one
-from composite_index.reading.load import load
+from composite_index.names import find_many, find_one
+from composite_index.reading.load import Shaped, load, open_laid_out, reshape
 from composite_index.reading.roles.declared import NOTHING_KNOWN, KnownColumns
-from composite_index.reading.source import Source, has_layout
+from composite_index.reading.source import Input, Sources
 from composite_index.reading.spare import read_spare
 from composite_index.spec.options import Options
 from composite_index.structure.orientation import check_orientation
@@ -14,14 +14,28 @@ from composite_index.structure.totals.settling import without_plain_totals, with
 from composite_index.table import Table
 
 
-def read_table(source: Source, options: Options, known: KnownColumns = NOTHING_KNOWN, time: str | None = None) -> Table:
+def read_table(source: Input, options: Options, known: KnownColumns = NOTHING_KNOWN, time: str | None = None) -> Table:
     """Return the source's places, once each in each period and without totals, with the columns that measure them.
 
     Each option settles only its own question, so naming the indicators leaves totals and repeats to be found.
     `known` is what a saved model says of the columns, and `time` is its column of periods.
     """
-    table, sheet = load(source, options, known)
-    indicators_named = options.names_indicators or bool(known.needed)
+    sources = source if isinstance(source, Sources) else Sources(((None, source),))
+    if len(sources.members) > 1 or options.asks_for_a_join:
+        from composite_index.structure.sources import read_sources
+
+        return read_sources(sources, options, known, time, _settled)
+    [(_, only)] = sources.members
+    return _settled(reshape(open_laid_out(only, options), only, options, known), options, time)
+
+
+def _settled(shaped: Shaped, options: Options, time: str | None) -> Table:
+    table, sheet = load(shaped), shaped.sheet
+    if options.aliases:
+        from composite_index.reading.spellings.forms import with_aliases
+
+        table = with_aliases(table, options.aliases, find_many(options.key, table.headers, "--key"))
+    indicators_named = options.names_indicators or bool(shaped.known.needed)
     reshaped = options.long is not None or options.transpose
     if not indicators_named and not reshaped:
         check_orientation(table)
@@ -30,7 +44,7 @@ def read_table(source: Source, options: Options, known: KnownColumns = NOTHING_K
 
     table = _counted_once(table, options)
     spare = read_spare(sheet, table)
-    table = settle_repeats(table, spare, options, time, has_layout(source) and not reshaped)
+    table = settle_repeats(table, spare, options, time, shaped.has_layout and not reshaped)
     ranks: dict[str, Rank] = {}
     if not indicators_named:
         table, ranks = settle_roles(table, reshaped)

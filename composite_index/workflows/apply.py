@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from composite_index.arrays import Floats
 from composite_index.errors import ColumnList, DataError, DriftError, UsageError
@@ -14,7 +15,7 @@ from composite_index.monitoring.drift import find_drift
 from composite_index.names import find_many, find_one, same_name
 from composite_index.phrases import quoted
 from composite_index.reading.roles.declared import KnownColumns
-from composite_index.reading.source import Source, idle_options
+from composite_index.reading.source import Input, Sources, idle_options
 from composite_index.report.contents import apply_sections
 from composite_index.spec.options import OPTIONS, Options
 from composite_index.structure.table import read_table
@@ -40,7 +41,7 @@ def apply(run: Run) -> Outcome:
     return Outcome(run, report, rows, scores)
 
 
-def score_source(saved: SavedModel, source: Source, options: Options) -> tuple[Scores, list[str]]:
+def score_source(saved: SavedModel, source: Input, options: Options) -> tuple[Scores, list[str]]:
     """Return the scores, once the data has passed the guards, and a note for each drift that was accepted."""
     model = saved.model
     options = _with_inherited(saved, source, options)
@@ -55,7 +56,9 @@ def score_source(saved: SavedModel, source: Source, options: Options) -> tuple[S
     table = looking_ahead(read, source, options)
     refuse_new_sheet(saved, table, source, options, read)
     _check_columns(model, table, needed)
-    if options.key:
+    if table.join:
+        model = replace(model, key=table.key)
+    elif options.key:
         model = replace(model, key=tuple(find_many(options.key, table.headers, "--key")))
     if table.period and model.time is None:  # ranks are within periods, whether or not the fit had any
         model = replace(model, time=table.period, key=model.key or table.key)
@@ -76,15 +79,20 @@ def _row_weights(saved: SavedModel, table: Table) -> Floats | None:
     return table.numbers[headers[0]] if headers else None
 
 
-def _with_inherited(saved: SavedModel, source: Source, options: Options) -> Options:
+def _with_inherited(saved: SavedModel, source: Input, options: Options) -> Options:
     """The model's way of reading, under the options given now. An option that repeats adds to the model's."""
     inherited = saved.options.only(name for name in saved.options if OPTIONS[name].inherited)
     inherited = inherited.without(idle_options(source))
-    joined = {
+    if isinstance(source, Sources) or options.asks_for_a_join:  # the model knows how to read and to match each source
+        settings = tuple(setting for setting in saved.options.source if not OPTIONS[setting.option].chooses_rows)
+        inherited = inherited.replace(source=settings or None, key=None if options.key else saved.options.key or None)
+    joined: dict[str, Any] = {
         name: (*inherited.values[name], *options.values[name])
         for name in inherited
         if name in options and OPTIONS[name].kind.repeats
     }
+    if inherited.aliases and options.aliases:
+        joined["aliases"] = {**inherited.aliases, **options.aliases}
     return (inherited | options).replace(**joined)
 
 

@@ -7,7 +7,7 @@ from composite_index.index.panel import regions_of
 from composite_index.index.review import fit_warnings
 from composite_index.output.files import Writer
 from composite_index.phrases import printable
-from composite_index.reading.source import File, Source
+from composite_index.reading.source import File, Input
 from composite_index.report.contents import build_sections
 from composite_index.spec.options import OPTIONS, Options
 from composite_index.table import Table
@@ -32,7 +32,9 @@ class BuildOutcome(FittedOutcome):
 
         require_directions(self.analysis, "A model" if self.run.in_python else "--save-model")
         model, table, options = self.fit.model, self.fit.sample.table, self.run.options
-        if "time" not in options:  # periods that were only found in this table are not asked of the next
+        if table.join and "time" not in options:  # later sources settle their own key and periods
+            model = replace(model, time=None, key=())
+        elif "time" not in options:  # periods that were only found in this table are not asked of the next
             model = replace(model, time=None, key=model.key if "key" in options else ())
         used = {*table.labels, *model.names, *model.denominators}
         # Where one run wrote its files, and what it was checked against, is no part of the index.
@@ -65,8 +67,8 @@ def build(run: Run) -> BuildOutcome:
     return BuildOutcome(run, report, rows, fit.scores, fit, analysis)
 
 
-def _digest(source: Source, table: Table) -> str | None:
-    """The SHA-256 of a file's bytes, or of a data frame's numbers."""
+def _digest(source: Input, table: Table) -> str | None:
+    """The SHA-256 of a file's bytes, or else of the table's numbers."""
     import hashlib
 
     if isinstance(source, File):

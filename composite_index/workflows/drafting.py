@@ -8,7 +8,7 @@ import numpy as np
 
 from composite_index.analysis.advice import HEAVY_SKEW
 from composite_index.errors import DataError
-from composite_index.index.directions import goodness_of, read_names, against_the_rest
+from composite_index.index.directions import against_the_rest, goodness_of, read_names
 from composite_index.index.fitting import fit
 from composite_index.index.sample import Sample, check_enough_indicators, take_sample
 from composite_index.names import find_many, find_present

@@ -15,7 +15,7 @@ from composite_index.index.scoring import Scores
 from composite_index.monitoring.matching import earlier_rows, pair_rows, region_key, spans_periods
 from composite_index.names import folded, set_apart
 from composite_index.phrases import counted, quoted
-from composite_index.reading.source import Source, idle_options, opened
+from composite_index.reading.source import Input, close_source, idle_options, open_input
 from composite_index.report.contents import explain_sections
 from composite_index.report.document import Section
 from composite_index.report.ranking import ranked
@@ -41,8 +41,12 @@ def explain(run: Run) -> Outcome:
     if options.since is None:
         parts = contributions(scores)
     else:
-        with opened(options.since) as source:
+        source = open_input(options.since)
+        try:
             earlier = _score_earlier(saved, source, options)
+        finally:
+            close_source(source)
+        earlier = _as_spelled_now(earlier, table)
         partners = earlier_rows(scores, earlier)
         refuse_moved_names(run, earlier.table, scores, pair_rows(earlier.table, scores, region_key(scores)))
         index_before = at_earlier_rows(earlier.index, partners)
@@ -63,7 +67,7 @@ def explain(run: Run) -> Outcome:
     return Outcome(run, report, lambda: rows, scores)
 
 
-def _score_earlier(saved: SavedModel, source: Source, options: Options) -> Scores:
+def _score_earlier(saved: SavedModel, source: Input, options: Options) -> Scores:
     """OLD_DATA is read as DATA is, unless an option says otherwise."""
     own = {name.removeprefix("since_"): value for name, value in options.values.items() if name.startswith("since_")}
     try:
@@ -74,6 +78,16 @@ def _score_earlier(saved: SavedModel, source: Source, options: Options) -> Score
             for suggestion in error.suggestions
         ]
         raise
+
+
+def _as_spelled_now(earlier: Scores, table: Table) -> Scores:
+    """A joined table takes its spellings from whichever source has a place first, which may differ between the two."""
+    if table.join is None and earlier.table.join is None:
+        return earlier
+    from composite_index.reading.spellings.forms import spelled_as
+
+    context = earlier.prepared.context._replace(table=spelled_as(earlier.table, table))
+    return replace(earlier, prepared=earlier.prepared._replace(context=context))
 
 
 def _comparison_warnings(

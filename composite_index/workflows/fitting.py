@@ -15,7 +15,7 @@ from composite_index.index.panel import Periods
 from composite_index.index.review import guess_in_words
 from composite_index.index.sample import check_enough_indicators, take_sample
 from composite_index.phrases import counted, flag, quoted
-from composite_index.reading.source import Source
+from composite_index.reading.source import Input
 from composite_index.spec.compiling import class_spec, compile_spec
 from composite_index.spec.index_spec import IndexSpec
 from composite_index.spec.options import Options
@@ -45,25 +45,41 @@ class FittedOutcome(Outcome):
             refuse_reversal(self.fit, path)
 
 
-def read_and_specify(source: Source, options: Options, added_columns: Sequence[str] = ()) -> tuple[Table, IndexSpec]:
+def read_and_specify(source: Input, options: Options, added_columns: Sequence[str] = ()) -> tuple[Table, IndexSpec]:
     """Return the table, and the index that the options describe."""
     class_spec(options)  # bad usage is refused before a long file is read
     table = read_table(source, options)
     check_enough_indicators(table, table.indicators, {})
     if not options.names_indicators and "missing" not in options:
-        check_enough_scored(table)
+        _check_enough_scored(table)
+    if table.join:  # each source may have its own name for the key
+        options = options.replace(key=table.key)
     spec = compile_spec(options, table.headers, table.indicators, added_columns, list(table.labels))
     if spec.titles:  # they help to guess directions, as a Stata file's labels do
         table = replace(table, titles={**table.titles, **spec.titles})
     if table.period and spec.time is None:
         spec = spec._replace(time=table.period, key=spec.key or table.key)
-        latest = Periods.of(table, table.period).names[-1]
-        table = table.warned(
-            f"Places repeat under {quoted(table.period)}, so all periods are fitted together and each is ranked on its "
-            f"own. Confirm it with {flag('time', table.period)}, or choose one with "
-            f"{flag('where', f'{table.period}={latest}')}."
-        )
+        if "years" not in options:
+            table = table.warned(_panel_warning(table, table.period))
     return table, spec
+
+
+def _check_enough_scored(table: Table) -> None:
+    try:
+        check_enough_scored(table)
+    except DataError as error:
+        if table.join and table.period:  # sources seldom cover the same years
+            error.suggestions.insert(0, {"latest": True})
+        raise
+
+
+def _panel_warning(table: Table, period: str) -> str:
+    latest = Periods.of(table, period).names[-1]
+    choice = "--years or --latest" if table.join else flag("where", f"{period}={latest}")
+    return (
+        f"Places repeat under {quoted(period)}, so all periods are fitted together and each is ranked on its own. "
+        f"Confirm it with {flag('time', period)}, or choose one with {choice}."
+    )
 
 
 def fit_index(run: Run, added_columns: Sequence[str] = ()) -> tuple[Fit, Analysis]:
@@ -71,7 +87,7 @@ def fit_index(run: Run, added_columns: Sequence[str] = ()) -> tuple[Fit, Analysi
     return looking_ahead(partial(_fit_index, run.source, added_columns), run.source, run.options)
 
 
-def _fit_index(source: Source, added_columns: Sequence[str], options: Options) -> tuple[Fit, Analysis]:
+def _fit_index(source: Input, added_columns: Sequence[str], options: Options) -> tuple[Fit, Analysis]:
     table, spec = read_and_specify(source, options, added_columns)
     sample = take_sample(spec, table)
     if spec.uses_ranks and not spec.directions_declared:  # ranks count from the bad end, so that is settled first

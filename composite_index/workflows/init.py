@@ -112,5 +112,7 @@ def _build_line(run: Run, draft: Draft, sheet_path: str) -> str:
     taken_over = ["columns", *(name for name in options if OPTIONS[name].shell_only)]
     if options.long is None and not options.transpose:  # else it may name a column that the reshaped table lacks
         taken_over.append("id")
-    options = options.without(taken_over).replace(indicators=sheet_path, missing=draft.missing)
-    return command_line("build", run.inputs[:1], options)  # the data is the first input
+    options = options.without(taken_over).replace(
+        indicators=sheet_path, missing=draft.missing, aliases=run.aliases_path
+    )
+    return command_line("build", run.arguments or ["DATA"], options)

@@ -45,6 +45,8 @@ def make_report(
     titles: Mapping[str, str] | None = None,
 ) -> Report:
     """Return a run's report, titled by its subject and by the input's name without its folder."""
-    path, comma, sheet = source.partition(", sheet ")
-    title = f"{subject}: {os.path.basename(path)}{comma}{sheet}"
-    return Report(title, cache(sections), warnings, ranking, run.repeat_line, titles or {})
+    names = []
+    for part in source.split(" + "):  # of a joined table
+        path, comma, sheet = part.partition(", sheet ")
+        names.append(f"{os.path.basename(path)}{comma}{sheet}")
+    return Report(f"{subject}: {' + '.join(names)}", cache(sections), warnings, ranking, run.repeat_line, titles or {})

@@ -6,9 +6,11 @@ from functools import partial
 
 from composite_index.analysis.components import Analysis, analyse_matrix, analyse_sample, printed_moments
 from composite_index.arrays import Floats
+from composite_index.errors import UsageError
 from composite_index.index.sample import sample_warnings, take_sample
 from composite_index.output import formats
 from composite_index.output.files import Writer
+from composite_index.reading.source import Sources
 from composite_index.report.contents import pca_sections
 from composite_index.report.document import Section
 from composite_index.report.rows import Rows, floats
@@ -67,6 +69,8 @@ def _from_matrix(run: Run) -> tuple[Analysis, str, list[str]]:
     from composite_index.reading.formats.matrix import read_matrix
 
     options = run.options
+    if isinstance(run.source, Sources) or len(options.sheet) > 1:
+        raise UsageError("--from-matrix reads one matrix. Give one file, with no name and at most one --sheet.")
     matrix = read_matrix(run.source, options)
     moments, warnings = printed_moments(matrix.values, matrix.rounding, options.observations, matrix.source)
     spec = compile_spec(options, matrix.names, matrix.names)

@@ -31,6 +31,7 @@ def gate(run: Run, previous: PathOrFrame, scores: Scores) -> Comparison | None:
         return None
     with opened(previous) as source:
         earlier = read_result_for(source, scores.table)
+    earlier = _as_spelled_now(earlier, run, scores.table, key)
     for name in key:
         if name not in earlier.labels:
             raise DataError(
@@ -48,6 +49,16 @@ def gate(run: Run, previous: PathOrFrame, scores: Scores) -> Comparison | None:
             raise DriftError(f"{problem} Check the data; if the change is real, run once without --previous.")
         raise DriftError(f"{problem} Check the data; if the change is real, raise the limit.", merged(cures))
     return comparison
+
+
+def _as_spelled_now(earlier: Table, run: Run, table: Table, key: tuple[str, ...]) -> Table:
+    """The earlier result with the aliases that this run has, and with a joined table's spellings."""
+    aliases = {**((run.saved and run.saved.options.aliases) or {}), **(run.options.aliases or {})}
+    if not aliases and table.join is None:
+        return earlier
+    from composite_index.reading.spellings.forms import spelled_as, with_aliases
+
+    return spelled_as(with_aliases(earlier, aliases, key), table)
 
 
 def refuse_reversal(fit: Fit, path: str) -> None:

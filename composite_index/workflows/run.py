@@ -1,15 +1,16 @@
 """One run of a command: its options, checked, and its inputs, opened."""
 
-import os
 from collections.abc import Mapping
 from contextlib import closing
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from composite_index.errors import UsageError
-from composite_index.reading.source import Data, File, Source, close_source, open_source
+from composite_index.reading.source import Data, File, Input, close_source, open_input
+from composite_index.spec.commands import INDEXING
 from composite_index.spec.declaration import unknown_option
-from composite_index.spec.options import INDEXING, OPTIONS, Options, options_of
-from composite_index.spec.spelling import command_line, python_call
+from composite_index.spec.options import OPTIONS, Options, options_of
+from composite_index.spec.source_kinds import as_arguments, named_data
+from composite_index.spec.spelling import command_line, holds_a_frame, python_call
 from composite_index.spec.usage import check_usage
 from composite_index.workflows.destinations import check_destinations
 
@@ -23,21 +24,23 @@ class Run(NamedTuple):
 
     command: str
     options: Options
-    source: Source
+    source: Input
+    arguments: list[str] | None  # the data as a command line has it; None if any is a frame
     saved: "SavedModel | None"  # for apply and explain
     inputs: tuple[str, ...]  # the paths that no output may replace
     in_python: bool
     replaceable: Options  # the options that a suggestion's own would replace, and not add to
     repeat_line: str  # the shell command, or the Python call, that repeats it
+    aliases_path: str | None  # `options` have the aliases themselves
 
     def close(self) -> None:
-        """Let go of the data's file, so that a result that is kept holds no file open."""
+        """Let go of the data's files, so that a result that is kept holds no file open."""
         close_source(self.source)
 
 
 def start_run(
     command: str,
-    data: Data,
+    data: Any,
     values: Mapping[str, Any],
     model_path: str | None = None,
     saved: "SavedModel | None" = None,
@@ -45,6 +48,7 @@ def start_run(
 ) -> Run:
     """Refuse bad usage and bad destinations before any work is done, and open the inputs.
 
+    `data` is a path or a frame, or a list or a dict of them.
     `values` are the options, as flag text or Python values. A model is read from `model_path` unless it is `saved`.
     """
     flags = _parse(command, values, in_python)
@@ -55,9 +59,10 @@ def start_run(
         options = with_config(command, flags.config, flags, in_python)
     check_usage(command, options)
 
-    data_path = os.fspath(data) if isinstance(data, str | os.PathLike) else None
-    named = (model_path, data_path, options.since, options.indicators, flags.config)
-    inputs = tuple(path for path in named if isinstance(path, str))
+    named = named_data(data)
+    tables = [item for _, item in (*named, *(options.since or ()))]
+    every_input = (model_path, *tables, options.indicators, options.aliases, flags.config)
+    inputs = tuple(path for path in every_input if isinstance(path, str))
     previous = [options.previous] if isinstance(options.previous, str) else []
     if [*inputs, *previous].count("-") > 1:
         raise UsageError("Only one input can come from standard input. Name a file for the other.")
@@ -65,15 +70,32 @@ def start_run(
 
     if saved is None and model_path is not None:
         saved = load_model(model_path)
-    sheet = None if options.indicators is None else _load_indicator_sheet(command, options.indicators)
-    source = open_source(data)
-    if not isinstance(source, File):
-        # Under copy-on-write, a shallow copy shields the result from later edits to the caller's frame.
-        source = source.copy(deep=False)
-    arguments = {"model": model_path, "data": data_path} if saved else {"data": data_path}
-    replaceable = options if in_python else options.without([*flags, "where"])
-    repeat_line = _repeat_line(command, arguments, options.without(["full"]))  # it changes no result
-    return Run(command, options.replace(indicators=sheet), source, saved, inputs, in_python, replaceable, repeat_line)
+    replaceable = options if in_python else options.without([*flags, "where", "source"])
+    arguments = as_arguments(named)
+    repeat_line = _repeat_line(command, saved is not None, model_path, arguments, options.without(["full"]))
+    return Run(
+        command=command,
+        options=_with_tables_read(command, options),
+        source=open_input(named),
+        arguments=arguments,
+        saved=saved,
+        inputs=inputs,
+        in_python=in_python,
+        replaceable=replaceable,
+        repeat_line=repeat_line,
+        aliases_path=options.aliases if isinstance(options.aliases, str) else None,
+    )
+
+
+def _with_tables_read(command: str, options: Options) -> Options:
+    """The options with the content of the indicator sheet and the aliases in place of their paths."""
+    if options.indicators is not None:
+        options = options.replace(indicators=_load_indicator_sheet(command, options.indicators))
+    if options.aliases is not None:
+        from composite_index.reading.spellings.aliases import load_aliases
+
+        options = options.replace(aliases=load_aliases(options.aliases))
+    return options
 
 
 def load_model(path: str) -> "SavedModel":
@@ -101,10 +123,14 @@ def _parse(command: str, values: Mapping[str, Any], in_python: bool) -> Options:
     return Options.parse(values)
 
 
-def _repeat_line(command: str, arguments: Mapping[str, str | None], options: Options) -> str:
-    """`arguments` has the path of each input, or None for one that is a Python object."""
-    paths = [path for path in arguments.values() if path is not None]
-    tables = [options.values[name] for name in ("previous", "since", "indicators") if name in options]
-    if len(paths) == len(arguments) and all(isinstance(table, str) for table in tables):
-        return command_line(command, paths, options)
-    return python_call(command, [name if path is None else repr(path) for name, path in arguments.items()], options)
+def _repeat_line(
+    command: str, has_model: bool, model_path: str | None, data: list[str] | None, options: Options
+) -> str:
+    """`model_path` and `data` are None where the input is a Python object."""
+    has_objects = isinstance(options.aliases, dict) or any(map(holds_a_frame, options.values.values()))
+    if data is not None and has_model == (model_path is not None) and not has_objects:
+        return command_line(command, [*filter(None, [model_path]), *data], options)
+    arguments = ["data" if data is None else repr(data[0] if len(data) == 1 else data)]
+    if has_model:
+        arguments.insert(0, "model" if model_path is None else repr(model_path))
+    return python_call(command, arguments, options)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from composite_index.errors import CindexError, ColumnList, Suggestion, merged, together
-from composite_index.reading.source import File, Source
+from composite_index.reading.source import File, Input, Sources
 from composite_index.spec.options import OPTIONS, Options
 from composite_index.spec.spelling import as_literals
 
@@ -15,22 +15,26 @@ MOST_STOPS = 8  # a table with more problems than this is not what the cures tak
 LARGEST_FILE_RETRIED = 64 << 20  # bytes; each further try of a larger one would keep the user waiting
 
 
-def looking_ahead(work: Callable[[Options], T], source: Source, options: Options) -> T:
+def looking_ahead(work: Callable[[Options], T], source: Input, options: Options) -> T:
     """Return what `work` makes of the options. If it stops, try its cure, so that later stops are told at once."""
     try:
         return work(options)
     except CindexError as error:
-        if not error.suggestions or (isinstance(source, File) and source.size > LARGEST_FILE_RETRIED):
+        if not error.suggestions or (isinstance(source, File | Sources) and source.size > LARGEST_FILE_RETRIED):
             raise
         stops = [error]
     # The names in later cures would be garbled if the suggested encoding were the wrong one.
-    while len(stops) < MOST_STOPS and "encoding" not in stops[-1].suggestions[0]:
+    while len(stops) < MOST_STOPS and not _guesses_encoding(stops[-1].suggestions[0]):
         options = with_suggestion(options, stops[-1].suggestions[0])
         later = _stop_of(work, options)
         if later is None or any(later.suggestions[0] == stop.suggestions[0] for stop in stops):
             break
         stops.append(later)
     raise together(stops) from None
+
+
+def _guesses_encoding(cure: Suggestion) -> bool:
+    return "encoding" in cure or any(".encoding=" in setting for setting in cure.get("source", ()))
 
 
 def _stop_of(work: Callable[[Options], object], options: Options) -> CindexError | None:

@@ -9,7 +9,8 @@ import pytest
 from support import NEGATIVE, STATES, WORSE, close, expected_index
 
 import composite_index as ci
-from composite_index.spec.options import ALL, options_of
+from composite_index.spec.commands import ALL
+from composite_index.spec.options import options_of
 
 
 def test_it_gives_what_the_command_gives(run):

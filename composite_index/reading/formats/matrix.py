@@ -66,7 +66,7 @@ def _text_rows(source: Source, options: Options) -> tuple[str, list[Row]]:
         from composite_index.reading.formats.workbook import Workbook
 
         book = Workbook(source)
-        title = book.find_title(options.sheet) if options.sheet else book.titles[0]
+        title = book.find_title(options.sheet[0]) if options.sheet else book.titles[0]
         return source.name, book.text_rows(title)
     text_file = TextFile(source, options)
     with text_file.open() as stream:

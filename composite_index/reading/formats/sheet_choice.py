@@ -29,8 +29,8 @@ _FRONT_MATTER = re.compile(
 def open_worksheet(file: File, options: Options) -> MemorySheet:
     """Open the named sheet, or else the first that holds a table, or else the nearest thing to one."""
     book = Workbook(file)
-    if options.sheet is not None:
-        return book.sheet(book.find_title(options.sheet), options)
+    if options.sheet:
+        return book.sheet(book.find_title(options.sheet[0]), options)
     titles = sorted(book.titles, key=_is_front_matter)
     runners_up: list[tuple[int, MemorySheet | DataError]] = []  # each with its number of figures
     empty_errors = []

@@ -5,8 +5,8 @@ import numpy as np
 from composite_index import arrow
 from composite_index.arrays import Ints
 from composite_index.phrases import counted
-from composite_index.structure.factors import Factor, count_distinct, first_rows
-from composite_index.table import Table, group_codes
+from composite_index.structure.factors import Factor, count_distinct
+from composite_index.table import Table, first_rows, group_codes
 
 FINGERPRINT_COLUMNS = 4  # rows that agree in these few are rare enough to compare in full
 GLANCE_ROWS = 2_000  # show whether the labels tell rows apart

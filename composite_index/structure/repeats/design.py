@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from composite_index.reading import words
-from composite_index.structure.factors import Factor, count_distinct, first_rows, joint_codes, share_of_equal_pairs
+from composite_index.structure.factors import Factor, count_distinct, joint_codes, share_of_equal_pairs
 from composite_index.structure.periods import holds_periods
+from composite_index.table import first_rows
 
 REPEATING = 0.7  # a label with more distinct values than this share of the rows names them, with some homonyms
 CLASHES_ALLOWED = 0.02  # of the rows; two places of a stacked table may still share a name

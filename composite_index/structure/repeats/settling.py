@@ -14,10 +14,10 @@ from composite_index.names import find_many
 from composite_index.phrases import quoted
 from composite_index.reading.spare import Spare
 from composite_index.spec.options import Options
-from composite_index.structure.factors import Factor, count_distinct, factors_of, first_rows, joint_codes
+from composite_index.structure.factors import Factor, count_distinct, factors_of, joint_codes
 from composite_index.structure.periods import holds_periods, spans_years
 from composite_index.structure.repeats.design import REPEATING, Design, find_design
-from composite_index.table import Table, summarise
+from composite_index.table import Table, first_rows, summarise
 
 SAMPLED_ROWS = 10_000  # of a longer table; enough for many of its places to come up twice, if they repeat
 HEAD_ROWS = 1_000  # sampled too, since a place's rows often stand together

@@ -9,9 +9,9 @@ from composite_index import arrow
 from composite_index.arrays import Floats, Ints, Mask
 from composite_index.reading import words
 from composite_index.reading.spare import Spare
-from composite_index.structure.factors import Factor, factors_of, first_rows, joint_codes
+from composite_index.structure.factors import Factor, factors_of, joint_codes
 from composite_index.structure.roles.settling import Rank
-from composite_index.table import Table
+from composite_index.table import Table, first_rows
 
 MOST_FIGURES = 40  # columns; more add time and no certainty
 MOST_LABELS = 12  # codes and names stand near the front

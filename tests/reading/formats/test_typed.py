@@ -14,10 +14,14 @@ from tables import FRAME, is_the_clean_table, read
 
 import composite_index as ci
 from composite_index.reading.formats.single_precision import as_typed
-from composite_index.reading.load import load
+from composite_index.reading.load import load, open_laid_out, reshape
 from composite_index.spec.options import Options
 
 SMALL = pd.DataFrame({"name": list("abcdef"), "x": [1.5, 2.5, 4, 3.5, 9, 7], "y": [3.1, 1.2, 5.5, 4, 8.8, 6]})
+
+
+def loaded(frame, options):
+    return load(reshape(open_laid_out(frame, options), frame, options))
 
 
 def as_json(content):
@@ -29,7 +33,7 @@ def as_json(content):
 def through(request):
     def table_of(frame, **options):
         if request.param == "frame":
-            return load(frame, Options.parse(options))[0]
+            return loaded(frame, Options.parse(options))
         frame.to_parquet("t.parquet")
         return read("t.parquet", **options)
 
@@ -124,7 +128,7 @@ def test_categories_are_indicators_only_if_ordered_or_two_valued(through):
 
 def test_columns_that_are_neither_numbers_nor_text_are_unused(cured):
     n_rows = len(FRAME)
-    indicators = load(FRAME, Options())[0].indicators
+    indicators = loaded(FRAME, Options()).indicators
     odd = {
         "geometry": pa.array([b"\x01\x01\x00\x00\x00\xff"] * n_rows),
         "origin": pa.array([b"\x01\x01\x00\x00\x00"] * n_rows),
@@ -139,7 +143,7 @@ def test_columns_that_are_neither_numbers_nor_text_are_unused(cured):
     pq.write_table(table, "t.parquet")
     is_the_clean_table(read("t.parquet"))
     assert read("t.parquet").unused == list(odd)
-    assert load(table.to_pandas().drop(columns="uid"), Options())[0].indicators == indicators
+    assert loaded(table.to_pandas().drop(columns="uid"), Options()).indicators == indicators
     cured("table", "t.parquet", "--columns", ",".join([*indicators, "tags"]))
 
 
@@ -164,7 +168,7 @@ def test_a_missing_code_in_another_precision(through, kind):
 
 def test_repeated_headers_are_numbered():
     frame = pd.concat([SMALL, SMALL[["name"]].map(str.upper), SMALL[["x"]] ** 2], axis=1)
-    table, _ = load(frame, Options())
+    table = loaded(frame, Options())
     assert table.headers == ("name", "x", "y", "name (2)", "x (2)")
     assert "name (2), x (2)" in table.warnings[0]
     pq.write_table(pa.table([series for _, series in frame.items()], names=list(frame)), "t.parquet")

@@ -1,0 +1,1 @@
+"""Joins several sources into one table, by place and by period."""

@@ -1,0 +1,248 @@
+"""Chooses the key, and numbers the places of all the sources by it. It never guesses."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from composite_index import arrow
+from composite_index.arrays import Ints, Mask
+from composite_index.arrow import Text
+from composite_index.errors import ColumnList, DataError, Suggestion
+from composite_index.phrases import listing, quoted
+from composite_index.reading.spellings.forms import Aliases, holds_codes, plain, spelling_codes, unaliased
+from composite_index.table import Table, first_repeat, first_rows, group_codes
+
+LEAST_OVERLAP = 0.5  # of a label's cells; with fewer in another source's label, the two are not of the same thing
+CELLS_COMPARED = 2_000
+
+
+@dataclass
+class Piece:
+    """One source that has been read."""
+
+    name: str
+    table: Table
+    key: tuple[str, ...] = ()  # the labels that it is matched on
+    period: str | None = None  # the label that holds its periods
+    across: dict[str, str] = field(default_factory=dict)  # by header, its chosen periods if they run across
+    series: str = ""  # the name of its one indicator, if they do
+    other_rows: list[dict[str, Text]] = field(default_factory=list)  # the labels of any that its table leaves out
+
+    @property
+    def is_dated(self) -> bool:
+        """Whether its values are of periods. Those of any other piece serve for every period."""
+        return self.period is not None or bool(self.across)
+
+    def period_codes(self) -> list[Ints]:
+        """Return a code for each row's period, as a list of one, or an empty list."""
+        return [] if self.period is None else [arrow.factorize(self.table.labels[self.period])[0]]
+
+
+class Places(NamedTuple):
+    """The places of all the pieces, numbered in order of appearance."""
+
+    of_rows: list[Ints]  # for each piece, each row's place
+    key_cells: list[Text]  # for each column of the key, each place's first spelling
+    is_kept: Mask  # not if a piece has left it out, as a total or under --where
+
+    @property
+    def size(self) -> int:
+        """How many there are."""
+        return len(self.key_cells[0])
+
+
+def match_places(pieces: Sequence[Piece], aliases: Aliases) -> Places:
+    """Number the places, choosing a key for the pieces that have none. A key that repeats is an error."""
+    if any(piece.key for piece in pieces):
+        _check_named_keys(pieces)
+        places = _numbered(pieces, aliases)
+    else:
+        places = _by_default_key(pieces, aliases)
+    for piece, rows in zip(pieces, places.of_rows, strict=True):
+        repeat = _first_repeat(piece, rows)
+        if repeat is not None:
+            raise _repeat_error(piece, *repeat)
+    _check_overlap(pieces, places)
+    return places
+
+
+def _check_named_keys(pieces: Sequence[Piece]) -> None:
+    longest = max(pieces, key=lambda piece: len(piece.key))
+    for piece in pieces:
+        if len(piece.key) < len(longest.key):
+            problem = f"{piece.table.source} lacks a column of the key, {listing(map(quoted, longest.key))}."
+            raise _unmatched_error(pieces, problem)
+
+
+def _by_default_key(pieces: Sequence[Piece], aliases: Aliases) -> Places:
+    """By a shared label that identifies the rows, a code before a name; or else by all the shared ones together."""
+    first = pieces[0].table
+    shared = [
+        name
+        for name in first.labels
+        if all(name in piece.table.labels and name != piece.period for piece in pieces)
+        and not any(_is_constant(piece.table.labels[name]) for piece in pieces if piece.table.rows > 1)
+    ]
+    if not shared:
+        raise _unmatched_error(pieces, "The sources share no label to match their rows on.")
+    codes = [name for name in shared if holds_codes(first.labels[name])]
+    singles = [(name,) for name in (*codes, *shared)]
+    for key in dict.fromkeys([*singles, tuple(codes or shared), tuple(shared)]):
+        for piece in pieces:
+            piece.key = key
+        places = _numbered(pieces, aliases)
+        if _identifies_rows(pieces, places):
+            _check_names_agree(pieces, places, [name for name in shared if name not in (*key, *codes)], aliases)
+            break
+    return places
+
+
+def _is_constant(text: Text) -> bool:
+    return len(arrow.factorize(text.slice(0, 2))[1]) == 1 and len(arrow.factorize(text)[1]) == 1
+
+
+def _identifies_rows(pieces: Sequence[Piece], places: Places) -> bool:
+    is_blank = np.all([arrow.lengths(cells) == 0 for cells in places.key_cells], axis=0)
+    return all(
+        not is_blank[rows].any() and _first_repeat(piece, rows) is None
+        for piece, rows in zip(pieces, places.of_rows, strict=True)
+    )
+
+
+def _first_repeat(piece: Piece, places: Ints) -> tuple[int, int] | None:
+    if piece.period is None and np.bincount(places).max() == 1:
+        return None
+    return first_repeat(group_codes([places, *piece.period_codes()], len(places)))
+
+
+def _numbered(pieces: Sequence[Piece], aliases: Aliases, keys: Sequence[tuple[str, ...]] = ()) -> Places:
+    """By each piece's own key, or by `keys`."""
+    keys = keys or [piece.key for piece in pieces]
+    blocks = [[piece.table.labels[name] for name in key] for piece, key in zip(pieces, keys, strict=True)]
+    owners = []  # of the further blocks
+    for position, (piece, key) in enumerate(zip(pieces, keys, strict=True)):
+        for labels in piece.other_rows:
+            if labels.keys() >= set(key):
+                blocks.append([labels[name] for name in key])
+                owners.append(position)
+    ends = np.cumsum([0, *(len(block[0]) for block in blocks)]).tolist()
+    block_rows = [slice(start, stop) for start, stop in pairwise(ends)]
+    piece_rows = block_rows[: len(pieces)]
+
+    columns = [unaliased(arrow.concatenate(texts), aliases) for texts in zip(*blocks, strict=True)]
+    places = group_codes([_cell_codes(column, piece_rows, aliases) for column in columns], ends[-1])
+    first = first_rows(places)
+    is_kept = np.ones(len(first), bool)
+    for owner, rows in zip(owners, block_rows[len(pieces) :], strict=True):
+        is_kept[np.setdiff1d(places[rows], places[piece_rows[owner]])] = False
+    return Places([places[rows] for rows in piece_rows], [arrow.take(column, first) for column in columns], is_kept)
+
+
+def _cell_codes(column: Text, piece_rows: Sequence[slice], aliases: Aliases) -> Ints:
+    """A code for each cell, in order of appearance, which is the same for the spellings of one place."""
+    exact, distinct = arrow.factorize(column)
+    codes = spelling_codes(distinct, aliases)
+    if arrow.starts_with(distinct, b"0").any() or arrow.holds_any(distinct, b"."):
+        # A spreadsheet makes 1001 of 01001. But where one source has both 01 and 001, the zeros mean something.
+        bare = spelling_codes(arrow.replaced(distinct, r"^0*(\d+)(\.0)?$", r"\1"), aliases)
+        loses_none = (_n_codes(bare[exact[rows]]) == _n_codes(codes[exact[rows]]) for rows in piece_rows)
+        if bare.max() < codes.max() and all(loses_none):
+            codes = bare
+    cell_codes: Ints = codes[exact]
+    return cell_codes
+
+
+def _n_codes(codes: Ints) -> int:
+    return int(np.count_nonzero(np.bincount(codes)))
+
+
+def _check_names_agree(pieces: Sequence[Piece], places: Places, names: Sequence[str], aliases: Aliases) -> None:
+    """Stop if a name has one code here and another there. The codes may be row numbers, or of different years."""
+    for name in names if len(pieces) > 1 else ():
+        by_name = _numbered(pieces, aliases, [(name,)] * len(pieces))
+        if not _identifies_rows(pieces, by_name):
+            continue
+        place_of_name = np.full(by_name.size, -1)
+        for piece, own_places, own_names in zip(pieces, places.of_rows, by_name.of_rows, strict=True):
+            earlier = place_of_name[own_names]
+            moved = np.flatnonzero((earlier >= 0) & (earlier != own_places))
+            if len(moved):
+                row = int(moved[0])
+                other = " ".join(cells[int(earlier[row])].as_py() for cells in places.key_cells)
+                raise DataError(
+                    f"{piece.table.place(row)}: in an earlier source, this {name} has {quoted(other)} under "
+                    f"{listing(piece.key)}. So the sources number their places differently. Say which to match on.",
+                    {"key": ColumnList([name])},
+                    {"key": ColumnList(piece.key)},
+                )
+            place_of_name[own_names] = own_places
+
+
+def _repeat_error(piece: Piece, first: int, second: int) -> DataError:
+    table = piece.table
+    columns = [*piece.key, *filter(None, [piece.period])]
+    earlier, later = (" ".join(table.labels[name][row].as_py() for name in columns) for row in (first, second))
+    cure = "Remove one of them, or add the column that tells them apart to --key."
+    if earlier != later:
+        cure = f"It is {quoted(earlier)} there. If they are different places, set each against itself in --aliases."
+    return DataError(
+        f"{table.place(second)}: {quoted(later)} is already on {table.locate(int(table.records[first]), None)}, "
+        f"so it can't be matched by {listing(columns)}. {cure}"
+    )
+
+
+def _check_overlap(pieces: Sequence[Piece], places: Places) -> None:
+    n_pieces = np.zeros(places.size, np.int64)
+    for rows in places.of_rows:
+        n_pieces[rows] += 1
+    for piece, rows in reversed(list(zip(pieces, places.of_rows, strict=True))):
+        if len(pieces) > 1 and n_pieces[rows].max() == 1:
+            problem = (
+                f"No place of {piece.table.source} is in another source, going by {listing(map(quoted, piece.key))}."
+            )
+            raise _unmatched_error(pieces, problem)
+
+
+def _unmatched_error(pieces: Sequence[Piece], problem: str) -> DataError:
+    lines = [f"{problem} The labels are:"]
+    for piece in pieces:
+        examples = [f"{name} ({quoted(text[0].as_py())})" for name, text in piece.table.labels.items()]
+        lines.append(f"{piece.table.source}: {listing(examples) or 'none'}")
+    lines.append("Give the columns of places one header, or name each source's own, as in --source NAME.key=COL.")
+    return DataError("\n".join(lines), *_keys_by_content(pieces))
+
+
+def _keys_by_content(pieces: Sequence[Piece]) -> list[Suggestion]:
+    """For each label of the first piece that identifies its rows, the labels of the others that hold the same cells."""
+    first = pieces[0]
+    cures: list[Suggestion] = []
+    for name in sorted(_identifying_labels(first), key=lambda name: not holds_codes(first.table.labels[name])):
+        cells = plain(first.table.labels[name])
+        columns = [_likest_label(piece, cells) for piece in pieces]
+        if all(columns):
+            cures.append(
+                {"source": [f"{piece.name}.key={column}" for piece, column in zip(pieces, columns, strict=True)]}
+            )
+    return cures
+
+
+def _identifying_labels(piece: Piece) -> list[str]:
+    """Those whose cells, blank ones aside, don't repeat within a period."""
+    names = []
+    for name, text in piece.table.labels.items():
+        is_filled = arrow.lengths(text) > 0
+        keys = group_codes([arrow.factorize(text)[0], *piece.period_codes()], len(text))
+        if name != piece.period and is_filled.any() and first_repeat(keys[is_filled]) is None:
+            names.append(name)
+    return names
+
+
+def _likest_label(piece: Piece, cells: Text) -> str | None:
+    overlaps = {}
+    for name in _identifying_labels(piece):
+        own = plain(arrow.factorize(piece.table.labels[name])[1].slice(0, CELLS_COMPARED))
+        overlaps[name] = float(np.mean(arrow.index_in(own, cells) >= 0))
+    return max((name for name in overlaps if overlaps[name] >= LEAST_OVERLAP), key=overlaps.__getitem__, default=None)

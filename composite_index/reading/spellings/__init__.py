@@ -1,0 +1,1 @@
+"""Which spellings are of one place, and which only look so."""

@@ -1,0 +1,188 @@
+"""Reads several sources, works out the structure of each, and joins them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from composite_index import arrow
+from composite_index.arrow import Text
+from composite_index.errors import DataError
+from composite_index.names import find_many, same_name
+from composite_index.phrases import listing, quoted
+from composite_index.reading import words
+from composite_index.reading.joining.aligning import among_years
+from composite_index.reading.joining.assembling import join, joined_name, without_blank_keys
+from composite_index.reading.joining.headers import settle_headers
+from composite_index.reading.joining.matching import Piece
+from composite_index.reading.joining.parts import Part, curing_only, key_columns, open_parts
+from composite_index.reading.load import Shaped
+from composite_index.reading.raw import read_raw
+from composite_index.reading.roles.declared import KnownColumns
+from composite_index.reading.source import Sources
+from composite_index.spec.options import Options
+from composite_index.structure.factors import Factor
+from composite_index.structure.periods import holds_periods
+from composite_index.table import Table
+
+Settler = Callable[[Shaped, Options, str | None], Table]  # reads one table, and works out its structure
+
+CELLS_JUDGED = 200  # of a label, to see whether it holds periods
+
+
+def read_sources(sources: Sources, options: Options, known: KnownColumns, time: str | None, settle: Settler) -> Table:
+    """Return the joined table. `known` and `time` are a saved model's."""
+    options = options.replace(time=options.time or time)
+    parts = open_parts(sources, options, known)
+    find_many(options.key, [name for part in parts for name in (*part.raw.names, *part.headers, "year")], "--key")
+
+    # The name of an indicator whose periods run across may come from its rows, so those parts are read first.
+    pieces = {part.name: _read_across(part, options, settle, len(parts)) for part in parts if part.periods}
+    source = joined_name([part.raw.source for part in parts])
+    series_names = {name: _as_the_model_spells(piece.series, known) for name, piece in pieces.items()}
+    old_headers = {part.name: list(part.headers) for part in parts}
+    headers = settle_headers(parts, series_names, source, options, known)
+    for part in parts:
+        renamed = dict(zip(old_headers[part.name], part.headers, strict=True))
+        if part.periods:
+            pieces[part.name] = _renamed(pieces[part.name], renamed, series_names[part.name])
+        else:
+            pieces[part.name] = Piece(part.name, _read(part, headers.known_to(part), settle, len(parts)))
+
+    in_order = _with_periods(parts, [pieces[part.name] for part in parts], options)
+    in_order = [_ready(part, piece) for part, piece in zip(parts, in_order, strict=True)]
+    later = tuple(item for item in options.where if not any(item in part.options.where for part in parts))
+    table = join(in_order, headers, options.replace(where=later))
+    notes = _by_source(in_order, lambda own: own.notes)
+    if options.indicator_sheet:
+        notes.append(options.indicator_sheet.note)
+    return replace(
+        table, notes=tuple(notes), warnings=(*_by_source(in_order, lambda own: own.warnings), *table.warnings)
+    )
+
+
+def _read(part: Part, known: KnownColumns, settle: Settler, n_parts: int) -> Table:
+    """Read a part. Options that name columns have become `known`, or follow any new spelling of a label."""
+    own = part.options
+    labels = {
+        "id": None,
+        "exclude": tuple(name for name in own.exclude if name in part.headers) or None,
+        "key": tuple(key_columns(own.key, part.headers)) or None,
+        "aliases": None,
+    }
+    shaped_options = part.shaped.options.replace(**labels)
+    if part.shaped.options.columns:  # the series of a long table, some of which may have new names
+        series = [name for name in part.headers if name not in (*part.labels, *known.unused, *known.numbers)]
+        shaped_options = shaped_options.replace(columns=None if known.needed else tuple(series) or None)
+    with curing_only(part.name, is_alone=n_parts == 1):
+        return settle(part.shaped._replace(options=shaped_options, known=known), own.replace(**labels), None)
+
+
+def _read_across(part: Part, options: Options, settle: Settler, n_parts: int) -> Piece:
+    chosen = set(among_years(list(part.periods.values()), options.years, part.raw.source))
+    across = {header: period for header, period in part.periods.items() if period in chosen}
+    if len(chosen) < len(across):
+        twice = [header for header, period in across.items() if list(across.values()).count(period) > 1]
+        raise DataError(
+            f"{part.raw.source} has one period in several columns: {listing(map(quoted, twice))}. Keep one."
+        )
+    part.labels = [name for name in part.labels if name not in part.periods and name not in part.options.exclude]
+    unused = tuple(name for name in part.headers if name not in (*across, *part.labels))
+    table = _read(part, KnownColumns(tuple(across), tuple(part.labels), unused), settle, n_parts)
+
+    # A label with one value describes the indicator, and not the places.
+    kept = {*part.options.id, *key_columns(part.options.key, part.headers)}
+    descriptions = {
+        name: text[0].as_py() for name, text in table.labels.items() if _has_one_value(text) and name not in kept
+    }
+    titles = [cell for name, cell in descriptions.items() if cell and words.mentions("series", name)]
+    title = max(titles, key=lambda cell: cell.count(" "), default=None)  # a name has more words than a code
+    series = part.name if part.origin.is_named else title or part.origin.sheet or part.name
+    labels = {name: text for name, text in table.labels.items() if name not in descriptions}
+    table = replace(table, labels=labels, titles={series: title} if title else {}, reasons={})
+    return Piece(part.name, table, across=across, series=series)
+
+
+def _has_one_value(text: Text) -> bool:
+    return len(text) > 1 and len(arrow.factorize(text)[1]) == 1
+
+
+def _as_the_model_spells(name: str, known: KnownColumns) -> str:
+    return next(iter(same_name(name, known.needed)), name)
+
+
+def _renamed(piece: Piece, new_names: dict[str, str], series: str) -> Piece:
+    def relabelled(table: Table) -> Table:
+        return replace(table, labels={new_names[name]: text for name, text in table.labels.items()})
+
+    table = relabelled(piece.table)
+    totals = table.totals and relabelled(table.totals)
+    titles = dict.fromkeys([series], table.titles[piece.series]) if table.titles else {}
+    return replace(piece, table=replace(table, totals=totals, titles=titles), series=series)
+
+
+def _with_periods(parts: Sequence[Part], pieces: Sequence[Piece], options: Options) -> list[Piece]:
+    """Find each piece's column of periods. Among pieces of one period each, it is only a label."""
+    labels = [
+        None if piece.across else _period_label(part, piece.table) for part, piece in zip(parts, pieces, strict=True)
+    ]
+    asks_for_periods = options.years or options.latest or options.time
+    if asks_for_periods or any(piece.across or piece.table.period for piece in pieces):
+        return [replace(piece, period=label) for piece, label in zip(pieces, labels, strict=True)]
+    cells = [piece.table.labels[label] for piece, label in zip(pieces, labels, strict=True) if label]
+    if len(cells) <= 1 or _has_one_value(arrow.concatenate(cells)):
+        return list(pieces)
+    return [_with_own_label(piece, label) for piece, label in zip(pieces, labels, strict=True)]
+
+
+def _period_label(part: Part, table: Table) -> str | None:
+    if part.options.time:
+        return same_name(part.options.time, list(table.labels))[0]
+    if table.period:
+        return table.period
+    for name, text in table.labels.items():
+        if holds_periods(Factor.of(name, text.slice(0, CELLS_JUDGED))) and not _has_no_repeat(text):
+            return name
+    return None
+
+
+def _has_no_repeat(text: Text) -> bool:
+    """Codes such as 2001, 2002 and 2003 look like years, but each stands only once."""
+    return len(arrow.factorize(text)[1]) == len(text) > 1
+
+
+def _with_own_label(piece: Piece, label: str | None) -> Piece:
+    """Sources of different years each keep theirs."""
+    labels = {f"{piece.name}_{name}" if name == label else name: text for name, text in piece.table.labels.items()}
+    return replace(piece, table=replace(piece.table, labels=labels))
+
+
+def _ready(part: Part, piece: Piece) -> Piece:
+    """The piece with any key that the user named, and with the rows that the other pieces must leave out too."""
+    table = piece.table
+    key = tuple(name for name in key_columns(part.options.key, list(table.labels)) if name != piece.period)
+    other_rows = [] if table.totals is None else [dict(table.totals.labels)]
+    if part.has_own_filter:
+        other_rows.append(_filtered_labels(part, table))
+    return without_blank_keys(replace(piece, key=key, other_rows=other_rows))
+
+
+def _filtered_labels(part: Part, table: Table) -> dict[str, Text]:
+    """The labels of all the part's rows, whether or not they met its conditions."""
+    raw = part.raw
+    columns = {name: raw.names.index(match) for name in table.labels for match in same_name(name, raw.names)[:1]}
+    cells = read_raw(raw, sorted(columns.values())).columns
+    return {name: arrow.trimmed(cells[column].as_text()) for name, column in columns.items()}
+
+
+def _by_source(pieces: Sequence[Piece], sentences_of: Callable[[Table], Sequence[str]]) -> list[str]:
+    """Each piece's notes or warnings, after the names of all the pieces that have the same."""
+    sources = defaultdict(list)
+    for piece in pieces:
+        for sentence in sentences_of(piece.table):
+            sources[sentence].append(piece.table.source)
+    if len(pieces) == 1:
+        return list(sources)
+    return [
+        f"In {'every source' if len(names) == len(pieces) else listing(names)}: {sentence}"
+        for sentence, names in sources.items()
+    ]
