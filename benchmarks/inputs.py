@@ -13,6 +13,7 @@ SIZES = {
     "small": (640, 20),
     "medium": (3000, 30),
     "sheet": (50_000, 30),
+    "joined": (100_000, 30),
     "tall": (200_000, 30),
     "big": (10**6, 30),
     "wide": (5000, 1000),
@@ -75,6 +76,11 @@ def write(name: str, path: Path) -> None:
     """A name is SIZE[-VARIANT].FORMAT"""
     stem, kind = name.split(".", 1)
     size, _, variant = stem.partition("-")
+    if variant.startswith("part"):  # a tenth of the columns, with the rows in an order of their own
+        number, (rows, width) = int(variant.removeprefix("part")), SIZES[size]
+        frame = table(rows, width).select("region", *(f"x{column}" for column in range(number, width, 10)))
+        frame.sample(fraction=1, shuffle=number > 0, seed=number).write_csv(path)
+        return
     if variant == "tree":
         tree(SIZES[size][1]).write_csv(path)
         return

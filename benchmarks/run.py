@@ -20,7 +20,7 @@ HERE = Path(__file__).resolve().parent
 DATA = HERE / "data"
 CINDEX = shlex.quote(str(Path(sys.executable).with_name("cindex")))
 PYTHON = shlex.quote(sys.executable)
-INPUT = re.compile(r"\b(?:small|medium|sheet|tall|big|wide|survey|huge)[-\w]*\.[\w.]+")
+INPUT = re.compile(r"\b(?:small|medium|sheet|joined|tall|big|wide|survey|huge)[-\w]*\.[\w.]+")
 
 PEER_CASES = {
     "640 x 20": "small.csv",
@@ -177,6 +177,21 @@ def floors(runs: int, only: str) -> None:
     print(f"`cindex --help`: {1000 * ours:.0f} ms, which is {ours / floor:.2f}x importing click.")
 
 
+def joins(runs: int, only: str) -> None:
+    parts = " ".join(f"joined-part{number}.csv" for number in range(10))
+    commands = [
+        f"{CINDEX} build {parts} --all-positive -o cindex.csv",
+        f"{CINDEX} build joined.csv {PLAIN}",
+        f"{PYTHON} ../peers/merge_with_pandas.py {parts} pandas.csv",
+    ]
+    (ours, peak), (ready, _), (theirs, _) = side_by_side(commands, runs)
+    check_same_index(["cindex.csv", "out.csv", "pandas.csv"])
+    print(
+        f"Ten files of 100,000 rows: {ours:.2f} s and {peak:,.0f} MB, which is {ours / ready:.2f}x a build from the "
+        f"joined file, and {theirs / ours:.2f}x as fast as a pandas script."
+    )
+
+
 def against_build(groups: list[list[str]], runs: int, only: str) -> None:
     print("| Command | Time | Memory | Against the bold line |\n|---|--:|--:|--:|")
     for first, *others in groups:
@@ -224,6 +239,7 @@ def against_baseline(baseline: str, runs: int, only: str) -> None:
 SUITES = {
     "peers": peers,
     "floors": floors,
+    "joins": joins,
     "features": lambda runs, only: against_build(FEATURES, runs, only),
     "api": lambda runs, _: subprocess.run([sys.executable, HERE / "in_memory.py", str(runs)], check=True),
     "scale": lambda runs, only: against_build(SCALE, min(runs, 2), only),

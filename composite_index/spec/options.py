@@ -1,4 +1,4 @@
-"""Every option, declared once: here, or in `input_options.py`. Flags, config files, Python and the manual all use these.
+"""Every option, declared once: here, or in `input_options.py`. Flags, TOML, Python and the manual all use these.
 
 It imports nothing heavy, so that `--help` is instant.
 """

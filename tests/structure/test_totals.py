@@ -157,6 +157,12 @@ PLACES = {
     "flags that sum by chance": RATES.assign(**(RATES[FIGURES] > RATES[FIGURES].median()) * 1),
     "a small place with no code": COUNTS.sort_values("wage", ascending=False).assign(iso=[*"ABC" * 13, ""]),
     "no rank for want of a figure": RATES.assign(wage=[*RATES.wage[:39], None]).assign(rank=lambda t: t.wage.rank()),
+    "round figures that a neighbour shares, among gaps": RATES.assign(
+        **{
+            name: np.r_[RATES[name][:20] / 77, 90 + n, None, 90 + n, RATES[name][23:] / 77]
+            for n, name in enumerate(FIGURES[1:])
+        }
+    ).assign(wage=RATES.wage.mask(RATES.index == 22).astype(float)),
     "a region named like a country": RATES.assign(town=[*RATES.town[:9], "Georgia", *RATES.town[10:]]),
     "a class called Average": RATES.assign(grade=["Low", "High"] * 19 + ["Low", "Average"]),
     "Total on every row": RATES.assign(sex="Total"),

@@ -7,11 +7,12 @@ import numpy as np
 
 from composite_index import arrow
 from composite_index.arrays import Mask
+from composite_index.arrow import Text
 from composite_index.phrases import counted, listing
 from composite_index.reading.joining.aligning import Column, Layout
 from composite_index.reading.joining.matching import Piece, Places
-from composite_index.reading.spellings.forms import Aliases, holds_codes, is_own_place
-from composite_index.table import Join, JoinedSource, Table, group_codes
+from composite_index.reading.spellings.forms import CELLS_JUDGED, Aliases, holds_codes, is_own_place
+from composite_index.table import Join, JoinedSource, Table, first_rows, group_codes
 
 MOST_PLACES_NAMED = 6
 
@@ -31,7 +32,10 @@ def with_account(
     if table.period is not None:  # a panel has no row for a place that only undated pieces have, but it is unmatched
         is_listed |= places.is_kept & ~stands_in[:, [piece.is_dated for piece in pieces]].any(axis=1)
     warnings = _check_lookalikes(table.source, places, stands_in, is_listed & ~stands_in.all(axis=1), aliases)
-    warnings += _dropped_warnings(places, stands_in)
+    names = _names(table, places, layout)
+    warnings += _dropped_warnings(
+        arrow.take(names, np.flatnonzero(~places.is_kept & stands_in.any(axis=1))).to_pylist()
+    )
 
     contributing = sorted({column.piece for column in columns.values()})
     is_complete = np.count_nonzero(stands_in[:, contributing], axis=1) == len(contributing)
@@ -45,7 +49,7 @@ def with_account(
             is_dated=piece.is_dated,
             n_places=int(np.count_nonzero(is_listed & has_place)),
             n_matched=int(np.count_nonzero(is_listed & has_place & is_complete)),
-            lacking=_names(places, is_listed & ~has_place),
+            lacking=arrow.take(names, np.flatnonzero(is_listed & ~has_place)).to_pylist(),
         )
         sources.append(source)
         if source.lacking and source.columns:
@@ -59,14 +63,18 @@ def with_account(
     return replace(table, join=join, unmatched=unmatched if unmatched.any() else None, warnings=tuple(warnings))
 
 
-def _names(places: Places, chosen: Mask) -> list[str]:
-    cells = [arrow.take(text, np.flatnonzero(chosen)) for text in places.key_cells]
-    names: list[str] = arrow.join_cells(cells, " ").to_pylist()
-    return names
+def _names(table: Table, places: Places, layout: Layout) -> Text:
+    """Each place's key, with its name before it if the key is a code."""
+    keys = arrow.join_cells(places.key_cells, " ")
+    labels = [text for name, text in table.labels.items() if name not in table.key and not holds_codes(text)]
+    if not labels or not all(map(holds_codes, places.key_cells)):
+        return keys
+    finest = max(labels, key=lambda text: len(arrow.factorize(text.slice(0, CELLS_JUDGED))[1]))
+    names = arrow.take(finest, first_rows(layout.places, places.size))
+    return arrow.if_else(arrow.lengths(names) > 0, arrow.join_cells([names, " (", keys, ")"]), keys)
 
 
-def _dropped_warnings(places: Places, stands_in: Mask) -> list[str]:
-    names = _names(places, ~places.is_kept & stands_in.any(axis=1))
+def _dropped_warnings(names: Sequence[str]) -> list[str]:
     if not names:
         return []
     return [

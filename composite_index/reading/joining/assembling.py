@@ -67,10 +67,11 @@ def join(pieces: Sequence[Piece], headers: Headers, options: Options) -> Table:
         }
 
     rows_of_places = [first_rows(rows, places.size) for rows in places.of_rows]
+    period_names = {piece.period or PERIOD_COLUMN for piece in pieces if piece.is_dated}
     numbers = {name: column.values for name, column in columns.items()}
     table = Table(
         source=source,
-        headers=tuple(dict.fromkeys([*labels, *headers.names])),
+        headers=tuple(dict.fromkeys([*labels, *(name for name in headers.names if name not in period_names)])),
         labels=labels,
         numbers=numbers,
         summaries=summarise_all(numbers),

@@ -72,6 +72,8 @@ def match_places(pieces: Sequence[Piece], aliases: Aliases) -> Places:
 def _check_named_keys(pieces: Sequence[Piece]) -> None:
     longest = max(pieces, key=lambda piece: len(piece.key))
     for piece in pieces:
+        if not piece.key and piece.table.labels.keys() >= set(longest.key):  # another source named it for all
+            piece.key = longest.key
         if len(piece.key) < len(longest.key):
             problem = f"{piece.table.source} lacks a column of the key, {listing(map(quoted, longest.key))}."
             raise _unmatched_error(pieces, problem)

@@ -123,7 +123,10 @@ def _heads_of_runs(amounts: Amounts) -> Mask:
     if not len(starts):
         return heads
     running = np.cumsum(values, axis=1)
-    evidence = surprise(amounts, values[:, starts], running[:, ends] - running[:, starts], ends - starts)
+    # Among gaps, a figure that merely equals one other is no sum. Round figures often do.
+    n_figures = np.cumsum(values > 0, axis=1)
+    totals = np.where(n_figures[:, ends] - n_figures[:, starts] > 1, values[:, starts], 0.0)
+    evidence = surprise(amounts, totals, running[:, ends] - running[:, starts], ends - starts)
     chosen = evidence >= PLAUSIBLE
     certain = evidence >= CERTAIN + math.log(2 * n_rows)  # runs are tried downwards and upwards
     if _tile_the_table(starts[chosen], ends[chosen], evidence[chosen], n_rows):
