@@ -13,13 +13,14 @@ from composite_index.arrays import Floats, Ints
 from composite_index.arrow import Text
 from composite_index.reading.cells.numbers import parse_numbers
 from composite_index.reading.layout.rows import FIRST_YEAR, LAST_YEAR
-from composite_index.reading.raw import read_raw
+from composite_index.reading.raw import indented_columns, read_raw
 from composite_index.reading.roles.evidence import Evidence
 from composite_index.reading.sheet import Cells, Sheet
 from composite_index.table import Table
 
 _MOST_CELLS = 1_000_000  # a second pass over more would slow a run, so only a column of years is then worth one
 _MOST_UNUSED = 8  # of each kind; codes, ranks and sizes stand near the front
+_INDENTING_BYTES = b" \t.-\xc2\xe2\xe3"  # the first bytes of all that may indent
 _AFTER_INDENTATION = r"(?s)[^\s\p{Z}.\-–].*"  # offices indent with spaces, dots or dashes
 
 
@@ -56,7 +57,7 @@ def read_spare(sheet: Sheet, table: Table) -> Spare:
     texts = [name for name, head in heads.items() if head.holds_text()]
     wholes = [name for name, head in heads.items() if name not in texts and _is_whole(head)]
     years = [name for name in wholes if _is_years(heads[name].values)]
-    indented = list(table.labels) if is_small else []
+    indented = _may_be_indented(sheet, table) if is_small else []
     texts = texts[:_MOST_UNUSED] if is_small else []
     wholes = list(dict.fromkeys(wholes[:_MOST_UNUSED] + years[:1])) if is_small else years[:1]
 
@@ -68,6 +69,18 @@ def read_spare(sheet: Sheet, table: Table) -> Spare:
         {name: arrow.trimmed(cells[name].as_text()) for name in texts},
         {name: _numbers(cells[name], table.records) for name in wholes},
     )
+
+
+def _may_be_indented(sheet: Sheet, table: Table) -> list[str]:
+    """The labels that are worth reading again. Indentation runs all through a table, so a long one shows it early."""
+    if sheet.expected_chunks <= 1:
+        return list(table.labels)
+    spaced = indented_columns(sheet, sorted(map(sheet.names.index, table.labels)))
+    return [
+        name
+        for name, text in table.labels.items()
+        if sheet.names.index(name) in spaced or arrow.starts_with(text, _INDENTING_BYTES).any()
+    ]
 
 
 def _is_whole(head: Evidence) -> bool:
@@ -89,7 +102,7 @@ def _read_columns(sheet: Sheet, names: Sequence[str], records: Ints) -> dict[str
 
 def _indents(text: Text) -> Ints:
     """How far each cell is indented, in characters."""
-    if not arrow.starts_with(text, b" \t.-\xc2\xe2\xe3").any():  # the first bytes of all that may indent
+    if not arrow.starts_with(text, _INDENTING_BYTES).any():
         return np.zeros(len(text), np.int64)
     indentation = arrow.replaced(text, _AFTER_INDENTATION, "")
     return arrow.lengths(arrow.replaced(indentation, "(?s).", " "))  # a no-break space has two bytes

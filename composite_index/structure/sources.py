@@ -8,7 +8,9 @@ from composite_index import arrow
 from composite_index.arrow import Text
 from composite_index.errors import DataError
 from composite_index.names import find_many, same_name
+from composite_index.parallel import map_in_threads
 from composite_index.phrases import listing, quoted
+from composite_index.progress import tracked
 from composite_index.reading import words
 from composite_index.reading.joining.aligning import among_years
 from composite_index.reading.joining.assembling import join, joined_name, without_blank_keys
@@ -36,17 +38,17 @@ def read_sources(sources: Sources, options: Options, known: KnownColumns, time: 
     find_many(options.key, [name for part in parts for name in (*part.raw.names, *part.headers, "year")], "--key")
 
     # The name of an indicator whose periods run across may come from its rows, so those parts are read first.
-    pieces = {part.name: _read_across(part, options, settle, len(parts)) for part in parts if part.periods}
+    across = [part for part in parts if part.periods]
+    pieces = _each(lambda part: _read_across(part, options, settle, len(parts)), across)
     source = joined_name([part.raw.source for part in parts])
     series_names = {name: _as_the_model_spells(piece.series, known) for name, piece in pieces.items()}
-    old_headers = {part.name: list(part.headers) for part in parts}
+    old_headers = {part.name: list(part.headers) for part in across}
     headers = settle_headers(parts, series_names, source, options, known)
-    for part in parts:
+    for part in across:
         renamed = dict(zip(old_headers[part.name], part.headers, strict=True))
-        if part.periods:
-            pieces[part.name] = _renamed(pieces[part.name], renamed, series_names[part.name])
-        else:
-            pieces[part.name] = Piece(part.name, _read(part, headers.known_to(part), settle, len(parts)))
+        pieces[part.name] = _renamed(pieces[part.name], renamed, series_names[part.name])
+    others = [part for part in parts if not part.periods]
+    pieces |= _each(lambda part: Piece(part.name, _read(part, headers.known_to(part), settle, len(parts))), others)
 
     in_order = _with_periods(parts, [pieces[part.name] for part in parts], options)
     in_order = [_ready(part, piece) for part, piece in zip(parts, in_order, strict=True)]
@@ -58,6 +60,12 @@ def read_sources(sources: Sources, options: Options, known: KnownColumns, time: 
     return replace(
         table, notes=tuple(notes), warnings=(*_by_source(in_order, lambda own: own.warnings), *table.warnings)
     )
+
+
+def _each(read: Callable[[Part], Piece], parts: Sequence[Part]) -> dict[str, Piece]:
+    """Read parts side by side, if they are long enough to gain by it."""
+    n_cells = sum(part.shaped.sheet.expected_rows * len(part.headers) for part in parts)
+    return {piece.name: piece for piece in tracked(map_in_threads(read, parts, n_cells), "Reading", len(parts))}
 
 
 def _read(part: Part, known: KnownColumns, settle: Settler, n_parts: int) -> Table:
