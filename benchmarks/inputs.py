@@ -60,6 +60,11 @@ def varied(frame: pl.DataFrame, variant: str) -> pl.DataFrame:
             (2010 + row // (len(frame) // 10)).alias("year"),
             pl.exclude("region"),
         )
+    if variant.startswith("part"):  # a tenth of the columns, with the rows in an order of their own
+        number = int(variant.removeprefix("part"))
+        return frame.select("region", *frame.columns[1 + number :: 10]).sample(
+            fraction=1, shuffle=number > 0, seed=number
+        )
     if variant == "long":
         return frame.unpivot(index="region", variable_name="series")
     return frame
@@ -76,11 +81,6 @@ def write(name: str, path: Path) -> None:
     """A name is SIZE[-VARIANT].FORMAT"""
     stem, kind = name.split(".", 1)
     size, _, variant = stem.partition("-")
-    if variant.startswith("part"):  # a tenth of the columns, with the rows in an order of their own
-        number, (rows, width) = int(variant.removeprefix("part")), SIZES[size]
-        frame = table(rows, width).select("region", *(f"x{column}" for column in range(number, width, 10)))
-        frame.sample(fraction=1, shuffle=number > 0, seed=number).write_csv(path)
-        return
     if variant == "tree":
         tree(SIZES[size][1]).write_csv(path)
         return

@@ -26,7 +26,7 @@ def stack_years(sheet: Sheet, options: Options) -> tuple[Sheet, Options, list[st
     """Return a sheet with a row for each row and year, the options that widen it, and any warnings."""
     periods = _chosen_periods(sheet, options)
     row_filter, later = filter_before_reshaping(sheet, options)
-    records = scan_sheet(sheet, row_filter, [], {}, PlainColumns()).records
+    records = scan_sheet(sheet, row_filter, [0], {}, PlainColumns()).records
     warnings = row_filter.check_matches(sheet.source)
     others = [name for name in sheet.names if name not in periods_across(sheet.names)]
     if len(records) * len(periods) * (len(others) + 1) > limits.WORKBOOK_CELLS:

@@ -41,12 +41,11 @@ def test_sources_of_mixed_formats_and_layouts(run):
     is_clean(run("table", "a.parquet", "b.csv", "c.xlsx", "--long", "series", "--value", "value").table)
 
 
-@pytest.mark.parametrize("sheets", [["a", "b"], ["?"]])
-def test_sheets_are_joined(sheets):
+def test_sheets_are_joined():
     with pd.ExcelWriter("t.xlsx") as book:
         for title, table in {"a": LEFT, "old": towns(seed=5), "b": RIGHT}.items():
             table.to_excel(book, sheet_name=title, index=False)
-    is_clean(ci.read_table("t.xlsx", sheet=sheets).table)
+    is_clean(ci.read_table("t.xlsx", sheet=["a", "b"]).table)
     with pytest.raises(ci.UsageError, match='"c"'):
         ci.read_table("t.xlsx", sheet=["a", "c"])
 

@@ -74,6 +74,8 @@ def _check_named_keys(pieces: Sequence[Piece]) -> None:
     for piece in pieces:
         if not piece.key and piece.table.labels.keys() >= set(longest.key):  # another source named it for all
             piece.key = longest.key
+        elif not piece.key and len(longest.key) == len(_identifying_labels(piece)) == 1:  # it has no other choice
+            piece.key = tuple(_identifying_labels(piece))
         if len(piece.key) < len(longest.key):
             problem = f"{piece.table.source} lacks a column of the key, {listing(map(quoted, longest.key))}."
             raise _unmatched_error(pieces, problem)
