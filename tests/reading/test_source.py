@@ -24,7 +24,7 @@ def once_opened(monkeypatch, action):
         action()
         return file
 
-    monkeypatch.setattr(running, "open_source", open_then_act)
+    monkeypatch.setattr(running, "open_input", open_then_act)
 
 
 @pytest.mark.parametrize("extension", WRITERS)
