@@ -9,7 +9,7 @@ demo: $(VENV)/.installed
 	$(BIN)/cindex build sample_data/us_states.csv --retain kaiser --negative illiteracy,murder
 
 test: $(VENV)/.with-test
-	$(BIN)/python -m pytest -q
+	$(BIN)/python -m pytest -q -n auto
 
 # Needs Chromium on the PATH, or its path in CHROMIUM.
 test-browser: $(VENV)/.with-test $(VENV)/.with-browser
@@ -20,7 +20,7 @@ test-oldest:
 	$(PYTHON) -m venv .venv-oldest
 	.venv-oldest/bin/python -m pip install -q -e '.[test]' \
 		$$(sed -n '/^dependencies/,/^]/s/^ *"\(.*\)>=\(.*\)",/\1==\2/p' pyproject.toml)
-	.venv-oldest/bin/python -m pytest -q
+	.venv-oldest/bin/python -m pytest -q -n auto
 
 # The main job from a built wheel, outside the checkout and without the extras.
 test-wheel:
