@@ -42,9 +42,15 @@ def _click_argument(name: str) -> click.Argument:
 class _Command(click.Command):
     """A command whose options stand under headings."""
 
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        # Only the command that runs needs its options, and making those of all would slow every start.
+        if not any(isinstance(parameter, click.Option) for parameter in self.params):
+            self.params += map(_click_option, options_of(str(self.name)))
+        return super().get_params(ctx)
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         by_heading: dict[str, list[tuple[str, str]]] = {}
-        for parameter in self.params:
+        for parameter in self.get_params(ctx):
             record = parameter.get_help_record(ctx)
             if record and parameter.name in OPTIONS:
                 by_heading.setdefault(OPTIONS[parameter.name].heading, []).append(record)
@@ -89,10 +95,7 @@ def _command(*arguments: str) -> Callable[[Callable[[], None]], None]:
             # click gives an empty tuple for a repeatable option that was left out.
             sys.exit(run_command(name, data, model, {key: value for key, value in values.items() if value != ()}))
 
-        parameters: list[click.Parameter] = [
-            *(_click_argument(argument) for argument in arguments),
-            *map(_click_option, options_of(name)),
-        ]
+        parameters: list[click.Parameter] = list(map(_click_argument, arguments))
         command = _Command(name, callback=callback, params=parameters, help=described.__doc__, epilog=COLS_NOTE)
         cindex.add_command(command)
 

@@ -20,7 +20,8 @@ WRITERS = {"csv": "to_csv", "csv.gz": "to_csv", "parquet": "to_parquet", "dta": 
 
 def once_opened(monkeypatch, action):
     def open_then_act(data):
-        file = File.at(data)
+        [(_, path)] = data
+        file = File.at(path)
         action()
         return file
 
