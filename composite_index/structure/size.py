@@ -79,7 +79,8 @@ def _populations(table: Table, glance: Glance, counts: list[str]) -> list[str]:
     if are_dated(counts):  # one measure over the years, of which none is the whole
         return []
     largest = glance.values[glance.names.index(by_size[0])]
-    held = np.mean(~(glance.values[np.isin(glance.names, counts)] > largest), axis=1) >= HOLDS_THE_REST
+    is_count = [name in counts for name in glance.names]
+    held = np.mean(~(glance.values[is_count] > largest), axis=1) >= HOLDS_THE_REST
     differ_widely = np.nanstd(largest) > POPULATION_SPREAD * np.nanmean(largest)
     return by_size[:1] if np.count_nonzero(held) > len(held) / 2 and differ_widely else []
 

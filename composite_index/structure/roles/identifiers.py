@@ -4,7 +4,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from composite_index.arrays import Floats
+from composite_index.arrays import Floats, distinct
 from composite_index.reading import words
 from composite_index.structure.factors import Factor, count_distinct, most_varied_label
 from composite_index.structure.periods import spans_years
@@ -86,7 +86,7 @@ def find_years(table: Table, glance: Glance) -> list[str]:
             continue
         values = glance.present(position)
         recent = glance.low[position] >= RECENT_YEARS[0] and glance.high[position] <= RECENT_YEARS[1]
-        few = len(values) >= FEWEST_ROWS and len(np.unique(values)) <= min(MOST_SURVEY_YEARS, len(values) / 2)
+        few = len(values) >= FEWEST_ROWS and len(distinct(values)) <= min(MOST_SURVEY_YEARS, len(values) / 2)
         if words.is_only("period", name) or (recent and few):
             years.append(name)
     return years

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from composite_index.arrays import Floats, Mask
+from composite_index.arrays import Floats, Mask, distinct
 from composite_index.reading import words
 from composite_index.structure.roles.glance import Glance
 
@@ -19,7 +19,8 @@ FEW_TIES = 0.8  # a score, though rounded, tells apart this share of the pairs t
 
 def find_ranks(glance: Glance, n_rows: int) -> dict[str, str | None]:
     """Return each rank, with the column whose order it follows, if there is one."""
-    headed = np.isin(glance.names, words.mentioning("rank", glance.names))
+    rank_headers = set(words.mentioning("rank", glance.names))
+    headed = np.array([name in rank_headers for name in glance.names])
     graded = glance.whole & (glance.high - glance.low >= FEWEST_GRADES - 1)
     counts_from_one = graded & (glance.low == 1) & (glance.high <= n_rows)
     candidates = headed | counts_from_one | _percentiles(glance)
@@ -40,7 +41,7 @@ def find_ranks(glance: Glance, n_rows: int) -> dict[str, str | None]:
 def _numbers_the_places(values: Floats) -> bool:
     """Whether each value is one more than the count of those below it, as only a rank is."""
     ordered = np.sort(values)
-    if len(np.unique(ordered)) < FEWEST_ROWS:
+    if len(distinct(ordered)) < FEWEST_ROWS:
         return False
     own_ranks = np.searchsorted(ordered, ordered) + 1
     return bool(np.abs(ordered - own_ranks).max() <= max(1, EVENNESS * len(ordered)))
@@ -61,7 +62,7 @@ def _percentiles(glance: Glance) -> Mask:
         spans_it = (glance.low >= 0) & (glance.low <= top / FEWEST_ROWS) & (glance.high == top)
         for position in np.flatnonzero(spans_it).tolist():
             ordered = np.sort(glance.present(position)) / top
-            if len(np.unique(ordered)) >= FEWEST_ROWS:
+            if len(distinct(ordered)) >= FEWEST_ROWS:
                 # The first rows of a longer table are only a sample of it.
                 tolerance = EVENNESS + 2 / np.sqrt(len(ordered))
                 own_place = np.searchsorted(ordered, ordered) / (len(ordered) - 1)
@@ -74,7 +75,7 @@ def _followed_columns(glance: Glance, candidates: Mask) -> dict[int, str]:
     measures = np.flatnonzero(~candidates)
     if not len(measures):
         return {}
-    rows = np.unique(np.linspace(0, glance.values.shape[1] - 1, ROWS_COMPARED).astype(int))
+    rows = distinct(np.linspace(0, glance.values.shape[1] - 1, ROWS_COMPARED).astype(int))
     values = glance.values[:, rows]
     signs = _signs_of_pairs(values)
     ordered = np.abs(signs)

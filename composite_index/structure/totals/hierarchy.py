@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from composite_index import arrow
-from composite_index.arrays import Ints, Mask
+from composite_index.arrays import Ints, Mask, distinct
 from composite_index.arrow import Text
 from composite_index.structure.factors import Factor
 from composite_index.structure.totals.places import Places
@@ -15,6 +15,7 @@ HAVE_A_PARENT = 0.9  # of the other rows; 01100 happens to look like the parent 
 HAVE_A_LETTERED_PARENT = 0.5  # in AT1 and AT11 it is no accident, and a table may have many undivided countries
 USUAL_LINK = 0.3  # of the codes of one length have a parent of the other; for fewer, the prefix is an accident
 RUNNING = 0.5  # a running number uses at least this share of its range, gaps and all
+FEWEST_STEPS_WITH_A_BREAK = 1_000  # no two parents have so many parts, all numbered in even steps
 TRIMMED = 0.1  # of the codes at each end, where those of totals stand
 FEWEST_ZEROS = 2  # every tenth municipality ends in one
 SHORTEST_UNPADDED = 4  # digits, of codes that may have lost their leading zeros
@@ -104,15 +105,17 @@ def _is_running_number(codes: Text) -> bool:
     if usual.mean() < HAVE_A_PARENT:
         return False
     digits = arrow.replaced(arrow.take(chosen, np.flatnonzero(usual)), r"^\D+", "")
-    numbers = np.unique(arrow.to_floats(digits))
+    numbers = distinct(arrow.to_floats(digits))
     # The middle of the range, so that a total coded 0 or 999 doesn't hide the count.
     n_trimmed = int(TRIMMED * len(numbers))
     inner = numbers[n_trimmed : len(numbers) - n_trimmed]
     last_digits = set((inner % 10).tolist())
     if last_digits == set(range(1, 10)):  # parts that are numbered from 1 under each parent
         return False
-    steps = set(np.diff(numbers).tolist())
-    return len(steps) == 1 or bool(len(inner) >= RUNNING * (inner[-1] - inner[0] + 1))
+    steps = np.diff(numbers)
+    # One step may differ: that between the two ends of a long table, when only those are searched.
+    is_even = np.count_nonzero(steps != steps[:1]) <= int(len(steps) >= FEWEST_STEPS_WITH_A_BREAK)
+    return bool(is_even) or bool(len(inner) >= RUNNING * (inner[-1] - inner[0] + 1))
 
 
 def _prefix_tree(codes: Text) -> Tree | None:
@@ -181,9 +184,9 @@ def trees_from_indentation(places: Places) -> Iterator[Tree]:
         depths = places.indents[label.column]
         rows = np.arange(len(depths))
         parents = np.full(len(depths), _NO_PARENT)
-        for depth in np.unique(depths)[1:].tolist():
+        for depth in distinct(depths)[1:].tolist():
             nearest_above = np.maximum.accumulate(np.where(depths < depth, rows, _NO_PARENT))
             parents[depths == depth] = nearest_above[depths == depth]
-        n_parents = len(np.unique(parents[parents >= 0]))
+        n_parents = len(distinct(parents[parents >= 0]))
         if n_parents <= MOST_PARENTS * len(depths) and _mostly_have_parents(parents, HAVE_A_PARENT):
             yield Tree(parents, depths)

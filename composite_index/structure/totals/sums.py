@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from composite_index.arrays import Floats, Ints, Mask
+from composite_index.arrays import Floats, Ints, Mask, distinct
 from composite_index.structure.factors import Factor
 from composite_index.structure.totals.places import Places
 
@@ -196,7 +196,7 @@ def _candidate_runs(amounts: Amounts) -> tuple[Ints, Ints]:
             fits = np.abs(running[ends] - targets) <= Amounts(values, unit).tolerance(n_parts)
             fits &= (n_parts > 1) & (values > 0)
             runs.append(rows[fits] * n_rows + ends[fits])
-    starts, ends = np.divmod(np.unique(np.concatenate(runs)), n_rows)
+    starts, ends = np.divmod(distinct(np.concatenate(runs)), n_rows)
     return starts, ends
 
 
