@@ -96,8 +96,8 @@ def _rank_correlation(first: Floats, second: Floats) -> float:
 def _cure(table: Table, population: str, counts: list[str]) -> Suggestion:
     """The flags that turn the counts into rates. A place where nobody lives has none."""
     cure: Suggestion = {"per": _rates(table, population, counts)}
-    summary = table.summaries[population]
-    if summary.low <= 0 or summary.gaps:
+    has_no_people = ~(table.numbers[population] > 0)
+    if any(not np.isnan(table.numbers[name][has_no_people]).all() for name in counts):
         cure["where"] = [f"{population}>0"]
     return cure
 

@@ -139,3 +139,9 @@ def test_the_cure_for_counts_passes_over_an_empty_place(cured, saved):
 def test_one_count_over_time_is_not_divided_by_its_largest_period(saved):
     periods = [f"{year} first to fourth quarter" for year in (2019, 2020, 2021)]
     assert len(ci.build(saved(CLEAN[["town"]].join(_counts_of_people().set_axis(periods, axis=1)))).table) == 40
+
+
+def test_a_named_score_before_the_names_is_no_code(saved):
+    table = CLEAN.copy()
+    table.insert(0, "Hardship index", np.random.default_rng(0).permutation(60)[:40] + 20)
+    assert not ci.read_table(saved(table)).warnings

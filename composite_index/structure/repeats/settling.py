@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from composite_index import arrow
-from composite_index.arrays import Floats, Ints
+from composite_index.arrays import Floats, Ints, distinct
 from composite_index.arrow import Text
 from composite_index.errors import ColumnList, DataError
 from composite_index.names import find_many
@@ -39,11 +39,23 @@ def settle_repeats(table: Table, spare: Spare, options: Options, time: str | Non
     key = find_many(options.key, table.headers, "--key")
     if key and count_distinct([Factor.of(name, labels[name]) for name in key], table.rows) == table.rows:
         return table
-    if not _may_repeat(labels, numbers, table.rows):
+    has_row_ids = False
+    if table.rows > 2 * SAMPLED_ROWS:
+        # A quick look rules out most long tables, and most of their labels, without a pass over them.
+        sample = _factors(labels, numbers, _sampled_rows(table.rows), ())
+        if not _may_repeat(sample):
+            return table
+        row_ids = {factor.column for factor in sample if _numbers_each_row(factor)} - set(key)
+        labels = {name: text for name, text in labels.items() if name not in row_ids}
+        has_row_ids = bool(row_ids)
+    if not labels:
         return table
 
     factors = _factors(labels, numbers, np.arange(table.rows), key)
-    design = find_design(factors, table.rows, time) or _design_with_a_coded_column(table, factors, time)
+    design = find_design(factors, table.rows, time)
+    if design is None and has_row_ids:
+        return table
+    design = design or _design_with_a_coded_column(table, factors, time)
     if design is None:
         _check_blocks(table, factors, options, has_layout)
         _check_partial_panel(table, factors, time)
@@ -70,20 +82,27 @@ def _is_whole(values: Floats) -> bool:
     return bool((values[:SAMPLED_ROWS] % 1 == 0).all())
 
 
-def _may_repeat(labels: dict[str, Text], numbers: dict[str, Floats], n_rows: int) -> bool:
-    """A quick look at a long table, which rules out most without a pass over all their labels."""
-    if not labels:
-        return False
-    if n_rows <= 2 * SAMPLED_ROWS:
-        return True
-    # Steps of the golden ratio reach all parts of the table, and fall in with no pattern of its rows.
+def _sampled_rows(n_rows: int) -> Ints:
+    """Steps of the golden ratio reach all parts of a table, and fall in with no pattern of its rows."""
     fractions = (np.arange(SAMPLED_ROWS) * GOLDEN_RATIO) % 1
-    rows = np.union1d((fractions * n_rows).astype(np.int64), np.arange(HEAD_ROWS))
-    factors = [factor for factor in _factors(labels, numbers, rows, ()) if factor.size > 1]
-    repeating = [factor for factor in factors if factor.size < len(rows)]
+    return distinct(np.append((fractions * n_rows).astype(np.int64), np.arange(HEAD_ROWS)))
+
+
+def _may_repeat(sample: list[Factor]) -> bool:
+    """Whether periods come round in a sample of the rows, or labels that repeat tell those rows apart."""
+    factors = [factor for factor in sample if factor.size > 1]
+    repeating = [factor for factor in factors if factor.size < len(factor.codes)]
     if any(map(holds_periods, repeating)) and len(factors) > 1:
         return True
-    return len(repeating) > 1 and count_distinct(repeating, len(rows)) >= (1 - CLASHES_IN_A_SAMPLE) * len(rows)
+    if len(repeating) <= 1:
+        return False
+    n_rows = len(repeating[0].codes)
+    return count_distinct(repeating, n_rows) >= (1 - CLASHES_IN_A_SAMPLE) * n_rows
+
+
+def _numbers_each_row(factor: Factor) -> bool:
+    """Whether a sampled label never repeats and has no names, so that it says nothing about the places."""
+    return factor.glob is None and factor.size == len(factor.codes) and factor.count_wordings() == 1
 
 
 def _factors(labels: dict[str, Text], numbers: dict[str, Floats], rows: Ints, key: Sequence[str]) -> list[Factor]:

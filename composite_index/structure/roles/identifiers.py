@@ -45,7 +45,8 @@ def _is_whole(glance: Glance, name: str) -> bool:
 
 
 def _reads_as_a_measure(name: str) -> bool:
-    return words.mentions("rate", name) or words.mentions("population", name)
+    is_a_score = words.mentions("score", name) and not words.is_only("score", name)  # "index" alone numbers the rows
+    return is_a_score or words.mentions("rate", name) or words.mentions("population", name)
 
 
 def _avoids_ties(values: Floats) -> bool:
