@@ -154,3 +154,10 @@ def test_a_national_series_stops(saved):
 def test_zeros_in_a_trailing_code_mark_no_total(saved):
     table = RATES.assign(geo=[f"{7 * row % 41:03}" for row in range(40)])
     assert read_towns(saved(table)) == list(RATES.town)
+
+
+def test_round_numbers_among_sampled_ids_are_no_parents(saved):
+    random = np.random.default_rng(0)
+    ids = random.permutation(sorted({0, 1000, *random.choice(1800, 600, replace=False).tolist()}))
+    table = pd.DataFrame(random.normal(50, 10, (len(ids), 3)).round(1), columns=FIGURES[:3]).assign(id=ids)
+    assert len(ci.read_table(saved(table[["id", *FIGURES[:3]]])).table) == len(ids)

@@ -25,7 +25,7 @@ GOLDEN_RATIO = (5**0.5 - 1) / 2
 CLASHES_IN_A_SAMPLE = 0.05  # of the rows; more, and the labels only describe them
 MOST_NUMBERS_TRIED = 10  # a column that codes a sex or a series stands among the first
 MOST_CODED_VALUES = 50  # a column with more is a measure
-FEWEST_BLOCKS = 2
+FEWEST_BLOCKS = 2  # every place must come again
 FEWEST_IN_A_BLOCK = 8  # fewer labels can come round in one order by chance
 SOME_PLACES = 0.1  # if this share of the rows repeat a place, they are no homonyms
 

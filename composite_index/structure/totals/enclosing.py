@@ -11,8 +11,8 @@ from composite_index.arrays import Floats, Ints, Mask
 from composite_index.structure.totals.averages import FEWEST_PLACES, INSIDE, independent_columns, standardised
 from composite_index.structure.totals.places import Places
 
-FEWEST_HEADS = 5  # and this share of the rows; fewer lie between their neighbours by chance
-LEAST_HEADS_SHARE = 0.08
+FEWEST_HEADS = 5  # fewer lie between their neighbours by chance
+LEAST_HEADS_SHARE = 0.08  # of the rows, for the same reason in a longer table
 FEWEST_ROWS = 14  # for that many heads, with two parts each but for one
 MOST_ROWS = 1_000  # the search takes a few milliseconds at this size
 LONGEST_RUN = 14  # a longer run encloses nearly any row

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from composite_index import arrow
-from composite_index.arrays import Ints, Mask, distinct
+from composite_index.arrays import Floats, Ints, Mask, distinct
 from composite_index.arrow import Text
 from composite_index.structure.factors import Factor
 from composite_index.structure.totals.places import Places
@@ -16,6 +16,8 @@ HAVE_A_LETTERED_PARENT = 0.5  # in AT1 and AT11 it is no accident, and a table m
 USUAL_LINK = 0.3  # of the codes of one length have a parent of the other; for fewer, the prefix is an accident
 RUNNING = 0.5  # a running number uses at least this share of its range, gaps and all
 FEWEST_STEPS_WITH_A_BREAK = 1_000  # no two parents have so many parts, all numbered in even steps
+FEWEST_SAMPLED = 100  # numbers; fewer don't show how even their steps are
+WIDEST_CHANCE_STEP = 15  # times the median step; among random numbers, one step in 30,000 is wider
 TRIMMED = 0.1  # of the codes at each end, where those of totals stand
 FEWEST_ZEROS = 2  # every tenth municipality ends in one
 SHORTEST_UNPADDED = 4  # digits, of codes that may have lost their leading zeros
@@ -115,7 +117,16 @@ def _is_running_number(codes: Text) -> bool:
     steps = np.diff(numbers)
     # One step may differ: that between the two ends of a long table, when only those are searched.
     is_even = np.count_nonzero(steps != steps[:1]) <= int(len(steps) >= FEWEST_STEPS_WITH_A_BREAK)
-    return bool(is_even) or bool(len(inner) >= RUNNING * (inner[-1] - inner[0] + 1))
+    return bool(is_even) or _is_a_sample_of_a_count(numbers) or bool(len(inner) >= RUNNING * (inner[-1] - inner[0] + 1))
+
+
+def _is_a_sample_of_a_count(numbers: Floats) -> bool:
+    """Whether many sorted numbers rise from near zero in uneven steps, with none of the leaps between parents."""
+    if len(numbers) < FEWEST_SAMPLED:
+        return False
+    steps = np.sort(np.diff(numbers, prepend=0))
+    usual_step = steps[len(steps) // 2]
+    return bool(usual_step > 1 and steps[-1] <= WIDEST_CHANCE_STEP * usual_step)
 
 
 def _prefix_tree(codes: Text) -> Tree | None:

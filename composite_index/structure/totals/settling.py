@@ -19,7 +19,7 @@ from composite_index.table import Table
 ROWS_AT_EACH_END = 2_500  # of a long table are searched first. Its totals stand there, or recur all through it.
 MOST_PLACES_SEARCHED_AT_ONCE = 10_000  # a full search of more would slow a run
 STRAY_COUNTS = 0.05  # of the columns; among many rates, one amount of money may look like a count
-MOST_NAMED = 6
+MOST_NAMED = 6  # keeps a message short
 FAR_ABOVE = 3  # standard deviations; only such a row can be near the sum of the others
 HALF_TOLERANCE = 1e-3  # a row that sums all the others is half of the column's total, but for rounding
 
