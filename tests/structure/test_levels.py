@@ -161,3 +161,12 @@ def test_round_numbers_among_sampled_ids_are_no_parents(saved):
     ids = random.permutation(sorted({0, 1000, *random.choice(1800, 600, replace=False).tolist()}))
     table = pd.DataFrame(random.normal(50, 10, (len(ids), 3)).round(1), columns=FIGURES[:3]).assign(id=ids)
     assert len(ci.read_table(saved(table[["id", *FIGURES[:3]]])).table) == len(ids)
+
+
+def test_a_rare_finer_level_is_found_among_codes_with_no_figures(saved):
+    districts = RATES.assign(code=[f"0{1 + row // 10}{101 + 7 * row}" for row in range(40)])
+    states = RATES[:4].assign(code=["01", "02", "03", "04"], town=["Aru", "Bel", "Cor", "Dun"])
+    city = RATES[9:10].assign(code=districts.code[3] + "001", town="Old City")
+    boroughs = pd.DataFrame({"code": [f"0400{digit}00{digit}" for digit in range(1, 7)], "town": list("UVWXYZ")})
+    table = pd.concat([states, districts, city, boroughs]).sort_values("code")[["code", "town", *FIGURES]]
+    assert set(read_towns(saved(table))) - set("UVWXYZ") == set(RATES.town)

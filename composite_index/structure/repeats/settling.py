@@ -25,6 +25,7 @@ GOLDEN_RATIO = (5**0.5 - 1) / 2
 CLASHES_IN_A_SAMPLE = 0.05  # of the rows; more, and the labels only describe them
 MOST_NUMBERS_TRIED = 10  # a column that codes a sex or a series stands among the first
 MOST_CODED_VALUES = 50  # a column with more is a measure
+FEWEST_ROWS_PER_CODE = 4  # on average; with fewer, a measure tells a few rows apart by chance
 FEWEST_BLOCKS = 2  # every place must come again
 FEWEST_IN_A_BLOCK = 8  # fewer labels can come round in one order by chance
 SOME_PLACES = 0.1  # if this share of the rows repeat a place, they are no homonyms
@@ -128,7 +129,10 @@ def _design_with_a_coded_column(table: Table, factors: list[Factor], time: str |
         values = table.numbers[name]
         if not _is_whole(values) or len(np.unique(values[:SAMPLED_ROWS])) > MOST_CODED_VALUES:
             continue
-        design = find_design([*factors, Factor.of_numbers(name, values)], table.rows, time)
+        coded = Factor.of_numbers(name, values)
+        if table.rows < FEWEST_ROWS_PER_CODE * coded.size:
+            continue
+        design = find_design([*factors, coded], table.rows, time)
         if design and design.place[0].column != name:
             return design
     return None

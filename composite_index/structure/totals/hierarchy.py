@@ -14,6 +14,7 @@ from composite_index.structure.totals.places import Places
 HAVE_A_PARENT = 0.9  # of the other rows; 01100 happens to look like the parent of 01101, and only of a few
 HAVE_A_LETTERED_PARENT = 0.5  # in AT1 and AT11 it is no accident, and a table may have many undivided countries
 USUAL_LINK = 0.3  # of the codes of one length have a parent of the other; for fewer, the prefix is an accident
+SURE_PREFIX = 5  # characters; so long a prefix is no accident, however few codes have one
 RUNNING = 0.5  # a running number uses at least this share of its range, gaps and all
 FEWEST_STEPS_WITH_A_BREAK = 1_000  # no two parents have so many parts, all numbered in even steps
 FEWEST_SAMPLED = 100  # numbers; fewer don't show how even their steps are
@@ -139,7 +140,8 @@ def _prefix_tree(codes: Text) -> Tree | None:
             lengths > length, arrow.index_in(arrow.first_characters(codes, length), codes), _NO_PARENT
         )
         share_linked = np.bincount(lengths, candidates >= 0) / np.maximum(np.bincount(lengths), 1)
-        linked = (candidates >= 0) & (share_linked[lengths] >= USUAL_LINK)
+        is_sure = (length >= SURE_PREFIX) & (lengths > length + 1)  # one digit less may be a lost leading zero
+        linked = (candidates >= 0) & (is_sure | (share_linked[lengths] >= USUAL_LINK))
         parents[linked] = candidates[linked]  # a longer prefix, which comes later, is a nearer parent
     lettered = arrow.matches(codes, r"^\D\D").mean() >= HAVE_A_PARENT
     if not _mostly_have_parents(parents, HAVE_A_LETTERED_PARENT if lettered else HAVE_A_PARENT):
