@@ -29,7 +29,7 @@ class BuildOptions(TypedDict, total=False):
     long: Column
     value: Column
     key: Columns
-    years: int | str | range
+    years: int | str | range | tuple[int, int]
     latest: bool
     aliases: Data | Mapping[str, str]
     source: str | Iterable[str] | Mapping[str, Mapping[str, object]]
@@ -94,7 +94,7 @@ class PcaOptions(TypedDict, total=False):
     from_matrix: bool
     observations: int
     key: Columns
-    years: int | str | range
+    years: int | str | range | tuple[int, int]
     latest: bool
     aliases: Data | Mapping[str, str]
     source: str | Iterable[str] | Mapping[str, Mapping[str, object]]
@@ -140,7 +140,7 @@ class RegressOptions(TypedDict, total=False):
     long: Column
     value: Column
     key: Columns
-    years: int | str | range
+    years: int | str | range | tuple[int, int]
     latest: bool
     aliases: Data | Mapping[str, str]
     source: str | Iterable[str] | Mapping[str, Mapping[str, object]]
@@ -181,7 +181,7 @@ class ApplyOptions(TypedDict, total=False):
     long: Column
     value: Column
     key: Columns
-    years: int | str | range
+    years: int | str | range | tuple[int, int]
     latest: bool
     aliases: Data | Mapping[str, str]
     source: str | Iterable[str] | Mapping[str, Mapping[str, object]]
@@ -217,14 +217,14 @@ class ExplainOptions(TypedDict, total=False):
     long: Column
     value: Column
     key: Columns
-    years: int | str | range
+    years: int | str | range | tuple[int, int]
     latest: bool
     aliases: Data | Mapping[str, str]
     source: str | Iterable[str] | Mapping[str, Mapping[str, object]]
     accept_drift: Columns
     since_where: Conditions
     since_sheet: str | float | Iterable[str | float]
-    since_years: int | str | range
+    since_years: int | str | range | tuple[int, int]
     since_value: Column
     region: str | float
     sort: bool
@@ -254,7 +254,7 @@ class RobustnessOptions(TypedDict, total=False):
     long: Column
     value: Column
     key: Columns
-    years: int | str | range
+    years: int | str | range | tuple[int, int]
     latest: bool
     aliases: Data | Mapping[str, str]
     source: str | Iterable[str] | Mapping[str, Mapping[str, object]]
@@ -316,7 +316,7 @@ class TableOptions(TypedDict, total=False):
     long: Column
     value: Column
     key: Columns
-    years: int | str | range
+    years: int | str | range | tuple[int, int]
     latest: bool
     aliases: Data | Mapping[str, str]
     source: str | Iterable[str] | Mapping[str, Mapping[str, object]]
@@ -346,7 +346,7 @@ class InitOptions(TypedDict, total=False):
     long: Column
     value: Column
     key: Columns
-    years: int | str | range
+    years: int | str | range | tuple[int, int]
     latest: bool
     aliases: Data | Mapping[str, str]
     source: str | Iterable[str] | Mapping[str, Mapping[str, object]]

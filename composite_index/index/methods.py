@@ -110,7 +110,8 @@ def _dp2(inputs: WeightingInputs) -> Floats:
     from composite_index.stats.dispersion import dp2_factors
 
     assert inputs.correlation is not None
-    return inputs.directions * dp2_factors(inputs.correlation * np.outer(inputs.directions, inputs.directions))
+    directed = inputs.correlation * np.outer(inputs.directions, inputs.directions)
+    return inputs.directions * dp2_factors(directed, inputs.eigen.names)
 
 
 class Method(NamedTuple):

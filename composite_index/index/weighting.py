@@ -219,7 +219,7 @@ class _TreeFitter:
                 raise DataError(
                     f"{self.sample.table.place(int(zeros[0]))}: {quoted(_name_of(child))} is zero only because this "
                     f"row is the lowest, and a {node.aggregator} mean would then ignore the rest of the row. "
-                    "Start the range above zero, or set goalposts.",
+                    "Start the range above zero, in the indicator sheet too if that names a rule, or set goalposts.",
                     {"normalise": NEEDS_POSITIVE[node.aggregator]},
                 )
 

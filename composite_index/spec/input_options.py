@@ -136,6 +136,7 @@ KEY = Option(
 # The options that one of several sources can have for itself.
 PER_SOURCE = {
     "where": vars(ColumnsAndRows)["where"],
+    "exclude": vars(ColumnsAndRows)["exclude"],
     "key": KEY,
     **{name: option for name, option in vars(Reading).items() if isinstance(option, Option) and option.commands == ALL},
 }
@@ -176,6 +177,6 @@ class Joining(OptionSet):
         source_kinds.Settings(PER_SOURCE),
         (),
         ALL,
-        "A reading option, --where or --key for one source alone, such as gdp.encoding=cp1252.",
+        "A reading option, --where, --exclude or --key for one source, as in gdp.encoding=cp1252.",
         needs_rows=True,
     )

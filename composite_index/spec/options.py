@@ -231,7 +231,7 @@ class Explaining(OptionSet):
         source_kinds.Sheets(), (), ("explain",), "--sheet for OLD_DATA, if it differs.", needs=("since",)
     )
     since_years = Option(
-        source_kinds.Years(), None, ("explain",), "--years for OLD_DATA, if they differ.", needs=("since",)
+        source_kinds.Years(), None, ("explain",), "The older years. Without --since, they are read from DATA."
     )
     since_value = Option(kinds.Column(), None, ("explain",), "--value for OLD_DATA, if it differs.", needs=("since",))
     region = Option(kinds.Cell("NAME"), None, ("explain",), "Show this region alone, as signed bars.")

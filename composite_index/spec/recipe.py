@@ -1,5 +1,7 @@
 """Settles how each part of the tree is normalised and aggregated, and refuses combinations that make no sense."""
 
+from collections.abc import Mapping
+
 from composite_index.errors import Suggestion, UsageError
 from composite_index.phrases import quoted
 from composite_index.spec.index_spec import DimensionSpec, IndexSpec, IndicatorSpec
@@ -9,7 +11,9 @@ from composite_index.spec.recipe_kinds import AS_IT_IS, DISTANCE, Z_SCORES, Norm
 # These divide by the values or take their logs. Each has the normalisation that is usual with it.
 NEEDS_POSITIVE = {"geometric": "1-100", "harmonic": "1-100", "mazziotta-pareto": "100/10"}
 STATED_METHODS = ("given", "equal")  # their weights owe nothing to the data
-TOPSIS_SCALE = Normalisation("range", 0.0, 1.0)
+# About the standard deviation that each rule gives, for a width of 1.
+SPREADS = {"z": 1.0, "distance": 1.0, "range": 0.25, "percentile": 0.3, "exponential": 20.0}
+MOST_UNEQUAL = 2.5  # 0-100 may stand beside 1-100 or exponential, but 0-1 not beside z-scores
 
 
 def with_recipe(spec: IndexSpec, options: Options) -> IndexSpec:
@@ -71,7 +75,7 @@ class _Settler:
         if is_dp2:
             _check_dp2(settled, parts)
         _check_positive(settled, parts)
-        _check_topsis(parts, for_indicators)
+        _check_one_scale(settled, {str(part.name): _usual_spread(part, self.indicators) for part in parts})
         return settled
 
     def _settle_indicator(self, name: str, usual: Normalisation) -> None:
@@ -103,20 +107,33 @@ def _check_positive(dimension: DimensionSpec, parts: list[IndicatorSpec | Dimens
         if part.normalise and part.normalise.rule == "z" and part.normalise.start <= 0:
             raise UsageError(
                 f"{subject_of(dimension.name)} has the aggregate {dimension.aggregate}, which needs values above zero, "
-                f"but {quoted(str(part.name))} is a z-score, and about half of those are negative.",
+                f"but {quoted(str(part.name))} is a z-score, and about half of those are negative. "
+                "Normalise it to a range, in its row of the indicator sheet if that names a rule.",
                 {"normalise": NEEDS_POSITIVE[dimension.aggregate]},
             )
 
 
-def _check_topsis(parts: list[IndicatorSpec | DimensionSpec], usual: Normalisation) -> None:
-    """TOPSIS runs from 0 to 1, so beside parts that run to 100 it would count for nothing."""
-    closenesses = [
-        part
-        for part in parts
-        if isinstance(part, DimensionSpec) and part.aggregate == "topsis" and part.normalise == AS_IT_IS
-    ]
-    if 0 < len(closenesses) < len(parts) and usual != TOPSIS_SCALE and usual.rule != "percentile":
+def _usual_spread(part: IndicatorSpec | DimensionSpec, indicators: Mapping[str, IndicatorSpec]) -> float | None:
+    """About how widely a part's values vary as they go up. None if the user has left that to the data."""
+    rule, _, width = part.normalise or AS_IT_IS
+    if rule != "none":
+        return SPREADS[rule] * width
+    if isinstance(part, IndicatorSpec):
+        return None
+    if part.aggregate == "topsis":
+        return SPREADS["range"]
+    children = [indicators[child] if isinstance(child, str) else child for child in part.children]
+    return max(filter(None, (_usual_spread(child, indicators) for child in children)), default=None)
+
+
+def _check_one_scale(dimension: DimensionSpec, spreads: Mapping[str, float | None]) -> None:
+    """Beside a part that runs to 100, one that runs to 1 would count for nothing, whatever its weight."""
+    known = {name: spread for name, spread in spreads.items() if spread}
+    if dimension.aggregate == "geometric" or not known:  # a product doesn't care for its factors' units
+        return
+    narrowest, widest = min(known, key=known.__getitem__), max(known, key=known.__getitem__)
+    if known[widest] > MOST_UNEQUAL * known[narrowest]:
         raise UsageError(
-            f"{subject_of(closenesses[0].name)} uses topsis, which runs from 0 to 1, beside parts on another scale. "
-            "Give its row the same normalise as theirs."
+            f"{subject_of(dimension.name)} joins parts that are on different scales, so {quoted(widest)} would outweigh "
+            f"{quoted(narrowest)} whatever their weights. Give their rows the same normalise in the indicator sheet."
         )

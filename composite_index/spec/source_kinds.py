@@ -23,12 +23,20 @@ def split_name(text: str) -> tuple[str | None, str]:
 def named_data(data: Any) -> list[NamedData]:
     """Return the sources in one path or frame, or in a list or a dict of them."""
     if isinstance(data, Mapping):
-        return [(as_text(name), _path_or_frame(item)) for name, item in data.items()]
+        return [(as_text(name), _path_or_frame(_named_if_bare(item, name))) for name, item in data.items()]
+    if hasattr(data, "iloc"):
+        return [(None, data)]
     items = data if isinstance(data, list | tuple) else [data]
     return [split_name(item) if isinstance(item, str) else (None, _path_or_frame(item)) for item in items]
 
 
+def _named_if_bare(item: Any, name: Any) -> Any:
+    return item.rename(as_text(name)) if hasattr(item, "to_frame") else item
+
+
 def _path_or_frame(item: Any) -> Any:
+    if hasattr(item, "to_frame"):  # a Series, whose index holds its places
+        return item.to_frame()
     return os.fspath(item) if isinstance(item, os.PathLike) else item
 
 
@@ -69,11 +77,13 @@ class Years(Kind[tuple[int, int]]):
 
     EARLIEST, LATEST = 0, 9999
     metavar = "FIRST:LAST"
-    annotation = "int | str | range"
+    annotation = "int | str | range | tuple[int, int]"
 
     def parse(self, value: Any) -> tuple[int, int]:
         if isinstance(value, range) and value.step == 1 and value:
             value = f"{value[0]}:{value[-1]}"
+        if isinstance(value, list | tuple):
+            value = ":".join(map(as_cell, value))
         text = as_cell(value).strip()
         match = re.fullmatch(r"(\d{4})?(?: *([:\u2013-]) *(\d{4})?)?", text)
         if match and (match[1] or match[3]):

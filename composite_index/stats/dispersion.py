@@ -1,10 +1,13 @@
 """Weights that come from how the indicators spread and overlap: entropy, and Pena's distance."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from composite_index.arrays import Floats
 
 MOST_DP2_ROUNDS = 20  # as in R's p2distance; the order settles in a few, or else goes round in a circle
+TIE_DECIMALS = 10
 NOTHING_NEW = 1e-12  # a smaller share of unexplained variance is rounding
 
 
@@ -23,13 +26,17 @@ def divergence(values: Floats, row_weights: Floats | None) -> float:
     return float(theil / np.log(len(values)))
 
 
-def dp2_factors(correlation: Floats) -> Floats:
-    """Return 1 - R^2 for each directed indicator, on those that come before it in Pena's order."""
+def dp2_factors(correlation: Floats, names: Sequence[str]) -> Floats:
+    """Return 1 - R^2 for each directed indicator, on those that come before it in Pena's order.
+
+    Ties go by name, so that the order of the columns can't matter. Two indicators always tie at the start.
+    """
+    alphabet = np.argsort(np.argsort(np.array(names)))
     factors = np.ones(len(correlation))
     order = np.empty(0, np.int64)
     for _ in range(MOST_DP2_ROUNDS):
         # The distances all have an sd of 1, so this is in proportion to their correlations with the index.
-        new_order = np.argsort(-np.abs(correlation @ factors), kind="stable")
+        new_order = np.lexsort((alphabet, -np.abs(correlation @ factors).round(TIE_DECIMALS)))
         if np.array_equal(new_order, order):
             break
         order = new_order

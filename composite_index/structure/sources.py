@@ -1,5 +1,6 @@
 """Reads several sources, works out the structure of each, and joins them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -7,7 +8,7 @@ from dataclasses import replace
 from composite_index import arrow
 from composite_index.arrow import Text
 from composite_index.errors import DataError
-from composite_index.names import find_many, same_name
+from composite_index.names import find_many, find_present, same_name
 from composite_index.parallel import map_in_threads
 from composite_index.phrases import listing, quoted
 from composite_index.progress import tracked
@@ -17,10 +18,12 @@ from composite_index.reading.joining.assembling import join, joined_name, withou
 from composite_index.reading.joining.headers import settle_headers
 from composite_index.reading.joining.matching import Piece
 from composite_index.reading.joining.parts import Part, curing_only, key_columns, open_parts
-from composite_index.reading.load import Shaped
+from composite_index.reading.load import Shaped, rename_column
 from composite_index.reading.raw import read_raw
 from composite_index.reading.roles.declared import KnownColumns
 from composite_index.reading.source import Sources
+from composite_index.reading.years import stems_of
+from composite_index.spec.clauses import is_about
 from composite_index.spec.options import Options
 from composite_index.structure.factors import Factor
 from composite_index.structure.periods import holds_periods
@@ -35,11 +38,11 @@ def read_sources(sources: Sources, options: Options, known: KnownColumns, time: 
     """Return the joined table. `known` and `time` are a saved model's."""
     options = options.replace(time=options.time or time)
     parts = open_parts(sources, options, known)
-    find_many(options.key, [name for part in parts for name in (*part.raw.names, *part.headers, "year")], "--key")
 
     # The name of an indicator whose periods run across may come from its rows, so those parts are read first.
     across = [part for part in parts if part.periods]
     pieces = _each(lambda part: _read_across(part, options, settle, len(parts)), across)
+    find_many(options.key, [name for part in parts for name in (*part.raw.names, *part.headers, "year")], "--key")
     source = joined_name([part.raw.source for part in parts])
     series_names = {name: _as_the_model_spells(piece.series, known) for name, piece in pieces.items()}
     old_headers = {part.name: list(part.headers) for part in across}
@@ -51,15 +54,32 @@ def read_sources(sources: Sources, options: Options, known: KnownColumns, time: 
     pieces |= _each(lambda part: Piece(part.name, _read(part, headers.known_to(part), settle, len(parts))), others)
 
     in_order = _with_periods(parts, [pieces[part.name] for part in parts], options)
-    in_order = [_ready(part, piece) for part, piece in zip(parts, in_order, strict=True)]
-    later = tuple(item for item in options.where if not any(item in part.options.where for part in parts))
-    table = join(in_order, headers, options.replace(where=later))
-    notes = _by_source(in_order, lambda own: own.notes)
+    in_order = [_ready(part, piece, parts) for part, piece in zip(parts, in_order, strict=True)]
+    if not headers.lists_indicators:
+        _check_no_years_in_headers(in_order)
+    table = join(in_order, headers, options, applied=[item for part in parts for item in part.options.where])
+    differing = [name for name in known.needed if name not in table.numbers]
+    if differing:
+        raise DataError(
+            f"The model needs one {quoted(differing[0])}, but it now differs between the sources. Keep one."
+        )
+    notes = [*_by_source(in_order, lambda own: own.notes), *table.notes]
     if options.indicator_sheet:
         notes.append(options.indicator_sheet.note)
-    return replace(
-        table, notes=tuple(notes), warnings=(*_by_source(in_order, lambda own: own.warnings), *table.warnings)
-    )
+    warnings = (*_by_source(in_order, lambda own: own.warnings), *table.warnings)
+    return replace(table, notes=tuple(notes), warnings=warnings)
+
+
+def _check_no_years_in_headers(pieces: Sequence[Piece]) -> None:
+    """Beside dated sources, columns such as gdp_2018 and gdp_2019 would both serve for every year."""
+    for piece in pieces if any(piece.is_dated for piece in pieces) else ():
+        stems = {} if piece.is_dated else stems_of(piece.table.indicators)
+        if stems:
+            examples = listing(map(quoted, next(iter(stems.values()))), 3)
+            raise DataError(
+                f"{piece.table.source} has years in the headers of several indicators ({examples}), so they can't be "
+                "matched by year. Give each indicator a file or a sheet, or name the ones to use in --columns."
+            )
 
 
 def _each(read: Callable[[Part], Piece], parts: Sequence[Part]) -> dict[str, Piece]:
@@ -73,7 +93,7 @@ def _read(part: Part, known: KnownColumns, settle: Settler, n_parts: int) -> Tab
     own = part.options
     labels = {
         "id": None,
-        "exclude": tuple(name for name in own.exclude if name in part.headers) or None,
+        "exclude": tuple(name for name in find_present(own.exclude, part.headers) if name not in known.needed) or None,
         "key": tuple(key_columns(own.key, part.headers)) or None,
         "aliases": None,
     }
@@ -86,16 +106,23 @@ def _read(part: Part, known: KnownColumns, settle: Settler, n_parts: int) -> Tab
 
 
 def _read_across(part: Part, options: Options, settle: Settler, n_parts: int) -> Piece:
-    chosen = set(among_years(list(part.periods.values()), options.years, part.raw.source))
-    across = {header: period for header, period in part.periods.items() if period in chosen}
+    periods = {header: period for header, period in part.periods.items() if header not in part.options.exclude}
+    chosen = set(among_years(list((periods or part.periods).values()), options.years, part.raw.source))
+    across = {header: period for header, period in (periods or part.periods).items() if period in chosen}
     if len(chosen) < len(across):
         twice = [header for header, period in across.items() if list(across.values()).count(period) > 1]
         raise DataError(
             f"{part.raw.source} has one period in several columns: {listing(map(quoted, twice))}. Keep one."
         )
-    part.labels = [name for name in part.labels if name not in part.periods and name not in part.options.exclude]
+    part.labels = [name for name in part.labels if name not in part.options.exclude]
     unused = tuple(name for name in part.headers if name not in (*across, *part.labels))
-    table = _read(part, KnownColumns(tuple(across), tuple(part.labels), unused), settle, n_parts)
+    table = _unpacked(part, _read(part, KnownColumns(tuple(across), tuple(part.labels), unused), settle, n_parts))
+    beside = [name for name in part.beside_periods if name not in part.options.exclude]
+    if beside:
+        table = table.warned(
+            f"Its years are one indicator, so its other columns went unused: {listing(beside)}. "
+            "To use one, save it as a source of its own."
+        )
 
     # A label with one value describes the indicator, and not the places.
     kept = {*part.options.id, *key_columns(part.options.key, part.headers)}
@@ -104,10 +131,32 @@ def _read_across(part: Part, options: Options, settle: Settler, n_parts: int) ->
     }
     titles = [cell for name, cell in descriptions.items() if cell and words.mentions("series", name)]
     title = max(titles, key=lambda cell: cell.count(" "), default=None)  # a name has more words than a code
-    series = part.name if part.origin.is_named else title or part.origin.sheet or part.name
+    series = part.name if part.origin.is_named else title or part.stem or part.origin.sheet or part.name
     labels = {name: text for name, text in table.labels.items() if name not in descriptions}
     table = replace(table, labels=labels, titles={series: title} if title else {}, reasons={})
     return Piece(part.name, table, across=across, series=series)
+
+
+def _unpacked(part: Part, table: Table) -> Table:
+    """Of a label such as Eurostat's "freq,unit,geo", keep the place, if the rest is the same on every row."""
+    for header, text in list(table.labels.items()):
+        prefix = text[0].as_py().rpartition(",")[0] + ","
+        if "," not in header or " " in prefix or prefix.count(",") != header.count(","):
+            continue
+        pattern = f"^{re.escape(prefix)}"
+        place = header.rpartition(",")[2].partition("\\")[0]
+        if not arrow.matches(text, pattern).all() or same_name(place, part.headers):
+            continue
+        rename_column(part.shaped.sheet, header, place)
+        part.labels = [place if name == header else name for name in part.labels]
+        totals = table.totals and _with_label_cut(table.totals, header, place, pattern)
+        table = replace(_with_label_cut(table, header, place, pattern), totals=totals)
+    return table
+
+
+def _with_label_cut(table: Table, header: str, place: str, pattern: str) -> Table:
+    labels = {**table.labels, header: arrow.replaced(table.labels[header], pattern, "")}
+    return replace(table, labels={place if name == header else name: text for name, text in labels.items()})
 
 
 def _has_one_value(text: Text) -> bool:
@@ -143,7 +192,7 @@ def _with_periods(parts: Sequence[Part], pieces: Sequence[Piece], options: Optio
 
 
 def _period_label(part: Part, table: Table) -> str | None:
-    if part.options.time:
+    if part.options.time and same_name(part.options.time, list(table.labels)):
         return same_name(part.options.time, list(table.labels))[0]
     if table.period:
         return table.period
@@ -160,21 +209,23 @@ def _has_no_repeat(text: Text) -> bool:
 
 def _with_own_label(piece: Piece, label: str | None) -> Piece:
     """Sources of different years each keep theirs."""
-    labels = {f"{piece.name}_{name}" if name == label else name: text for name, text in piece.table.labels.items()}
-    return replace(piece, table=replace(piece.table, labels=labels))
+    own = label and f"{piece.name}_{label}"
+    labels = {own if own and name == label else name: text for name, text in piece.table.labels.items()}
+    return replace(piece, table=replace(piece.table, labels=labels), own_period=own)
 
 
-def _ready(part: Part, piece: Piece) -> Piece:
+def _ready(part: Part, piece: Piece, parts: Sequence[Part]) -> Piece:
     """The piece with any key that the user named, and with the rows that the other pieces must leave out too."""
     table = piece.table
     key = tuple(name for name in key_columns(part.options.key, list(table.labels)) if name != piece.period)
-    other_rows = [] if table.totals is None else [dict(table.totals.labels)]
-    if part.has_own_filter:
-        other_rows.append(_filtered_labels(part, table))
-    return without_blank_keys(replace(piece, key=key, other_rows=other_rows))
+    # A condition on its periods holds for every piece, and chooses no places.
+    conditions = [item for item in part.options.where if not (piece.period and is_about(item, [piece.period]))]
+    has_own_filter = any(item not in other.options.where for other in parts for item in conditions)
+    unfiltered = _unfiltered_labels(part, table) if has_own_filter else {}
+    return without_blank_keys(replace(piece, key=key, unfiltered=unfiltered))
 
 
-def _filtered_labels(part: Part, table: Table) -> dict[str, Text]:
+def _unfiltered_labels(part: Part, table: Table) -> dict[str, Text]:
     """The labels of all the part's rows, whether or not they met its conditions."""
     raw = part.raw
     columns = {name: raw.names.index(match) for name in table.labels for match in same_name(name, raw.names)[:1]}

@@ -38,10 +38,11 @@ def explain(run: Run) -> Outcome:
     table = scores.table
     warnings = [*table.warnings, *gap_warnings(scores.prepared, scores.model.missing)]
     columns = {"index": floats(scores.index), "rank": ordinals(scores.ranks)}
-    if options.since is None:
+    of_change = options.since is not None or options.since_years is not None
+    if not of_change:
         parts = contributions(scores)
     else:
-        source = open_input(options.since)
+        source = run.source if options.since is None else open_input(options.since)
         try:
             earlier = _score_earlier(saved, source, options)
         finally:
@@ -61,7 +62,7 @@ def explain(run: Run) -> Outcome:
     rows = _ordered(Rows(table, columns), scores, options.sort, chosen)
 
     def sections() -> list[Section]:
-        return explain_sections(scores, saved.origin, notes, parts, chosen, of_change=options.since is not None)
+        return explain_sections(scores, saved.origin, notes, parts, chosen, of_change=of_change)
 
     report = make_report(run, "Contributions", table.source, sections, warnings, titles=scores.titles)
     return Outcome(run, report, lambda: rows, scores)
@@ -99,6 +100,10 @@ def _comparison_warnings(
     if len(new):
         names = scores.table.row_names(new)
         warnings.append(f"No earlier score for {counted(len(new), 'row')}, so no change: {names}.")
+    if not np.nanmax(np.abs(scores.index - index_before)):
+        warnings.append(
+            f"No score differs from that in {source}. Check --since, or add --since-years or --since-where."
+        )
     unmatched = np.ones(earlier.table.rows, bool)
     unmatched[partners[partners >= 0]] = False
     if unmatched.any() and not spans_periods(earlier):

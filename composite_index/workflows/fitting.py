@@ -51,7 +51,7 @@ def read_and_specify(source: Input, options: Options, added_columns: Sequence[st
     table = read_table(source, options)
     check_enough_indicators(table, table.indicators, {})
     if not options.names_indicators and "missing" not in options:
-        _check_enough_scored(table)
+        _check_enough_scored(table, options)
     if table.join:  # each source may have its own name for the key
         options = options.replace(key=table.key)
     spec = compile_spec(options, table.headers, table.indicators, added_columns, list(table.labels))
@@ -64,11 +64,11 @@ def read_and_specify(source: Input, options: Options, added_columns: Sequence[st
     return table, spec
 
 
-def _check_enough_scored(table: Table) -> None:
+def _check_enough_scored(table: Table, options: Options) -> None:
     try:
         check_enough_scored(table)
     except DataError as error:
-        if table.join and table.period:  # sources seldom cover the same years
+        if table.join and table.period and not options.time:  # sources seldom cover the same years
             error.suggestions.insert(0, {"latest": True})
         raise
 

@@ -20,6 +20,7 @@ def looking_ahead(work: Callable[[Options], T], source: Input, options: Options)
     try:
         return work(options)
     except CindexError as error:
+        error.suggestions = [cure for cure in error.suggestions if with_suggestion(options, cure) != options]
         if not error.suggestions or (isinstance(source, File | Sources) and source.size > LARGEST_FILE_RETRIED):
             raise
         stops = [error]

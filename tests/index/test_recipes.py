@@ -334,3 +334,21 @@ def test_a_panel_is_normalised_on_one_scale():
     result = ci.build(panel, time="year", normalise="0-100", **GIVEN)
     close(result.index, 100 * unit_range(panel[FIGURES.columns] * SIGNS) @ SHARES)
     assert result.rank.max() == 40
+
+
+@pytest.mark.parametrize(
+    "own_rule", [{"normalise": "percentile"}, {"normalise": "z"}, {"aggregate": "topsis"}, {"method": "dp2"}]
+)
+def test_parts_on_different_scales_are_refused(own_rule):
+    rows = [{"name": name, "parent": parent} for name, parent in zip(FIGURES, "aabb", strict=True)]
+    sheet = pd.DataFrame([*rows, {"name": "a", "role": "dimension", **own_rule}])
+    with pytest.raises(ci.UsageError, match='"b" would outweigh "a"'):
+        ci.build(TABLE, indicators=sheet, normalise="0-100", all_positive=True)
+
+
+def test_penas_distance_ignores_the_order_of_the_columns():
+    first, second = (
+        ci.build(TABLE[["town", *names]], method="dp2", all_positive=True)
+        for names in (["wage", "piped"], ["piped", "wage"])
+    )
+    close(first.index, second.index)

@@ -168,7 +168,11 @@ def test_what_one_source_leaves_out_all_do():
     counts = (LEFT.set_index("town") ** 2).round()
     counts.loc["Utopia"] = counts.sum()
     rates = pd.concat([RIGHT[:9], RIGHT[9:10].assign(town="Utopia", piped=61.5), RIGHT[9:]])
-    assert list(ci.read_table([rates, counts.reset_index()]).table.town) == list(RIGHT.town)
+    sources = [rates, counts.reset_index()]
+    with pytest.raises(ci.DataError, match="Utopia") as stop:
+        ci.read_table(sources)
+    assert list(ci.read_table(sources, **stop.value.suggestions[0]).table.town) == list(RIGHT.town)
+    assert list(ci.read_table([pd.concat([RIGHT, rates[9:10]]), sources[1]]).table.town) == list(RIGHT.town)
 
 
 def test_a_cure_is_for_its_own_source(saved, cured):
@@ -179,7 +183,7 @@ def test_a_cure_is_for_its_own_source(saved, cured):
     is_clean(cured("table", "a.csv", saved(split)).table)
 
 
-@pytest.mark.parametrize("header", ["{}", "Y{}", "{0} [YR{0}]"])
+@pytest.mark.parametrize("header", ["{}", "Y{}", "{0} [YR{0}]", "pay_{}"])
 def test_years_across_make_a_panel(header):
     sources = {"wage": across("wage", header), "reading": across("reading"), "rest": PANEL.drop(columns=FIGURES[:2])}
     result = ci.build(sources, years="2019:", all_positive=True)
@@ -314,3 +318,117 @@ def test_any_split_of_a_table_joins_back(seed):
         expected = expected.merge(source, how="outer")
     table = ci.read_table(sources).table.astype({"year": int}).sort_values(["town", "year"])
     close(table[FIGURES], expected.sort_values(["town", "year"])[FIGURES])
+
+
+@pytest.mark.parametrize("index_label", [None, "id"])
+def test_row_numbers_beside_names_under_different_headers(index_label, cured):
+    LEFT.to_csv("a.csv", index_label=index_label)
+    RIGHT.rename(columns={"town": "Ort"}).reset_index(drop=True).to_csv("b.csv", index_label=index_label)
+    is_clean(cured("table", "a.csv", "b.csv").table)
+
+
+def test_equal_codes_beside_other_names_stop():
+    others = RIGHT.assign(town=towns(80).town[40:].str[::-1].to_numpy(), code=CODES)
+    with pytest.raises(ci.DataError, match="number their places differently"):
+        ci.read_table([LEFT.assign(code=CODES), others])
+
+
+@pytest.mark.parametrize(
+    ("where", "years"), [("Jahr=2019", [2019]), ("Jahr<2020", [2018, 2019]), ("year>=2019", [2019, 2020])]
+)
+def test_a_condition_on_one_sources_periods_holds_for_all(where, years):
+    sources = {"wage": across("wage"), "b": PANEL[["town", "year", "piped"]].rename(columns={"year": "Jahr"})}
+    chosen = PANEL[PANEL.year.isin(years)]
+    close(ci.read_table(sources, where=where).table[["wage", "piped"]], chosen[["wage", "piped"]])
+    close(ci.read_table(sources, where=where, latest=True).table.wage, PANEL.wage[PANEL.year == years[-1]])
+
+
+def test_a_comparison_is_of_the_joined_rows():
+    sources = {"wage": across("wage"), "b": PANEL[["town", "year", "piped", "reading"]]}
+    table = ci.read_table(sources, where="piped>60", columns="wage,reading").table
+    assert list(table) == ["town", "year", "wage", "reading"]
+    close(table.wage, PANEL.wage[PANEL.piped > 60])
+    close(
+        ci.read_table(sources, where="piped>60", latest=True).table.wage,
+        PANEL.query("year == 2020 and piped > 60").wage,
+    )
+
+
+def test_the_cure_for_several_series_keeps_their_years(saved, cured):
+    long = pd.concat([across(name).assign(series=name) for name in FIGURES[1:]])
+    close(cured("table", saved(across("wage"), "wage.csv"), saved(long)).table[FIGURES], PANEL[FIGURES])
+
+
+def test_flags_remarks_and_other_columns_beside_the_years():
+    flagged = across("wage", "Y{}").assign(
+        **{f"Y{year}{kind}": cell for year in YEARS for kind, cell in (("F", "E"), ("N", None))}
+    )
+    remarked = across("piped").rename(columns={"2020": "2020 estimate"}).assign(area=CLEAN.wage)
+    result = ci.read_table({"wage": flagged, "piped": remarked})
+    assert list(result.table) == ["town", "year", "wage", "piped"] and "area" in result.warnings[-1]
+    close(result.table[["wage", "piped"]], PANEL[["wage", "piped"]])
+
+
+def test_years_in_the_headers_of_several_indicators_stop():
+    both = across("piped", "piped_{}").merge(across("reading", "reading_{}"))
+    with pytest.raises(ci.DataError, match="can't be matched by year"):
+        ci.read_table({"wage": across("wage"), "b": both})
+
+
+def test_packed_labels_and_annual_dates(saved):
+    packed = (
+        across("wage").assign(town=[f"A,EUR,{code}" for code in CODES]).rename(columns={"town": "freq,unit,geo\\TIME"})
+    )
+    dated = pd.DataFrame(
+        {"geo": np.repeat(CODES, 3), "date": [f"{year}-12-31" for year in PANEL.year], "piped": PANEL.piped}
+    )
+    close(ci.read_table([f"wage={saved(packed)}", dated]).table[["wage", "piped"]], PANEL[["wage", "piped"]])
+
+
+@pytest.mark.parametrize(
+    ("sources", "difference"),
+    [
+        ({"a": CLEAN.assign(year=2019), "b": towns(seed=1).assign(town=CLEAN.town, year=2020)}, "periods"),
+        ({"2019": CLEAN, "2020": towns(seed=1).assign(town=CLEAN.town)}, "periods"),
+        ({"all": LEFT, "north": RIGHT[:20], "south": RIGHT[20:]}, "places"),
+    ],
+)
+def test_parts_of_one_table_stop(sources, difference):
+    with pytest.raises(ci.DataError, match=f"for different {difference}"):
+        ci.build(sources, all_positive=True)
+
+
+def test_a_column_that_two_sources_share_counts_once():
+    people = pd.Series(np.linspace(1000.5, 9000, 40))
+    sources = [LEFT.assign(people=people), RIGHT.assign(people=people)]
+    assert list(ci.read_table(sources).table) == ["town", "wage", "reading", "people", "piped", "lifespan"]
+    weighted = ci.build(CLEAN.assign(people=people), row_weight="people", all_positive=True)
+    for name in ("people", "source1_people"):
+        close(ci.build(sources, row_weight=name, all_positive=True).index, weighted.index)
+    close(ci.build(sources, exclude="people", all_positive=True).index, expected_index(CLEAN))
+    built = ci.build(sources, per={"people": "wage"}, all_positive=True)
+    close(built.model.apply(sources).index, built.index)
+
+
+def test_a_name_that_is_misspelt_in_one_year_stops():
+    panel = PANEL[["town", "year", "piped"]].copy()
+    panel.loc[2, "town"] = "Nuevo Leonn"
+    with pytest.raises(ci.DataError, match="Nuevo Leonn,Nuevo León"):
+        ci.read_table({"wage": across("wage"), "b": panel}, latest=True)
+
+
+def test_series_and_lone_values_take_their_sources_names():
+    sources = {"wage": CLEAN.set_index("town").wage.rename(None), "piped": CLEAN[["town"]].assign(Value=CLEAN.piped)}
+    close(ci.read_table(sources).table[["wage", "piped"]], CLEAN[["wage", "piped"]])
+
+
+def test_a_model_keeps_its_key_whichever_source_comes_first():
+    sources = {"a": LEFT, "b": RIGHT.rename(columns={"town": "Ort"})}
+    built = ci.build(sources, key="town,Ort", all_positive=True)
+    close(built.model.apply(dict(reversed(sources.items())), previous=built).index, built.index[::-1])
+
+
+def test_older_years_of_the_same_sources():
+    sources = {name: across(name) for name in FIGURES}
+    built = ci.build(sources, years=2018, all_positive=True)
+    close(built.model.explain(sources, years=2020, since_years=2018).table.index_before, built.index)

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from composite_index import arrow
 from composite_index.arrays import Floats, Ints, Mask
-from composite_index.errors import DataError, UsageError
+from composite_index.errors import DataError, Suggestion, UsageError
 from composite_index.phrases import listing, quoted
 from composite_index.reading.joining.matching import Piece, Places
-from composite_index.reading.years import in_time_order, is_among, period_of_header
+from composite_index.reading.years import as_periods, in_time_order, is_among
 from composite_index.spec.options import Options
 from composite_index.table import first_repeat
 
@@ -78,7 +78,7 @@ def _period_names(piece: Piece, label: str) -> tuple[Ints, list[str]]:
     if "" in names:
         row = int(np.argmax(codes == names.index("")))
         raise DataError(f"{piece.table.place(row, label)}: the period is empty. Fill it in.")
-    return codes, [period_of_header(name) or name for name in names]
+    return codes, as_periods(names)
 
 
 def entries_of(piece: Piece, places: Ints, is_kept: Mask, period_names: Sequence[str]) -> Entries:
@@ -87,8 +87,9 @@ def entries_of(piece: Piece, places: Ints, is_kept: Mask, period_names: Sequence
     positions = {name: position for position, name in enumerate(period_names)}
     if piece.across:
         values = np.column_stack([table.numbers[header] for header in piece.across])
-        rows, columns = np.nonzero(~np.isnan(values) & is_kept[places, np.newaxis])
-        periods = np.array([positions[period] for period in piece.across.values()])[columns]
+        own_periods = np.array([positions.get(period, NOWHERE) for period in piece.across.values()])
+        rows, columns = np.nonzero(~np.isnan(values) & is_kept[places, np.newaxis] & (own_periods != NOWHERE))
+        periods = own_periods[columns]
         return Entries(rows, places[rows], periods, {piece.series: values[rows, columns]})
     is_chosen, row_periods = is_kept[places], None
     if piece.period is not None:
@@ -162,15 +163,18 @@ def picked(values: NDArray[Any], positions: Ints, absent: float) -> NDArray[Any]
     return np.append(values, absent)[positions]
 
 
-def check_shared_period(pieces: Sequence[Piece], entries: Sequence[Entries], layout: Layout) -> None:
+def check_shared_period(pieces: Sequence[Piece], entries: Sequence[Entries], layout: Layout, options: Options) -> None:
     """Stop if the dated pieces have no period in common, since then no row could be scored."""
-    spans = {
-        piece.table.source: set(np.flatnonzero(np.bincount(own.periods)).tolist())
-        for piece, own in zip(pieces, entries, strict=True)
-        if own.periods is not None and len(own.periods)
-    }
-    if layout.periods is None or not spans or set.intersection(*spans.values()):
+    dated = [(piece, own.periods) for piece, own in zip(pieces, entries, strict=True) if own.periods is not None]
+    spans = [set(np.flatnonzero(np.bincount(periods)).tolist()) for _, periods in dated if len(periods)]
+    if layout.periods is None or not spans or set.intersection(*spans):
         return
     names = layout.period_names
-    described = [f"{source} ({names[min(own)]} to {names[max(own)]})" for source, own in spans.items()]
-    raise DataError(f"No period has figures in all the sources: {listing(described)}.", {"latest": True})
+    described = [f"{piece.table.source} ({names[own.min()]} to {names[own.max()]})" for piece, own in dated if len(own)]
+    problem = f"No period has figures in all the sources: {listing(described)}."
+    cures: list[Suggestion] = [] if options.time else [{"latest": True}]
+    of_one_period = [piece for piece, own in dated if piece.period and len(own) and own.min() == own.max()]
+    if 0 < len(of_one_period) < len(dated):
+        problem += " A source of one period serves for all, once its column of periods is excluded."
+        cures.append({"source": [f"{piece.name}.exclude={piece.period}" for piece in of_one_period]})
+    raise DataError(problem, *cures)

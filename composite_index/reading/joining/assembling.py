@@ -1,6 +1,6 @@
 """Puts the pieces together as one table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,16 +10,17 @@ from composite_index.arrays import Ints
 from composite_index.arrow import Text
 from composite_index.errors import DataError
 from composite_index.phrases import counted, listing, quoted
-from composite_index.reading.filtering import row_filter_for
 from composite_index.reading.joining import aligning
 from composite_index.reading.joining.accounting import with_account
 from composite_index.reading.joining.aligning import NOWHERE, Column, Entries, Layout
+from composite_index.reading.joining.conditions import periods_that_meet, rows_that_meet
 from composite_index.reading.joining.headers import Headers
 from composite_index.reading.joining.matching import Piece, Places, match_places
-from composite_index.reading.scan import scan_sheet
-from composite_index.reading.sheet import Cells, Locator, MemorySheet, PlainColumns
+from composite_index.reading.joining.namesakes import Merged, check_not_stacked, without_copies
+from composite_index.reading.sheet import Cells, Locator
 from composite_index.reading.spellings.forms import Aliases
 from composite_index.reading.years import PERIOD_COLUMN
+from composite_index.spec.clauses import Condition, is_about
 from composite_index.spec.options import Options
 from composite_index.table import Table, first_rows, summarise_all
 
@@ -33,59 +34,80 @@ def joined_name(sources: Sequence[str]) -> str:
     return " + ".join(sources)
 
 
-def join(pieces: Sequence[Piece], headers: Headers, options: Options) -> Table:
-    """Return the table of all the pieces. `options` have only the conditions that no piece could apply."""
+def join(pieces: Sequence[Piece], headers: Headers, options: Options, applied: Collection[str | Condition]) -> Table:
+    """Return the table of all the pieces. `applied` are the conditions that some piece has met already."""
     aliases: Aliases = options.aliases or {}
     source = joined_name([piece.table.source for piece in pieces])
     places = match_places(pieces, aliases)
-    periods = aligning.chosen_periods(pieces, options)
+    period_headers = list(dict.fromkeys(piece.period or PERIOD_COLUMN for piece in pieces if piece.is_dated))
+    periods = periods_that_meet(options.where, period_headers, aligning.chosen_periods(pieces, options), source)
     entries = [
         aligning.entries_of(piece, rows, places.is_kept, periods)
         for piece, rows in zip(pieces, places.of_rows, strict=True)
     ]
+    check_not_stacked(pieces, entries, headers)
     layout = aligning.lay_out(pieces, entries, places, periods, options.latest)
     if not len(layout.places):
         raise DataError(f"{source}: no place has a figure in the chosen rows and years. Check --where and --years.")
-    aligning.check_shared_period(pieces, entries, layout)
+    aligning.check_shared_period(pieces, entries, layout, options)
 
-    columns: dict[str, Column] = {}
-    for position, own_entries in enumerate(entries):
-        columns |= aligning.columns_of(position, own_entries, layout, places.size)
-    indicators = _indicators(pieces, headers)
-    columns = {
-        name: column for name, column in columns.items() if name in indicators or headers.roles.get(name) == "number"
-    }
+    columns, indicators, notes = _columns(pieces, entries, layout, places, headers)
     period = _period_column(pieces, layout)
-    labels = _labels(pieces, entries, places, layout, period)
-    if options.where:
-        rows = _rows_that_meet(options, source, labels, columns)
+    key = next((piece.key for piece in pieces if set(piece.key) <= set(headers.known_labels)), pieces[0].key)
+    labels = _labels(pieces, entries, places, layout, key, period)
+    conditions = tuple(item for item in options.where if item not in applied and not is_about(item, period_headers))
+    if conditions:
+        cells = {name: Cells(text=text) for name, text in labels.items()}
+        cells |= {name: Cells(column.values) for name, column in columns.items()}
+        rows = rows_that_meet(options.replace(where=conditions), source, cells)
         layout = layout._replace(places=layout.places[rows], periods=_at(layout.periods, rows))
         labels = {name: arrow.take(text, rows) for name, text in labels.items()}
         columns = {
             name: Column(column.values[rows], column.piece, column.rows[rows], _at(column.periods, rows))
             for name, column in columns.items()
         }
+    columns = {name: column for name, column in columns.items() if name not in headers.only_for_conditions}
 
     rows_of_places = [first_rows(rows, places.size) for rows in places.of_rows]
-    period_names = {piece.period or PERIOD_COLUMN for piece in pieces if piece.is_dated}
     numbers = {name: column.values for name, column in columns.items()}
     table = Table(
         source=source,
-        headers=tuple(dict.fromkeys([*labels, *(name for name in headers.names if name not in period_names)])),
+        headers=_headers(labels, numbers, headers, period_headers),
         labels=labels,
         numbers=numbers,
         summaries=summarise_all(numbers),
         indicators=tuple(indicators),
         records=np.arange(len(layout.places)),
         locate=_locator(pieces, columns, [rows[layout.places] for rows in rows_of_places], layout),
+        notes=tuple(notes),
         titles={name: title for piece in pieces for name, title in piece.table.titles.items()},
         reasons={name: reason for piece in pieces for name, reason in piece.table.reasons.items()},
         period=period if len(layout.period_names) > 1 else None,
-        key=pieces[0].key,
-        totals=pieces[0].table.totals,
+        key=key,
+        totals=next((piece.table.totals for piece in pieces if piece.key == key and piece.table.totals), None),
     )
     stands_in = np.array(rows_of_places).T != NOWHERE
-    return with_account(table, pieces, places, layout, columns, stands_in, aliases)
+    return with_account(table, pieces, entries, places, layout, columns, stands_in, aliases)
+
+
+def _columns(
+    pieces: Sequence[Piece], entries: Sequence[Entries], layout: Layout, places: Places, headers: Headers
+) -> Merged:
+    """The indicators, and the other columns of numbers that options name."""
+    columns: dict[str, Column] = {}
+    for position, own_entries in enumerate(entries):
+        columns |= aligning.columns_of(position, own_entries, layout, places.size)
+    indicators = _indicators(pieces, headers)
+    wanted = {*indicators, *(name for name, role in headers.roles.items() if role == "number")}
+    return without_copies({name: column for name, column in columns.items() if name in wanted}, indicators, headers)
+
+
+def _headers(
+    labels: Collection[str], numbers: Collection[str], headers: Headers, period_headers: Collection[str]
+) -> tuple[str, ...]:
+    merged = {copy: name for name, copies in headers.namesakes.items() if name in numbers for copy in copies}
+    others = [merged.get(name, name) for name in headers.names if name not in period_headers]
+    return tuple(dict.fromkeys([*labels, *others]))
 
 
 def _at(values: Ints | None, rows: Ints) -> Ints | None:
@@ -112,12 +134,19 @@ def _period_column(pieces: Sequence[Piece], layout: Layout) -> str | None:
 
 
 def _labels(
-    pieces: Sequence[Piece], entries: Sequence[Entries], places: Places, layout: Layout, period: str | None
+    pieces: Sequence[Piece],
+    entries: Sequence[Entries],
+    places: Places,
+    layout: Layout,
+    key_names: Sequence[str],
+    period: str | None,
 ) -> dict[str, Text]:
     """Each label from the first piece that has it for the row."""
     key_cells = [arrow.take(cells, layout.places) for cells in places.key_cells]
-    key = dict(zip(pieces[0].key, key_cells, strict=True))
-    labels: dict[str, Text] = {name: key.get(name) for name in pieces[0].table.labels if name != pieces[0].period}
+    key = dict(zip(key_names, key_cells, strict=True))
+    as_in_key = dict(zip(pieces[0].key, key_names, strict=True))
+    first_labels = [as_in_key.get(name, name) for name in pieces[0].table.labels if name != pieces[0].period]
+    labels: dict[str, Text] = {name: key.get(name) for name in first_labels}
     for piece, own_entries, own_places in zip(pieces, entries, places.of_rows, strict=True):
         names = [name for name in piece.table.labels if name not in (*key, *piece.key, piece.period)]
         names = [name for name in names if labels.get(name) is None or not arrow.lengths(labels[name]).all()]
@@ -133,18 +162,6 @@ def _labels(
     if period is not None and layout.periods is not None:
         labels[period] = arrow.take(arrow.from_strings(layout.period_names), layout.periods)
     return labels
-
-
-def _rows_that_meet(options: Options, source: str, labels: Mapping[str, Text], columns: Mapping[str, Column]) -> Ints:
-    cells = [*(Cells(text=text) for text in labels.values()), *(Cells(column.values) for column in columns.values())]
-    n_rows = len(next(iter(labels.values())))
-    sheet = MemorySheet(source, [*labels, *columns], cells, n_rows, lambda row, _: f"row {row + 1}")
-    row_filter = row_filter_for(sheet, options)
-    rows = scan_sheet(sheet, row_filter, [], {}, PlainColumns()).records
-    row_filter.check_matches(source)
-    if not len(rows):
-        raise DataError(f"{source}: no row meets every --where at once. Drop one of the conditions.")
-    return rows
 
 
 def _locator(pieces: Sequence[Piece], columns: Mapping[str, Column], rows: Sequence[Ints], layout: Layout) -> Locator:

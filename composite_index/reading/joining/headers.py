@@ -7,10 +7,12 @@ from typing import NamedTuple
 from composite_index.errors import DataError
 from composite_index.names import folded, same_name
 from composite_index.phrases import quoted
+from composite_index.reading import words
 from composite_index.reading.joining.parts import Part
 from composite_index.reading.load import adopt_known_spellings, rename_column
-from composite_index.reading.roles.declared import KnownColumns, Role, declared_roles
+from composite_index.reading.roles.declared import DeclaredRoles, KnownColumns, Role, declared_roles
 from composite_index.reading.years import PERIOD_COLUMN
+from composite_index.spec.clauses import Condition, is_about
 from composite_index.spec.options import Options
 
 
@@ -20,6 +22,10 @@ class Headers(NamedTuple):
     names: list[str]
     roles: dict[str, Role]  # as far as options or a model settle them
     lists_indicators: bool
+    namesakes: dict[str, list[str]]  # a name that several sources have, and the new name of each one's column
+    named_apart: set[str]  # those new names that options or a model use
+    only_for_conditions: set[str]  # read as numbers for --where, and then unused
+    known_labels: tuple[str, ...]  # a model's
 
     def known_to(self, part: Part) -> KnownColumns:
         """Return what is settled about the columns of a part that has no periods across."""
@@ -42,19 +48,50 @@ def settle_headers(
     `series_names` has the indicator's name for each part that has periods across, by the part's name.
     """
     shared_labels = _unify_labels(parts, known)
-    _set_indicators_apart(parts, series_names)
+    _name_lone_values(parts)
+    namesakes = _set_indicators_apart(parts, series_names)
     names: list[str] = []
     for part in parts:
         adopt_known_spellings(part.shaped.sheet, KnownColumns(known.needed))
         names += [*part.labels, PERIOD_COLUMN, series_names[part.name]] if part.periods else part.headers
     names = list(dict.fromkeys(names))
-    # Options may also name the columns that reshaping has used up.
-    used_up = [name for part in parts if part.raw is not part.shaped.sheet for name in part.raw.names]
-    every_name = list(dict.fromkeys([*names, *(name for name in used_up if not same_name(name, names))]))
-    declared = declared_roles(every_name, source, options.without(["key"]), known)
+    # Options may also name the columns that reshaping has used up, and all of some namesakes at once.
+    used_up = [name for part in parts if part.periods or part.raw is not part.shaped.sheet for name in part.raw.names]
+    every_name = list(dict.fromkeys([*names, *namesakes, *(name for name in used_up if not same_name(name, names))]))
+    declared = _declared(every_name, source, options, known)
     roles: dict[str, Role] = dict.fromkeys(shared_labels, "label")
     roles |= {every_name[column]: role for column, role in declared.roles.items()}
-    return Headers(names, roles, declared.lists_indicators)
+    named_apart = set()
+    for name, copies in namesakes.items():
+        if name in roles and not (roles[name] == "unused" and name in known.unused):
+            roles |= dict.fromkeys(copies, roles[name])
+        else:
+            named_apart.update(copy for copy in copies if roles.get(copy) in ("indicator", "number"))
+
+    labels = {name for part in parts for name in part.labels}
+    compared = {Condition.resolve(item, every_name).column for item in options.where if is_about(item, every_name)}
+    default_role = "unused" if declared.lists_indicators else None
+    only_for_conditions = {name for name in compared - labels if roles.get(name, default_role) == "unused"}
+    for name in only_for_conditions:
+        roles |= dict.fromkeys([name, *namesakes.get(name, ())], "number")
+    return Headers(names, roles, declared.lists_indicators, namesakes, named_apart, only_for_conditions, known.labels)
+
+
+def _declared(names: Sequence[str], source: str, options: Options, known: KnownColumns) -> DeclaredRoles:
+    try:
+        return declared_roles(names, source, options.without(["key"]), known)
+    except DataError as error:
+        if known.needed:
+            error.problem += " Where a column is called after its source, give that the model's name, as NAME=FILE."
+        raise
+
+
+def _name_lone_values(parts: Sequence[Part]) -> None:
+    """A named source's only column of figures takes that name, if its header says no more than "value"."""
+    for part in parts:
+        figures = [] if part.periods or not part.origin.is_named else _figures(part)
+        if len(figures) == 1 and words.is_only("value", figures[0]) and not same_name(part.name, part.headers):
+            rename_column(part.shaped.sheet, figures[0], part.name)
 
 
 def _unify_labels(parts: Sequence[Part], known: KnownColumns) -> list[str]:
@@ -75,8 +112,8 @@ def _unify_labels(parts: Sequence[Part], known: KnownColumns) -> list[str]:
     return [name for name, n_uses in uses.items() if n_uses > 1]
 
 
-def _set_indicators_apart(parts: Sequence[Part], series_names: Mapping[str, str]) -> None:
-    """Put its source's name in front of each column whose name another source has too."""
+def _set_indicators_apart(parts: Sequence[Part], series_names: Mapping[str, str]) -> dict[str, list[str]]:
+    """Put its source's name in front of each column whose name another source has too, and return the new names."""
     owners = defaultdict(set)
     for part in parts:
         for name in [series_names[part.name]] if part.periods else _figures(part):
@@ -85,6 +122,7 @@ def _set_indicators_apart(parts: Sequence[Part], series_names: Mapping[str, str]
     for name in series_names.values():
         if folded(name) in labels or len(owners[folded(name)] & series_names.keys()) > 1:
             raise DataError(f"Two columns would be called {quoted(name)}. Name each source, as NAME=FILE.")
+    namesakes: dict[str, list[str]] = defaultdict(list)
     for part in parts:
         for name in [] if part.periods else _figures(part):
             if len(owners[folded(name)]) > 1:
@@ -92,6 +130,9 @@ def _set_indicators_apart(parts: Sequence[Part], series_names: Mapping[str, str]
                 if folded(new_name) in owners:
                     raise DataError(f"Two columns would be called {quoted(new_name)}. Rename the source, as NAME=FILE.")
                 rename_column(part.shaped.sheet, name, new_name)
+                if not same_name(name, list(series_names.values())):
+                    namesakes[next(iter(same_name(name, list(namesakes))), name)].append(new_name)
+    return dict(namesakes)
 
 
 def _figures(part: Part) -> list[str]:

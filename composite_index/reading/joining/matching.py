@@ -17,6 +17,8 @@ from composite_index.table import Table, first_repeat, first_rows, group_codes
 
 LEAST_OVERLAP = 0.5  # of a label's cells; with fewer in another source's label, the two are not of the same thing
 CELLS_COMPARED = 2_000
+NAMES_JUDGED = 200
+AKIN = 0.6  # by difflib's ratio; enough to bear out a code, though not to match on
 
 
 @dataclass
@@ -28,8 +30,9 @@ class Piece:
     key: tuple[str, ...] = ()  # the labels that it is matched on
     period: str | None = None  # the label that holds its periods
     across: dict[str, str] = field(default_factory=dict)  # by header, its chosen periods if they run across
+    own_period: str | None = None  # such a label, in a join that has no periods
     series: str = ""  # the name of its one indicator, if they do
-    other_rows: list[dict[str, Text]] = field(default_factory=list)  # the labels of any that its table leaves out
+    unfiltered: dict[str, Text] = field(default_factory=dict)  # all its rows' labels, if it has a --where of its own
 
     @property
     def is_dated(self) -> bool:
@@ -46,6 +49,7 @@ class Places(NamedTuple):
 
     of_rows: list[Ints]  # for each piece, each row's place
     key_cells: list[Text]  # for each column of the key, each place's first spelling
+    is_total: Mask  # in some piece
     is_kept: Mask  # not if a piece has left it out, as a total or under --where
 
     @property
@@ -66,6 +70,7 @@ def match_places(pieces: Sequence[Piece], aliases: Aliases) -> Places:
         if repeat is not None:
             raise _repeat_error(piece, *repeat)
     _check_overlap(pieces, places)
+    _check_totals_agree(pieces, places)
     return places
 
 
@@ -99,7 +104,8 @@ def _by_default_key(pieces: Sequence[Piece], aliases: Aliases) -> Places:
             piece.key = key
         places = _numbered(pieces, aliases)
         if _identifies_rows(pieces, places):
-            _check_names_agree(pieces, places, [name for name in shared if name not in (*key, *codes)], aliases)
+            if set(key) <= set(codes):
+                _check_names_agree(pieces, places, aliases)
             break
     return places
 
@@ -126,12 +132,13 @@ def _numbered(pieces: Sequence[Piece], aliases: Aliases, keys: Sequence[tuple[st
     """By each piece's own key, or by `keys`."""
     keys = keys or [piece.key for piece in pieces]
     blocks = [[piece.table.labels[name] for name in key] for piece, key in zip(pieces, keys, strict=True)]
-    owners = []  # of the further blocks
+    owners = []  # of the further blocks, and whether each is of totals
     for position, (piece, key) in enumerate(zip(pieces, keys, strict=True)):
-        for labels in piece.other_rows:
+        totals = {} if piece.table.totals is None else piece.table.totals.labels
+        for labels, of_totals in ((totals, True), (piece.unfiltered, False)):
             if labels.keys() >= set(key):
                 blocks.append([labels[name] for name in key])
-                owners.append(position)
+                owners.append((position, of_totals))
     ends = np.cumsum([0, *(len(block[0]) for block in blocks)]).tolist()
     block_rows = [slice(start, stop) for start, stop in pairwise(ends)]
     piece_rows = block_rows[: len(pieces)]
@@ -139,10 +146,14 @@ def _numbered(pieces: Sequence[Piece], aliases: Aliases, keys: Sequence[tuple[st
     columns = [unaliased(arrow.concatenate(texts), aliases) for texts in zip(*blocks, strict=True)]
     places = group_codes([_cell_codes(column, piece_rows, aliases) for column in columns], ends[-1])
     first = first_rows(places)
-    is_kept = np.ones(len(first), bool)
-    for owner, rows in zip(owners, block_rows[len(pieces) :], strict=True):
-        is_kept[np.setdiff1d(places[rows], places[piece_rows[owner]])] = False
-    return Places([places[rows] for rows in piece_rows], [arrow.take(column, first) for column in columns], is_kept)
+    is_total, is_kept = np.zeros(len(first), bool), np.ones(len(first), bool)
+    for (owner, of_totals), rows in zip(owners, block_rows[len(pieces) :], strict=True):
+        left_out = np.setdiff1d(places[rows], places[piece_rows[owner]])
+        is_kept[left_out] = False
+        is_total[left_out] |= of_totals
+    return Places(
+        [places[rows] for rows in piece_rows], [arrow.take(column, first) for column in columns], is_total, is_kept
+    )
 
 
 def _cell_codes(column: Text, piece_rows: Sequence[slice], aliases: Aliases) -> Ints:
@@ -163,26 +174,90 @@ def _n_codes(codes: Ints) -> int:
     return int(np.count_nonzero(np.bincount(codes)))
 
 
-def _check_names_agree(pieces: Sequence[Piece], places: Places, names: Sequence[str], aliases: Aliases) -> None:
-    """Stop if a name has one code here and another there. The codes may be row numbers, or of different years."""
-    for name in names if len(pieces) > 1 else ():
-        by_name = _numbered(pieces, aliases, [(name,)] * len(pieces))
-        if not _identifies_rows(pieces, by_name):
+def _check_names_agree(pieces: Sequence[Piece], places: Places, aliases: Aliases) -> None:
+    """Stop if the names beside the codes don't bear them out. The codes may be row numbers, or of different years."""
+    named = [position for position, piece in enumerate(pieces) if _name_labels(piece)]
+    for position in named[1:]:
+        first, piece = pieces[named[0]], pieces[position]
+        headers = _names_to_compare(first, piece)
+        if headers is None:
             continue
-        place_of_name = np.full(by_name.size, -1)
-        for piece, own_places, own_names in zip(pieces, places.of_rows, by_name.of_rows, strict=True):
-            earlier = place_of_name[own_names]
-            moved = np.flatnonzero((earlier >= 0) & (earlier != own_places))
-            if len(moved):
-                row = int(moved[0])
-                other = " ".join(cells[int(earlier[row])].as_py() for cells in places.key_cells)
-                raise DataError(
-                    f"{piece.table.place(row)}: in an earlier source, this {name} has {quoted(other)} under "
-                    f"{listing(piece.key)}. So the sources number their places differently. Say which to match on.",
-                    {"key": ColumnList([name])},
-                    {"key": ColumnList(piece.key)},
-                )
-            place_of_name[own_names] = own_places
+        rows_in_first = first_rows(places.of_rows[named[0]], places.size)[places.of_rows[position]]
+        rows = np.flatnonzero(rows_in_first >= 0)
+        all_earlier, later = (
+            plain(unaliased(own.table.labels[name], aliases)) for own, name in zip((first, piece), headers, strict=True)
+        )
+        row = _first_disagreement(all_earlier, arrow.take(all_earlier, rows_in_first[rows]), arrow.take(later, rows))
+        if row is None:
+            continue
+        row = int(rows[row])
+        earlier_name = first.table.labels[headers[0]][int(rows_in_first[row])].as_py()
+        raise DataError(
+            f"{piece.table.place(row)}: in {first.table.source}, the same {listing(piece.key)} is {quoted(earlier_name)}. "
+            "So the sources may number their places differently. Say what to match on.",
+            *_keys_by_content(pieces, names_only=True),
+            {"key": ColumnList(piece.key)},
+        )
+
+
+def _name_labels(piece: Piece) -> list[str]:
+    """The labels other than its key that hold names, and that identify its rows."""
+    names = [name for name, text in piece.table.labels.items() if name not in piece.key and not holds_codes(text)]
+    return _identifying_labels(piece, names)
+
+
+def _names_to_compare(first: Piece, piece: Piece) -> tuple[str, str] | None:
+    """Two labels that name the same places: by their header, by their cells, or because the key proves nothing."""
+    first_names, own_names = _name_labels(first), _name_labels(piece)
+    for name in first_names:
+        likest = name if name in own_names else _likest_label(piece, plain(first.table.labels[name]))
+        if likest in own_names:
+            return name, likest
+    return (first_names[0], own_names[0]) if _counts_the_rows(first) else None
+
+
+def _counts_the_rows(piece: Piece) -> bool:
+    cells = piece.table.labels[piece.key[0]].slice(0, CELLS_COMPARED).to_pylist()
+    return any(cells == [str(number) for number in range(start, start + len(cells))] for start in (0, 1))
+
+
+def _first_disagreement(all_earlier: Text, earlier: Text, later: Text) -> int | None:
+    """A row whose name belongs to another code; or any whose name differs, if most are nothing alike."""
+    from difflib import SequenceMatcher
+
+    differing = np.flatnonzero(~arrow.to_mask(arrow.call("equal", earlier, later)) & (arrow.lengths(later) > 0))
+    moved = differing[arrow.index_in(arrow.take(later, differing), all_earlier) >= 0]
+    if len(moved):
+        return int(moved[0])
+    judged = differing[:NAMES_JUDGED]
+    pairs = zip(arrow.take(earlier, judged).to_pylist(), arrow.take(later, judged).to_pylist(), strict=True)
+    is_unlike = [
+        old not in new and new not in old and SequenceMatcher(a=old, b=new).ratio() < AKIN for old, new in pairs
+    ]
+    if any(is_unlike) and np.mean(is_unlike) * len(differing) > len(later) / 2:
+        return int(judged[is_unlike.index(True)])
+    return None
+
+
+def _check_totals_agree(pieces: Sequence[Piece], places: Places) -> None:
+    """Stop if one source's total stands among the places of another. México may be the country, or one of its states."""
+    cures, names = [], []
+    for piece, own_places in zip(pieces, places.of_rows, strict=True):
+        is_disputed = places.is_total[own_places]
+        at_an_end = np.logical_and.accumulate(is_disputed) | np.logical_and.accumulate(is_disputed[::-1])[::-1]
+        label = piece.key[-1]
+        cells = dict.fromkeys(
+            arrow.take(piece.table.labels[label], np.flatnonzero(is_disputed & ~at_an_end)).to_pylist()
+        )
+        cures += [f"{piece.name}.where={label}!={cell}" for cell in cells]
+        names += [f"{quoted(cell)} in {piece.table.source}" for cell in cells]
+    if cures:
+        raise DataError(
+            f"One source seems to have these as totals, but they stand among the places of another: {listing(names)}. "
+            "Leave them out, or say that every row is a place.",
+            {"source": cures},
+            {"keep_totals": True},
+        )
 
 
 def _repeat_error(piece: Piece, first: int, second: int) -> DataError:
@@ -219,24 +294,28 @@ def _unmatched_error(pieces: Sequence[Piece], problem: str) -> DataError:
     return DataError("\n".join(lines), *_keys_by_content(pieces))
 
 
-def _keys_by_content(pieces: Sequence[Piece]) -> list[Suggestion]:
+def _keys_by_content(pieces: Sequence[Piece], names_only: bool = False) -> list[Suggestion]:
     """For each label of the first piece that identifies its rows, the labels of the others that hold the same cells."""
     first = pieces[0]
     cures: list[Suggestion] = []
-    for name in sorted(_identifying_labels(first), key=lambda name: not holds_codes(first.table.labels[name])):
+    labels = _name_labels(first) if names_only else _identifying_labels(first)
+    for name in sorted(labels, key=lambda name: not holds_codes(first.table.labels[name])):
         cells = plain(first.table.labels[name])
         columns = [_likest_label(piece, cells) for piece in pieces]
-        if all(columns):
+        if set(columns) == {name}:
+            cures.append({"key": ColumnList([name])})
+        elif all(columns):
             cures.append(
                 {"source": [f"{piece.name}.key={column}" for piece, column in zip(pieces, columns, strict=True)]}
             )
     return cures
 
 
-def _identifying_labels(piece: Piece) -> list[str]:
+def _identifying_labels(piece: Piece, among: Sequence[str] | None = None) -> list[str]:
     """Those whose cells, blank ones aside, don't repeat within a period."""
     names = []
-    for name, text in piece.table.labels.items():
+    for name in piece.table.labels if among is None else among:
+        text = piece.table.labels[name]
         is_filled = arrow.lengths(text) > 0
         keys = group_codes([arrow.factorize(text)[0], *piece.period_codes()], len(text))
         if name != piece.period and is_filled.any() and first_repeat(keys[is_filled]) is None:

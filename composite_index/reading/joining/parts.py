@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from composite_index.errors import CindexError, Suggestion, UsageError
@@ -16,13 +16,13 @@ from composite_index.reading.long import find_label_columns
 from composite_index.reading.roles.declared import KnownColumns
 from composite_index.reading.sheet import Sheet
 from composite_index.reading.source import File, Source, Sources, check_options, idle_options
-from composite_index.reading.years import periods_across
-from composite_index.spec.clauses import is_about
+from composite_index.reading.years import period_of_header, periods_across, stems_of, with_remarked_years
+from composite_index.spec.clauses import Condition, is_about
 from composite_index.spec.input_options import PER_SOURCE
 from composite_index.spec.options import OPTIONS, Options
 from composite_index.spec.source_kinds import Setting
 
-ADDING = ("where", "na", "zero", "real")  # a source's own values of these add to the shared ones
+ADDING = ("where", "exclude", "na", "zero", "real")  # a source's own values of these add to the shared ones
 MOST_SOURCES = 500  # each holds a file open, and systems often allow only 1,024
 
 
@@ -45,7 +45,8 @@ class Part:
     shaped: Shaped
     labels: list[str]  # as far as the head shows
     periods: dict[str, str]  # by header, if it has periods across; it is then one indicator
-    has_own_filter: bool = False  # it has a --where that some other part lacks
+    stem: str | None = None  # the words before each year in those headers, if they have any
+    beside_periods: Sequence[str] = ()  # its other columns of numbers, which then go unused
 
     @property
     def name(self) -> str:
@@ -73,8 +74,6 @@ def open_parts(sources: Sources, options: Options, known: KnownColumns) -> list[
         if name in options and not any(name in part.options for part in parts):
             find_one(options.values[name], [header for part in parts for header in part.raw.names], option(name))
             raise UsageError("--long and --value apply to no source together. Check their columns.")
-    for part in parts:
-        part.has_own_filter = any(item not in other.options.where for other in parts for item in part.options.where)
     return parts
 
 
@@ -145,21 +144,41 @@ def _open_part(origin: Origin, options: Options, own: Options, known: KnownColum
     local = _where_they_apply(shared, options, raw.names)
     added = {name: (*local.values.get(name, ()), *own.values[name]) for name in own if name in ADDING}
     local = (local | own).replace(**added)
-    if local.long is not None and local.value is None and periods_across(raw.names):
-        first, last = options.years or (FIRST_YEAR, LAST_YEAR)
-        local = local.replace(value=f"{first}:{last}")
+    if local.long is not None and periods_across(raw.names):
+        local = local.replace(value=_years_as_value(local.value, options))
     shaped = reshape(raw, origin.source, local, KnownColumns(labels=known.labels))
     named = {*shaped.known.labels, *local.id, *local.key, local.time}
     positions = [column for column, name in enumerate(shaped.sheet.names) if name in named]
     labels = [shaped.sheet.names[column] for column in find_label_columns(shaped.sheet, positions, local)]
-    return Part(origin, local, raw, shaped, labels, _periods_across(shaped.sheet, labels))
+    return _with_periods_across(Part(origin, local, raw, shaped, labels, {}))
+
+
+def _years_as_value(value: str | None, options: Options) -> str:
+    """A long table with years across keeps its years, even if only one is chosen."""
+    if value is None:
+        first, last = options.years or (FIRST_YEAR, LAST_YEAR)
+        return f"{first}:{last}"
+    period = period_of_header(value)
+    return f"{period}:{period}" if period and period.isdigit() else value
+
+
+def _is_for_the_source(item: str | Condition, headers: Sequence[str], is_reshaped: bool) -> bool:
+    """A comparison waits for the joined table, where it drops whole rows and sees the latest values."""
+    if not is_about(item, headers):
+        return False
+    condition = Condition.resolve(item, headers)
+    return is_reshaped or not condition.compares or period_of_header(condition.column) is not None
 
 
 def _where_they_apply(shared: Options, options: Options, headers: Sequence[str]) -> Options:
     """Keep the options that name columns only as far as these headers have them."""
-    local = shared.replace(where=tuple(item for item in options.where if is_about(item, headers)) or None)
+    local = shared
     if options.long is None or not find_present([options.long], headers):
         local = local.without(["long", "value"])
+    is_reshaped = local.long is not None or local.transpose
+    local = local.replace(
+        where=tuple(item for item in options.where if _is_for_the_source(item, headers, is_reshaped)) or None
+    )
     ids = [*options.id, *filter(None, [options.fill_by])]
     return local.replace(
         id=tuple(find_present(ids, headers)) or None,
@@ -175,12 +194,24 @@ def key_columns(key: Sequence[str], headers: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(name for item in items for name in find_present([item], headers)))
 
 
-def _periods_across(sheet: Sheet, labels: Sequence[str]) -> dict[str, str]:
-    """The headers that are periods, if most of the columns that are not labels have such."""
+def _with_periods_across(part: Part) -> Part:
+    """Find the headers that are periods. They count if they are most of the columns that are not labels."""
+    sheet = part.shaped.sheet
     periods = periods_across(sheet.names)
-    passed_over = {*periods, *labels, *(sheet.names[column] for column in sheet.unnamed)}
-    n_others = len([name for name in sheet.names if name not in passed_over])
-    return periods if len(periods) > n_others else {}
+    stems = stems_of([name for name in sheet.names if name not in part.labels])
+    stem = None
+    if periods:
+        periods = with_remarked_years(periods, sheet.names)
+    elif len(stems) == 1:
+        [(stem, periods)] = stems.items()
+    # Y2019F and "2019 note" go with their year, and are no labels of the place.
+    companions = {name for name in sheet.names if name not in periods and name.startswith(tuple(periods))}
+    passed_over = {*periods, *companions, *part.labels, *(sheet.names[column] for column in sheet.unnamed)}
+    others = [name for name in sheet.names if name not in passed_over]
+    if len(periods) <= len(others) or (stem and others):
+        return part
+    labels = [name for name in part.labels if name not in (*periods, *companions)]
+    return replace(part, labels=labels, periods=periods, stem=stem, beside_periods=others)
 
 
 @contextmanager
@@ -196,6 +227,8 @@ def curing_only(name: str, is_alone: bool) -> Iterator[None]:
 
 
 def _for_source(name: str, cure: Suggestion) -> Suggestion:
+    if "long" in cure and period_of_header(str(cure.get("value"))):  # a join takes every year
+        cure = {key: value for key, value in cure.items() if key != "value"}
     own = Options.parse({key: value for key, value in cure.items() if key in PER_SOURCE})
     settings = tuple(Setting(name, key, value) for key, value in own.values.items())
     shared = {key: value for key, value in cure.items() if key not in own}
