@@ -84,9 +84,16 @@ def _unscored_warning(prepared: Prepared, missing: str, spec: IndexSpec | None) 
         f"Rows lost by column: {rows_lost_listing(prepared)}."
     )
     if spec and missing == "drop" and len(unscored) > MUCH_OF_THE_TABLE * table.rows:
-        costliest = next(iter(rows_lost(prepared)))
-        cures: list[Suggestion] = [{"missing": "median"}]
-        if spec.can_do_without(costliest):
-            cures.insert(0, {"exclude": [costliest]})
-        warning += f" That is much of the table.\n{cure_lines(cures)}"
+        warning += " That is much of the table."
+        n_gaps = sum(gaps[unscored].astype(int) for _, gaps in gaps_by_column(prepared.context, prepared.steps))
+        if np.any(n_gaps < len(prepared.context.names)):  # no flag can score a row that has no figure at all
+            warning += f"\n{cure_lines(_cures(prepared, spec))}"
     return warning
+
+
+def _cures(prepared: Prepared, spec: IndexSpec) -> list[Suggestion]:
+    costliest = next(iter(rows_lost(prepared)))
+    cures: list[Suggestion] = [{"missing": "median"}]
+    if spec.can_do_without(costliest):
+        cures.insert(0, {"exclude": [costliest]})
+    return cures

@@ -134,6 +134,6 @@ def _check_one_scale(dimension: DimensionSpec, spreads: Mapping[str, float | Non
     narrowest, widest = min(known, key=known.__getitem__), max(known, key=known.__getitem__)
     if known[widest] > MOST_UNEQUAL * known[narrowest]:
         raise UsageError(
-            f"{subject_of(dimension.name)} joins parts that are on different scales, so {quoted(widest)} would outweigh "
-            f"{quoted(narrowest)} whatever their weights. Give their rows the same normalise in the indicator sheet."
+            f"{subject_of(dimension.name)} joins parts that are on different scales, so {quoted(widest)} would "
+            f"outweigh {quoted(narrowest)} whatever their weights. Give them one normalise in the indicator sheet."
         )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from composite_index.arrays import Floats
-from composite_index.errors import DataError, Suggestion
+from composite_index.errors import DataError
 from composite_index.phrases import quoted
 from composite_index.reading import words
 from composite_index.spec.selectors import column_list, per_values
@@ -45,7 +45,7 @@ def check_not_by_size(table: Table, index: Floats) -> None:
                 f"{table.source}: most of the indicators are counts, so the index would only rank the places by their "
                 f"size (its rank correlation with {quoted(population)} is {rho:.2f}). Turn the counts into rates or, "
                 "to rank by size, name the indicators.",
-                _cure(table, population, counts),
+                {"per": _rates(table, population, counts)},
                 {"columns": column_list(table.indicators, table.headers)},
             )
 
@@ -91,15 +91,6 @@ def _rank_correlation(first: Floats, second: Floats) -> float:
     if pairs.shape[1] < FEWEST_ROWS:
         return 0.0
     return float(np.asarray(np.corrcoef(pairs.argsort(axis=1).argsort(axis=1)))[0, 1])
-
-
-def _cure(table: Table, population: str, counts: list[str]) -> Suggestion:
-    """The flags that turn the counts into rates. A place where nobody lives has none."""
-    cure: Suggestion = {"per": _rates(table, population, counts)}
-    has_no_people = ~(table.numbers[population] > 0)
-    if any(not np.isnan(table.numbers[name][has_no_people]).all() for name in counts):
-        cure["where"] = [f"{population}>0"]
-    return cure
 
 
 def _rates(table: Table, population: str, counts: list[str]) -> list[str]:

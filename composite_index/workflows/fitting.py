@@ -74,7 +74,8 @@ def _check_enough_scored(table: Table, options: Options) -> None:
 
 
 def _panel_warning(table: Table, period: str) -> str:
-    latest = Periods.of(table, period).names[-1]
+    names = Periods.of(table, period).names
+    latest = next((name for name in reversed(names) if any(map(str.isdigit, name))), names[-1])
     choice = "--years or --latest" if table.join else flag("where", f"{period}={latest}")
     return (
         f"Places repeat under {quoted(period)}, so all periods are fitted together and each is ranked on its own. "

@@ -129,10 +129,10 @@ def test_cells_as_people_write_them(column, cells, values):
 def test_headers_as_people_write_them():
     spec = spec_of(
         "Our index\n\n NAME \tWeight (%)\tNormalize\tNotes\tType\tRole\n\n"
-        "Income\t60\tPERCENTILE\tx\tsurvey\t\nLife Expectancy\t40\n\nSource: the census\n"
+        "Income\t60\tPERCENTILE\tx\tsurvey\t\nLife Expectancy\t40\t0-1\n\nSource: the census\n"
     )
     assert of_indicators(spec, "weight") == {"income": 60, "life_expectancy": 40}
-    assert [str(rule) for rule in of_indicators(spec, "normalise").values()] == ["percentile", "z"]
+    assert [str(rule) for rule in of_indicators(spec, "normalise").values()] == ["percentile", "0-1"]
 
 
 def test_flags_change_only_what_they_name():

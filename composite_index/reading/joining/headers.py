@@ -61,7 +61,7 @@ def settle_headers(
     declared = _declared(every_name, source, options, known)
     roles: dict[str, Role] = dict.fromkeys(shared_labels, "label")
     roles |= {every_name[column]: role for column, role in declared.roles.items()}
-    named_apart = set()
+    named_apart: set[str] = set()
     for name, copies in namesakes.items():
         if name in roles and not (roles[name] == "unused" and name in known.unused):
             roles |= dict.fromkeys(copies, roles[name])

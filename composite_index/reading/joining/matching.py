@@ -193,8 +193,8 @@ def _check_names_agree(pieces: Sequence[Piece], places: Places, aliases: Aliases
         row = int(rows[row])
         earlier_name = first.table.labels[headers[0]][int(rows_in_first[row])].as_py()
         raise DataError(
-            f"{piece.table.place(row)}: in {first.table.source}, the same {listing(piece.key)} is {quoted(earlier_name)}. "
-            "So the sources may number their places differently. Say what to match on.",
+            f"{piece.table.place(row)}: in {first.table.source}, the same {listing(piece.key)} is "
+            f"{quoted(earlier_name)}. So the sources may number their places differently. Say what to match on.",
             *_keys_by_content(pieces, names_only=True),
             {"key": ColumnList(piece.key)},
         )
@@ -240,7 +240,7 @@ def _first_disagreement(all_earlier: Text, earlier: Text, later: Text) -> int | 
 
 
 def _check_totals_agree(pieces: Sequence[Piece], places: Places) -> None:
-    """Stop if one source's total stands among the places of another. México may be the country, or one of its states."""
+    """Stop if one source's total stands among the places of another. México may be the country, or a state."""
     cures, names = [], []
     for piece, own_places in zip(pieces, places.of_rows, strict=True):
         is_disputed = places.is_total[own_places]

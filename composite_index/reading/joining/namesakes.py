@@ -62,7 +62,7 @@ def _merged(copies: Sequence[Column]) -> Column | None:
 
 
 def check_not_stacked(pieces: Sequence[Piece], entries: Sequence[Entries], headers: Headers) -> None:
-    """Stop if sources have the same indicator for different periods or places. Side by side, those would be averaged."""
+    """Stop if sources have the same indicator for different periods or places. Joined, those would be averaged."""
     for name, copies in headers.namesakes.items():
         owners = [position for position, piece in enumerate(pieces) if set(copies) & set(piece.table.indicators)]
         if len(owners) <= 1 or headers.lists_indicators:
