@@ -80,6 +80,15 @@ def _name_of(child: Child) -> str:
     return child if isinstance(child, str) else str(child.name)
 
 
+def _columns_of(children: Sequence[Child], sample: Sample, climb: Climb | None, normalised: bool) -> list[Floats]:
+    """The values of a node's children, with each indicator running its own way."""
+    prepared = sample.prepared
+    columns = prepared.columns if normalised or prepared.unnormalised is None else prepared.unnormalised
+    by_name: dict[str | None, Floats] = dict(zip(sample.names, columns, strict=True))
+    sub_indices = climb.values if climb else {}
+    return [sub_indices[child.name] if isinstance(child, Node) else by_name[child] for child in children]
+
+
 class _TreeFitter:
     def __init__(self, spec: IndexSpec, sample: Sample, climb: Climb | None, guides: Sequence[NodeFit]) -> None:
         self.spec = spec
@@ -134,9 +143,14 @@ class _TreeFitter:
             correlation = self._correlation(dimension, children)
             eigen = eigenanalysis(correlation, names)
 
+        climb = self.climb
+
+        # It must not hold the fitter, which holds it: the command never collects cycles, so each refit would leak.
         def directed_values() -> Iterator[Floats]:
-            for child, direction in zip(children, directions, strict=True):
-                yield direction * self._column(child, normalised=False)[sample.used]
+            for values, direction in zip(
+                _columns_of(children, sample, climb, normalised=False), directions, strict=True
+            ):
+                yield direction * values[sample.used]
 
         return WeightingInputs(
             eigen,
@@ -151,21 +165,14 @@ class _TreeFitter:
             row_weights=lambda: None if sample.weights is None else sample.weights[sample.used],
         )
 
-    def _column(self, child: Child, normalised: bool = True) -> Floats:
-        """A child's values, with an indicator running its own way."""
-        if isinstance(child, Node):
-            assert self.climb is not None
-            return self.climb.values[child.name]
-        prepared = self.sample.prepared
-        columns = prepared.columns if normalised or prepared.unnormalised is None else prepared.unnormalised
-        return columns[self.positions[child]]
-
     def _correlation(self, dimension: DimensionSpec, children: Sequence[Child]) -> Floats:
         sample = self.sample
         if dimension.is_of_indicators:
             members = self._members(dimension, children)
             return sample.moments.correlation[members[:, np.newaxis], members]
-        return measure(self.spec, list(map(self._column, children)), sample.used, sample.weights).correlation
+        return measure(
+            self.spec, _columns_of(children, sample, self.climb, normalised=True), sample.used, sample.weights
+        ).correlation
 
     def _guide(self, dimension: DimensionSpec, names: Sequence[str]) -> Floats | None:
         """The guiding fit's rotated loadings, for the children that this fit has."""

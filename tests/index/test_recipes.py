@@ -1,5 +1,6 @@
 """Normalisations, aggregators and gaps, each against its formula as pandas works it out."""
 
+import gc
 import json
 from itertools import product
 from pathlib import Path
@@ -352,3 +353,18 @@ def test_penas_distance_ignores_the_order_of_the_columns():
         for names in (["wage", "piped"], ["piped", "wage"])
     )
     close(first.index, second.index)
+
+
+@pytest.mark.parametrize("recipe", [{}, RECIPES[4]])
+def test_refits_leave_no_garbage_for_the_collector(recipe):
+    """The command turns the collector off, so a cycle in each draw would make memory grow with the draws."""
+    garbage = []
+    for draws in (10, 10, 60):
+        gc.collect()
+        gc.disable()
+        try:
+            ci.robustness(TABLE, negative="piped", draws=draws, **recipe)
+            garbage.append(gc.collect())
+        finally:
+            gc.enable()
+    assert garbage[2] < garbage[1] + 50

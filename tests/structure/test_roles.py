@@ -130,10 +130,11 @@ def _counts_of_people():
     return pd.DataFrame((people * random.uniform([1, 0.2, 0.1], [1, 0.22, 0.11], (40, 3))).round())
 
 
-def test_the_cure_for_counts_passes_over_an_empty_place(cured, saved):
+def test_the_cure_for_counts_leaves_an_empty_place_unscored(cured, saved):
     table = _counts_of_people().set_axis(["population", "children", "cars"], axis=1)
     table.loc[9] = 0
-    assert len(cured("build", saved(CLEAN[["town"]].join(table))).out.splitlines()) == 1 + 39
+    ranks = cured("build", saved(CLEAN[["town"]].join(table))).table["rank"]
+    assert list(ranks.index[ranks.isna()]) == [9]
 
 
 def test_one_count_over_time_is_not_divided_by_its_largest_period(saved):
