@@ -60,7 +60,7 @@ class DimensionSpec(NamedTuple):
     @property
     def is_of_indicators(self) -> bool:
         """Whether none of its children is a dimension."""
-        return not any(isinstance(child, DimensionSpec) for child in self.children)
+        return DimensionSpec not in map(type, self.children)
 
 
 class ClassSpec(NamedTuple):

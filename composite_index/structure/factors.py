@@ -1,5 +1,6 @@
 """A label column as codes, and the counts that show how labels stand to each other."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from composite_index.reading import words
 from composite_index.reading.sheet import Cells
 from composite_index.table import Table, group_codes
 
+MOST_CELLS_PER_ROW = 8  # up to here, ticking off a grid of all combinations is quicker than hashing the rows
+MOST_AXES = 32  # that a numpy array can have
 EXAMPLES = 200  # of a column's values; enough to see what kind they are
 WORDINGS_COMPARED = 50  # enough to tell names from codes
 
@@ -93,7 +96,12 @@ def joint_codes(factors: Sequence[Factor], n_rows: int) -> Ints:
 
 def count_distinct(factors: Sequence[Factor], n_rows: int) -> int:
     """Return how many combinations of the factors' values occur."""
-    return int(joint_codes(factors, n_rows).max()) + 1
+    sizes = [int(factor.codes.max()) + 1 for factor in factors]
+    if not 0 < len(factors) <= MOST_AXES or math.prod(sizes) > MOST_CELLS_PER_ROW * n_rows:
+        return int(joint_codes(factors, n_rows).max()) + 1
+    occurs = np.zeros(sizes, bool)
+    occurs[tuple(factor.codes for factor in factors)] = True
+    return int(np.count_nonzero(occurs))
 
 
 def share_of_equal_pairs(codes: Ints) -> float:

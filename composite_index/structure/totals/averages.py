@@ -109,7 +109,7 @@ def _marked_like_the_first(label: Factor, rows: Ints) -> Iterator[Mask]:
     """Each way in which the first name is marked, as the rows that are marked so too."""
     names = arrow.take(label.values, label.codes[rows])
     first: str = names[0].as_py()
-    patterns = [_ALL_CAPITALS] if first.isupper() else []
+    patterns = [_ALL_CAPITALS] if first.isupper() and sum(map(str.isupper, first)) > 1 else []
     for word in dict.fromkeys(first.split()[:1] + first.split()[-2:]):  # a kind of place opens or ends a name
         if word.isalpha() and word != first:
             patterns.append(rf"(^|\s){word}($|\s|\d)")
