@@ -181,6 +181,7 @@ def test_a_cure_is_for_its_own_source(saved, cured):
     is_clean(cured("table", "a.csv", "b.csv").table)
     split = pd.concat([RIGHT.assign(sex="Total"), RIGHT.assign(sex="F", piped=RIGHT.piped / 2)])
     is_clean(cured("table", "a.csv", saved(split)).table)
+    close(cured("table", "a.csv", saved(split.drop(columns="lifespan"))).table.piped, CLEAN.piped)
 
 
 @pytest.mark.parametrize("header", ["{}", "Y{}", "{0} [YR{0}]", "pay_{}"])

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from composite_index.errors import CindexError, Suggestion, UsageError
 from composite_index.names import find_one, find_present, folded, matching_names, same_name
 from composite_index.phrases import listing, option, quoted
+from composite_index.reading import words
 from composite_index.reading.layout.rows import FIRST_YEAR, LAST_YEAR
 from composite_index.reading.load import Shaped, open_laid_out, reshape
 from composite_index.reading.long import find_label_columns
@@ -222,8 +223,14 @@ def curing_only(name: str, is_alone: bool) -> Iterator[None]:
     except CindexError as error:
         if not is_alone:
             # Naming this source's indicators would leave out those of the others.
-            error.suggestions = [_for_source(name, cure) for cure in error.suggestions if "columns" not in cure]
+            cures = [cure for cure in error.suggestions if "columns" not in cure]
+            error.suggestions = [_for_source(name, cure) for cure in sorted(cures, key=_keeps_a_total, reverse=True)]
         raise
+
+
+def _keeps_a_total(cure: Suggestion) -> bool:
+    """One indicator is enough for a source, so its total is likelier meant than its groups as indicators."""
+    return list(cure) == ["where"] and all(words.means_total(item.partition("=")[2]) for item in cure["where"])
 
 
 def _for_source(name: str, cure: Suggestion) -> Suggestion:

@@ -36,9 +36,7 @@ def stacked_error(table: Table, design: Design, options: Options) -> DataError:
             widening["where"] = choices
         suggestions.append(widening)
         choices = [*choices, series.condition(_best_value(table, series))]
-    if series and words.total_among(series.examples()) is not None and not words.mentions("series", series.column):
-        suggestions.insert(0, {"where": choices})  # groups such as the sexes are no indicators
-    elif len(figures) > 1 or not series:
+    if len(figures) > 1 or not series or words.total_among(series.examples()) is not None:
         suggestions.append({"where": choices})
     if not series:
         key = [factor.column for factor in (*design.place, *stacks)]
