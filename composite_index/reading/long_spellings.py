@@ -29,6 +29,7 @@ def with_one_spelling(source: str, labels: Mapping[int, Text], series: Ints, ali
     coded = {column for column, (_, distinct) in factors.items() if holds_codes(distinct)}
     named = [column for column in factors if column not in coded]
     merged: list[str] = []
+    warnings: list[str] = []
     for column in named:
         exact, distinct = factors[column]
         place_codes = [factors[other][0] for other in coded if len(factors[other][1]) >= PLACE_CODES * len(distinct)]
@@ -42,25 +43,27 @@ def with_one_spelling(source: str, labels: Mapping[int, Text], series: Ints, ali
             labels[column] = arrow.take(distinct, kept)
             exact, distinct = arrow.factorize(labels[column])
         if not place_codes and column == max(named, key=lambda other: len(factors[other][1])):
-            _check_lookalikes(source, exact, distinct, series, aliases)
-    if not merged:
-        return Respelled(labels, [])
-    return Respelled(labels, [f"Took {listing(merged)}. To keep a name apart, set it against itself in --aliases."])
+            warnings += _check_lookalikes(source, exact, distinct, series, aliases)
+    if merged:
+        warnings.append(f"Took {listing(merged)}. To keep a name apart, set it against itself in --aliases.")
+    return Respelled(labels, warnings)
 
 
-def _check_lookalikes(source: str, codes: Ints, names: Text, series: Ints, aliases: Aliases) -> None:
-    """Stop at similar names that have no series in common."""
+def _check_lookalikes(source: str, codes: Ints, names: Text, series: Ints, aliases: Aliases) -> list[str]:
+    """Stop at similar names that have no series in common. Return a warning if there are too many to compare."""
     if not len(codes):
-        return
+        return []
     has_series = np.zeros((len(names), int(series.max()) + 1), bool)
     has_series[codes, series] = True
     incomplete = np.flatnonzero(~has_series.all(axis=1) & ~is_own_place(names, aliases))
     if len(incomplete) <= 1:
-        return
+        return []
     from composite_index.reading.spellings import lookalikes
 
-    if len(incomplete) <= lookalikes.MOST_COMPARED:
-        suspects = arrow.take(names, incomplete).to_pylist()
-        pairs = lookalikes.lookalikes(suspects, has_series[incomplete])
-        if pairs:
-            raise lookalikes.lookalike_error(source, [(suspects[first], suspects[second]) for first, second in pairs])
+    if len(incomplete) > lookalikes.MOST_COMPARED:
+        return [lookalikes.too_many_warning(len(incomplete))]
+    suspects = arrow.take(names, incomplete).to_pylist()
+    pairs = lookalikes.lookalikes(suspects, has_series[incomplete])
+    if pairs:
+        raise lookalikes.lookalike_error(source, [(suspects[first], suspects[second]) for first, second in pairs])
+    return []

@@ -433,3 +433,11 @@ def test_older_years_of_the_same_sources():
     sources = {name: across(name) for name in FIGURES}
     built = ci.build(sources, years=2018, all_positive=True)
     close(built.model.explain(sources, years=2020, since_years=2018).table.index_before, built.index)
+
+
+def test_too_many_unmatched_names_are_not_compared_and_the_user_is_told(monkeypatch):
+    monkeypatch.setattr("composite_index.reading.spellings.lookalikes.MOST_COMPARED", 1)
+    sources = [LEFT, respelled("Nuevo Leone")]
+    long = pd.concat([source.melt("town") for source in sources])
+    for result in (ci.read_table(sources), ci.read_table(long, long="variable", value="value")):
+        assert len(result.table) == 41 and "not searched for other spellings" in " ".join(result.warnings)
