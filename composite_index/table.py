@@ -99,6 +99,9 @@ class Table:
     totals: "Table | None" = None  # the rows that were left out because they contain others
     join: Join | None = None
     unmatched: Mask | None = None  # the rows whose place some source lacks; they are never scored
+    within: tuple[str, ...] = ()  # the labels that name the groups in which rows are also ranked
+    population: str | None = None  # the column of `numbers` that says how many people each row stands for
+    kept: tuple[str, ...] = ()  # columns of `numbers` that are copied to the result
 
     @property
     def rows(self) -> int:

@@ -12,6 +12,7 @@ from composite_index.analysis.components import Analysis
 from composite_index.api.frames import frame_of
 from composite_index.api.types import Path
 from composite_index.arrays import Floats
+from composite_index.index.scoring import Scores
 from composite_index.parallel import one_blas_thread
 from composite_index.reading.source import File, Sources
 from composite_index.report.render.json import json_report
@@ -148,7 +149,7 @@ class Ranking(Result):
     @property
     def weights(self) -> "pd.Series[float]":
         """Each indicator's weight."""
-        assert self._outcome.scores is not None
+        assert isinstance(self._outcome.scores, Scores)
         model = self._outcome.scores.model
         return pd.Series(model.weights, list(model.names), name="weight", copy=True)
 

@@ -1,20 +1,20 @@
 """Scores a table with a model, refitting nothing."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
-from composite_index.arrays import Floats, Ints
+from composite_index.arrays import Floats
 from composite_index.errors import DataError
-from composite_index.index.classes import classes_of
 from composite_index.index.climbing import Climb
 from composite_index.index.gaps import rows_lost_listing
 from composite_index.index.model import Model, Node
 from composite_index.index.panel import Panel
 from composite_index.index.preparation import Prepared, apply_steps, gaps_by_column, most_gaps
-from composite_index.index.ranking import ranks_of, with_ties_restored
+from composite_index.index.ranking import with_ties_restored
+from composite_index.index.standings import Grading, Standings
 from composite_index.index.steps import Context
 from composite_index.stats.moments import combination, projections
 from composite_index.table import Table
@@ -23,7 +23,7 @@ SAME_WEIGHT = 1e-12  # weights that differ by less were meant to be equal
 
 
 @dataclass(frozen=True)
-class Scores:
+class Scores(Standings):
     """A value for each node of a model and each row of a table."""
 
     model: Model
@@ -47,19 +47,23 @@ class Scores:
         return self.prepared.context.panel
 
     @property
-    def periods(self) -> Ints | None:
-        """Each row's period, within which it is ranked."""
-        return self.panel.periods.codes if self.panel else None
+    def time(self) -> str | None:
+        """The model's column of periods."""
+        return self.model.time
 
-    @cached_property
-    def ranks(self) -> Ints:
-        """1 for the highest index, and 0 for a row with no score."""
-        return ranks_of(self.index, self.periods)
+    @property
+    def key(self) -> tuple[str, ...]:
+        """The labels by which the model tells regions apart."""
+        return self.model.key
 
-    @cached_property
-    def classes(self) -> Ints:
-        """1 for the lowest class, and 0 for a row with no score."""
-        return classes_of(self.index, self.model.cuts, self.model.cuts_are_given)
+    @property
+    def grading(self) -> Grading:
+        """The model's classes."""
+        return Grading(self.model.cuts, self.model.cuts_are_given, self.model.class_names)
+
+    def with_panel(self, panel: Panel) -> Self:
+        """Return the same scores, with the regions told apart in another way."""
+        return replace(self, prepared=self.prepared._replace(context=self.prepared.context._replace(panel=panel)))
 
     def dimensions(self) -> dict[str, Floats]:
         """Return each sub-index. A row with no index keeps those that it has enough values for."""

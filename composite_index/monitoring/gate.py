@@ -8,7 +8,7 @@ import numpy as np
 from composite_index.arrays import Floats, Ints
 from composite_index.errors import Suggestion
 from composite_index.index.ranking import agreement
-from composite_index.index.scoring import Scores
+from composite_index.index.standings import Standings
 from composite_index.monitoring.matching import Pairs
 from composite_index.phrases import counted, option
 from composite_index.spec.options import Options
@@ -25,7 +25,7 @@ class Comparison(NamedTuple):
     """A new ranking beside an earlier result."""
 
     earlier: Table
-    scores: Scores
+    scores: Standings
     old: Ints  # the earlier row of each pair that is scored in both
     now: Ints
     lost: Ints  # earlier rows
@@ -61,7 +61,7 @@ class Comparison(NamedTuple):
         return len(self.old) >= FEWEST_PAIRS and self.agreement < REVERSED
 
 
-def compare(earlier: Table, scores: Scores, pairs: Pairs) -> Comparison:
+def compare(earlier: Table, scores: Standings, pairs: Pairs) -> Comparison:
     """Hold the paired rows of an earlier result against the new ones."""
     old, now, periods, retired = pairs
     was_scored = ~np.isnan(earlier.numbers["index"][old]) & ~np.isnan(earlier.numbers["rank"][old])

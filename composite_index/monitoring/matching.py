@@ -9,7 +9,7 @@ from composite_index import arrow
 from composite_index.arrays import Ints
 from composite_index.arrow import Text
 from composite_index.index.panel import Panel, Periods, key_text, regions_of
-from composite_index.index.scoring import Scores
+from composite_index.index.standings import Standings
 from composite_index.table import Table
 
 FAR_FEWER = 10  # with this many times fewer keys than candidates, it is quicker to hash the keys
@@ -24,9 +24,9 @@ class Pairs(NamedTuple):
     retired: list[str]  # the oldest periods, which a rolling window has dropped
 
 
-def region_key(scores: Scores) -> tuple[str, ...]:
+def region_key(scores: Standings) -> tuple[str, ...]:
     """Return the labels that identify a region in a scored table."""
-    regions = scores.panel.regions if scores.panel else regions_of(scores.table, scores.model.key, None, None)
+    regions = scores.panel.regions if scores.panel else regions_of(scores.table, scores.key, None, None)
     return regions.key
 
 
@@ -53,11 +53,11 @@ def without_former_totals(earlier: Table, table: Table, key: Sequence[str]) -> T
     return earlier.only(~is_total) if is_total.any() else earlier
 
 
-def pair_rows(earlier: Table, scores: Scores, key: Sequence[str]) -> Pairs:
+def pair_rows(earlier: Table, scores: Standings, key: Sequence[str]) -> Pairs:
     """Pair rows on `key`, or in their order if it is empty."""
     old = np.arange(earlier.rows)
     same_region = partners(key_text(earlier, key), key_text(scores.table, key)) if key else old
-    time = scores.model.time
+    time = scores.time
     if not scores.panel or not time:
         return Pairs(old, same_region, np.zeros(earlier.rows, np.int64), [])
     if time in earlier.labels:
@@ -96,12 +96,12 @@ def _pair_periods(before: Periods, panel: Panel, same_region: Ints) -> Pairs:
     return Pairs(old, now, wanted_period, [name for name in before.names[:n_retired] if name])
 
 
-def spans_periods(scores: Scores) -> bool:
+def spans_periods(scores: Standings) -> bool:
     """Return whether a scored table holds more than one period."""
     return scores.panel is not None and len(scores.panel.periods.names) > 1
 
 
-def earlier_rows(scores: Scores, earlier: Scores) -> Ints:
+def earlier_rows(scores: Standings, earlier: Standings) -> Ints:
     """Return each row's partner in another scored table, or -1."""
     key = region_key(scores)
     if spans_periods(earlier):

@@ -9,7 +9,7 @@ import numpy as np
 from composite_index import arrow
 from composite_index.arrays import Ints, Mask
 from composite_index.arrow import Text
-from composite_index.index.scoring import Scores
+from composite_index.index.standings import Standings
 from composite_index.monitoring.matching import Pairs
 from composite_index.phrases import counted, quoted, shortened
 from composite_index.table import Table, spread_sample
@@ -44,7 +44,7 @@ class MovedNames(NamedTuple):
 
 
 def find_moved_names(
-    earlier: Table, scores: Scores, key: Sequence[str], pairs: Pairs, key_is_declared: bool
+    earlier: Table, scores: Standings, key: Sequence[str], pairs: Pairs, key_is_declared: bool
 ) -> list[MovedNames]:
     """Return the moves in each label column that names the regions. The rows were paired on `key`."""
     table = scores.table
@@ -53,7 +53,7 @@ def find_moved_names(
     codes_may_move = key_is_declared and not any(_mostly(table.labels[name], _CODE) for name in key)
     moves = []
     for column, names in table.labels.items():
-        if column in key or column == scores.model.time or column not in earlier.labels:
+        if column in key or column == scores.time or column not in earlier.labels:
             continue
         if codes_may_move and _mostly(names, _CODE):
             continue

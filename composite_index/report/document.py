@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from composite_index.index.standings import Standings
 from composite_index.report.grid import Bars, Grid
 from composite_index.report.rows import Rows
 
@@ -160,6 +161,7 @@ class Report:
     ranking: Callable[[], Rows] | None = None  # the rows of the page's sortable table
     command: str = ""  # the line that repeats the run
     titles: Mapping[str, str] = field(default_factory=dict)  # of indicators, by name
+    standings: Standings | None = None  # if the rows are a ranking
 
     def printed_sections(self, warnings: bool = True) -> list[Section]:
         """The sections that a person reads, with the warnings and the command at the end."""

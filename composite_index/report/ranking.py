@@ -8,6 +8,7 @@ import numpy as np
 from composite_index import arrow
 from composite_index.index.ranking import by_rank
 from composite_index.index.scoring import Scores
+from composite_index.index.standings import Standings
 from composite_index.report.grid import Grid
 from composite_index.report.rows import Column, Rows, floats, format_of, ordinals
 
@@ -35,7 +36,7 @@ def index_rows(scores: Scores, components: bool = False, more: Mapping[str, Colu
     return Rows(scores.table, added)
 
 
-def ranked(rows: Rows, scores: Scores, latest_first: bool = False) -> Rows:
+def ranked(rows: Rows, scores: Standings, latest_first: bool = False) -> Rows:
     """All the rows by period and then by rank, with each period's unscored rows last."""
     periods = scores.periods
     if periods is not None and latest_first:
@@ -62,7 +63,7 @@ def _ends_grid(rows: Rows, n_scored: int, n_top: int, n_bottom: int) -> Grid:
     )
 
 
-def top_and_bottom(rows: Rows, scores: Scores, most_rows: int | None = None) -> tuple[Grid, str]:
+def top_and_bottom(rows: Rows, scores: Standings, most_rows: int | None = None) -> tuple[Grid, str]:
     """The ranking for a terminal, and a caption that says what it leaves out. A panel shows its last period.
 
     `rows` are ranked, with the latest period first. `most_rows` is for a screen with little room.

@@ -64,7 +64,7 @@ def explain(run: Run) -> Outcome:
     def sections() -> list[Section]:
         return explain_sections(scores, saved.origin, notes, parts, chosen, of_change=of_change)
 
-    report = make_report(run, "Contributions", table.source, sections, warnings, titles=scores.titles)
+    report = make_report(run, "Contributions", table.source, sections, warnings, titles=scores.titles, standings=scores)
     return Outcome(run, report, lambda: rows, scores)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
-from composite_index.index.scoring import Scores
+from composite_index.index.standings import Standings
 from composite_index.output.files import Writer
 from composite_index.output.formats import write_result
 from composite_index.report.document import Report, Section
@@ -21,7 +21,7 @@ class Outcome:
     run: Run
     report: Report
     rows: Callable[[], Rows] | None  # None if only a matrix was given
-    scores: Scores | None  # if the rows are a ranking
+    scores: Standings | None  # if the rows are a ranking
 
     def own_outputs(self, options: Options) -> list[tuple[str, Writer]]:
         """Return the files that only this command writes."""
@@ -43,10 +43,12 @@ def make_report(
     warnings: Sequence[str],
     ranking: Callable[[], Rows] | None = None,
     titles: Mapping[str, str] | None = None,
+    standings: Standings | None = None,
 ) -> Report:
     """Return a run's report, titled by its subject and by the input's name without its folder."""
     names = []
     for part in source.split(" + "):  # of a joined table
         path, comma, sheet = part.partition(", sheet ")
         names.append(f"{os.path.basename(path)}{comma}{sheet}")
-    return Report(f"{subject}: {' + '.join(names)}", cache(sections), warnings, ranking, run.repeat_line, titles or {})
+    title = f"{subject}: {' + '.join(names)}"
+    return Report(title, cache(sections), warnings, ranking, run.repeat_line, titles or {}, standings)

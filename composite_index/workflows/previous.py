@@ -8,6 +8,7 @@ from composite_index.index.directions import declaration
 from composite_index.index.fitting import Fit
 from composite_index.index.panel import regions_of
 from composite_index.index.scoring import Scores
+from composite_index.index.standings import Standings
 from composite_index.monitoring.gate import Comparison, breaches, compare
 from composite_index.monitoring.matching import pair_rows, region_key, without_former_totals
 from composite_index.output.files import is_stream
@@ -22,7 +23,7 @@ from composite_index.workflows.same_regions import refuse_moved_names
 GLANCE_BYTES = 1 << 18  # the first rows of a long result show a reversal as well as all of them
 
 
-def gate(run: Run, previous: PathOrFrame, scores: Scores) -> Comparison | None:
+def gate(run: Run, previous: PathOrFrame, scores: Standings) -> Comparison | None:
     """Raise if the result has moved too far. Return None if there is no earlier result yet."""
     key = region_key(scores)
     if isinstance(previous, str) and previous != "-" and not os.path.lexists(previous):

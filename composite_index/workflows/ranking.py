@@ -46,4 +46,5 @@ def gated_ranking(
     def ranking() -> Rows:
         return ranked(rows(), scores, latest_first=True)
 
-    return make_report(run, "Composite index", scores.table.source, sections, warnings, ranking, scores.titles), rows
+    source = scores.table.source
+    return make_report(run, "Composite index", source, sections, warnings, ranking, scores.titles, scores), rows

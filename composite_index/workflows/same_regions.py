@@ -1,10 +1,9 @@
 """The guard that two tables mean the same places by their codes."""
 
-from dataclasses import replace
 
 from composite_index.errors import ColumnList, DataError, DriftError, Suggestion
 from composite_index.index.panel import Panel, regions_of
-from composite_index.index.scoring import Scores
+from composite_index.index.standings import Standings
 from composite_index.monitoring.matching import Pairs, pair_rows, region_key
 from composite_index.monitoring.renumbering import find_moved_names
 from composite_index.names import find_many
@@ -12,7 +11,7 @@ from composite_index.table import Table
 from composite_index.workflows.run import Run
 
 
-def refuse_moved_names(run: Run, earlier: Table, scores: Scores, pairs: Pairs) -> None:
+def refuse_moved_names(run: Run, earlier: Table, scores: Standings, pairs: Pairs) -> None:
     """Raise if a name stands beside another code than in the earlier table, unless that was accepted."""
     options, key = run.options, region_key(scores)
     key_is_declared = "key" in options or (run.saved is not None and "key" in run.saved.options)
@@ -37,9 +36,9 @@ def refuse_moved_names(run: Run, earlier: Table, scores: Scores, pairs: Pairs) -
     )
 
 
-def _serves_as_key(name: str, earlier: Table, scores: Scores) -> bool:
+def _serves_as_key(name: str, earlier: Table, scores: Standings) -> bool:
     """Whether this label tells the regions apart in both tables, and matching on it gets past the guard."""
-    time = scores.model.time
+    time = scores.time
     try:
         for table in (earlier, scores.table):
             if time and time in table.labels:
@@ -50,7 +49,5 @@ def _serves_as_key(name: str, earlier: Table, scores: Scores) -> bool:
         return False
     if scores.panel:
         panel = Panel(scores.panel.periods, regions_of(scores.table, [name], time, scores.panel.periods))
-        scores = replace(
-            scores, prepared=scores.prepared._replace(context=scores.prepared.context._replace(panel=panel))
-        )
+        scores = scores.with_panel(panel)
     return not find_moved_names(earlier, scores, [name], pair_rows(earlier, scores, [name]), key_is_declared=True)

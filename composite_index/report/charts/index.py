@@ -7,7 +7,7 @@ import numpy as np
 
 from composite_index.arrays import Floats, Ints
 from composite_index.index.panel import Panel
-from composite_index.index.scoring import Scores
+from composite_index.index.standings import Standings
 from composite_index.report.charts.drawing.index import draw_intervals, draw_named_intervals, draw_trends, draw_weights
 from composite_index.report.charts.selection import MOST_NAMED, evenly_spaced, point_namer
 from composite_index.report.document import Chart
@@ -26,7 +26,7 @@ def weights_chart(names: Sequence[str], weights: Floats) -> Chart:
     return Chart("weights", "Weights", caption, draw)
 
 
-def _latest_ranking(scores: Scores) -> Ints:
+def _latest_ranking(scores: Standings) -> Ints:
     """The scored rows in order of rank; in a panel, those of the last period that has any."""
     chosen = scores.ranks > 0
     if scores.periods is not None:
@@ -35,7 +35,7 @@ def _latest_ranking(scores: Scores) -> Ints:
     return rows[np.argsort(scores.ranks[rows], kind="stable")]
 
 
-def trends_chart(scores: Scores, panel: Panel, means: Floats) -> Chart:
+def trends_chart(scores: Standings, panel: Panel, means: Floats) -> Chart:
     """A line for each region of the latest ranking, and one for the periods' `means`."""
     ranking = _latest_ranking(scores)
     rows = evenly_spaced(ranking, MOST_TREND_LINES)
@@ -46,11 +46,11 @@ def trends_chart(scores: Scores, panel: Panel, means: Floats) -> Chart:
     caption = "Each grey line is a region, and the blue line is the mean."
     if len(rows) < len(ranking):
         caption += f" {len(rows)} of {len(ranking):,} regions are drawn, evenly by rank."
-    name_of = point_namer(scores.table, rows, without=scores.model.time)
+    name_of = point_namer(scores.table, rows, without=scores.time)
     return Chart("trends", "Trends", caption, partial(draw_trends, panel.periods.names, lines, means, name_of))
 
 
-def intervals_chart(scores: Scores, best: Ints, worst: Ints, level: float) -> Chart:
+def intervals_chart(scores: Standings, best: Ints, worst: Ints, level: float) -> Chart:
     """The latest ranking, with each row's interval from its `best` rank to its `worst`."""
     ranking = _latest_ranking(scores)
     rows = evenly_spaced(ranking, MOST_INTERVALS)
@@ -61,7 +61,7 @@ def intervals_chart(scores: Scores, best: Ints, worst: Ints, level: float) -> Ch
     if len(rows) < len(ranking):
         caption += f" {len(rows)} of {len(ranking):,} regions are drawn, evenly by rank."
     if len(rows) <= MOST_NAMED:
-        name_of = point_namer(scores.table, rows, without=scores.model.time)
+        name_of = point_namer(scores.table, rows, without=scores.time)
         names = [name_of(position) for position in range(len(rows))]
         draw = partial(draw_named_intervals, scores.ranks[rows], best[rows], worst[rows], names)
     else:

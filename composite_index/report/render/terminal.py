@@ -8,7 +8,7 @@ from typing import TextIO
 from rich.console import Console
 from rich.table import Table
 
-from composite_index.index.scoring import Scores
+from composite_index.index.standings import Standings
 from composite_index.phrases import cell_width, printable
 from composite_index.report.document import Report, Section, Topic, Verbatim
 from composite_index.report.grid import Bars, Grid, Shown
@@ -97,7 +97,7 @@ def _without_spare_labels(rows: Rows) -> Rows:
     return replace(rows, table=replace(rows.table, labels=labels))
 
 
-def _fitting_rows(rows: Rows, scores: Scores, width: int) -> Rows:
+def _fitting_rows(rows: Rows, scores: Standings, width: int) -> Rows:
     """The rows in order of rank, with fewer labels if that keeps the ranking in one piece."""
     rows = ranked(rows, scores, latest_first=True)
     table = top_and_bottom(rows, scores)[0].shown()
@@ -105,7 +105,7 @@ def _fitting_rows(rows: Rows, scores: Scores, width: int) -> Rows:
     return rows if fits else _without_spare_labels(rows)
 
 
-def print_ranking(rows: Rows, scores: Scores, stream: TextIO) -> None:
+def print_ranking(rows: Rows, scores: Standings, stream: TextIO) -> None:
     """Prints the ranking, or its two ends if it is long."""
     console = _console(stream)
     grid, caption = top_and_bottom(_fitting_rows(rows, scores, console.width), scores)
@@ -129,7 +129,7 @@ def _print_part(console: Console, part: Part) -> None:
 
 
 def print_first_screen(
-    report: Report, result: tuple[Rows, Scores] | None, stream: TextIO, ranking_stream: TextIO | None
+    report: Report, result: tuple[Rows, Standings] | None, stream: TextIO, ranking_stream: TextIO | None
 ) -> None:
     """Prints the report in brief, with the two ends of any ranking, and without the warnings.
 
@@ -152,6 +152,6 @@ def print_first_screen(
         _print_part(console, part)
 
 
-def _ranking_section(rows: Rows, scores: Scores, most_rows: int) -> Section:
+def _ranking_section(rows: Rows, scores: Standings, most_rows: int) -> Section:
     grid, caption = top_and_bottom(rows, scores, most_rows)
     return Section(f"Ranking. {caption}" if caption else "Ranking", Topic.WEIGHTS, [grid])

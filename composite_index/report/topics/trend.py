@@ -3,7 +3,7 @@
 import numpy as np
 
 from composite_index.arrays import Floats, Ints
-from composite_index.index.scoring import Scores
+from composite_index.index.standings import Standings
 from composite_index.phrases import listing
 from composite_index.report.document import ByName, Chart, Item, Section, Topic
 from composite_index.report.grid import Grid
@@ -26,7 +26,7 @@ def _by_period(index: Floats, weights: Floats | None, periods: Ints, n_periods: 
     return {"regions": counts.astype(float), "mean": means, "lowest": lowest, "highest": highest}
 
 
-def trend_section(scores: Scores, row_weights: Floats | None = None) -> Section:
+def trend_section(scores: Standings, row_weights: Floats | None = None) -> Section:
     """The level and the range of the index in each period. It is empty for a table with no periods."""
     panel = scores.panel
     if not panel:
