@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         RegressionResult,
         Result,
         RobustnessResult,
+        Scored,
         apply,
         build,
         explain,
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
         read_table,
         regress,
         robustness,
+        rollup,
     )
 else:
 
@@ -57,6 +59,7 @@ __all__ = [
     "RegressionResult",
     "Result",
     "RobustnessResult",
+    "Scored",
     "UsageError",
     "__version__",
     "apply",
@@ -68,4 +71,5 @@ __all__ = [
     "read_table",
     "regress",
     "robustness",
+    "rollup",
 ]

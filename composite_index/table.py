@@ -29,10 +29,10 @@ def summarise(values: Floats) -> Summary:
     """Summarises one column. Gaps are only looked for if its sum shows that there are some."""
     rows = len(values)
     with np.errstate(all="ignore"):
-        total = float(np.einsum("i->", values))  # quicker than `sum`
+        total = float(np.einsum("i->", values, dtype=float))  # quicker than `sum`
         if np.isnan(total):
             values = values[~np.isnan(values)]
-            total = float(values.sum())
+            total = float(values.sum(dtype=float))
     gaps = rows - len(values)
     if not len(values):
         return Summary(np.nan, np.nan, 0.0, gaps)
@@ -54,6 +54,17 @@ def spread_sample(values: NDArray[Any], size: int = 20_000) -> NDArray[Any]:
     if step % 2 == 0:  # an even step would see only one side of rows that alternate
         step += 1
     return values[::step]
+
+
+class Categories(NamedTuple):
+    """The categories of one column, which holds their codes from 1."""
+
+    names: tuple[str, ...] = ()  # empty for an ordinal column that holds its own numbers
+    is_ordered: bool = False
+
+    def dummies(self, column: str) -> dict[str, str]:
+        """The name of each category's 0/1 indicator, with that category. Ordered categories have none."""
+        return {} if self.is_ordered else {f"{column}={category}": category for category in self.names}
 
 
 class JoinedSource(NamedTuple):
@@ -102,6 +113,8 @@ class Table:
     within: tuple[str, ...] = ()  # the labels that name the groups in which rows are also ranked
     population: str | None = None  # the column of `numbers` that says how many people each row stands for
     kept: tuple[str, ...] = ()  # columns of `numbers` that are copied to the result
+    categories: Mapping[str, Categories] = field(default_factory=dict)  # by header
+    value_labels: Mapping[str, Mapping[float, str]] = field(default_factory=dict)  # of `numbers`, as Stata's give
 
     @property
     def rows(self) -> int:
@@ -111,7 +124,13 @@ class Table:
     @property
     def unused(self) -> list[str]:
         """The headers of the source's columns that are held neither as labels nor as numbers."""
-        return [name for name in self.headers if name not in self.labels and name not in self.numbers]
+        held = {*self.labels, *self.numbers, *self.categories}
+        return [name for name in self.headers if name not in held]
+
+    @property
+    def measures(self) -> list[str]:
+        """The columns of `numbers` that hold the source's own numbers, and not the codes of categories."""
+        return [name for name in self.numbers if name not in self.categories or not self.categories[name].names]
 
     def place(self, row: int, column: str | None = None) -> str:
         """The start of a message about one row or cell, such as `a.csv, line 12 (Ohio), column "income"`."""
@@ -154,16 +173,16 @@ class Table:
     def with_labels(self, cells: Mapping[str, Text]) -> "Table":
         """The table with these columns as labels, whatever they were before."""
         labels = {**self.labels, **cells}
-        return replace(
-            self.without_numbers(cells), labels={name: labels[name] for name in self.headers if name in labels}
-        )
+        table = replace(self, kept=tuple(name for name in self.kept if name not in cells)).without_numbers(cells)
+        return replace(table, labels={name: labels[name] for name in self.headers if name in labels})
 
     def without_numbers(self, names: Collection[str]) -> "Table":
-        """The table with these columns no longer held as numbers."""
+        """The table with these columns no longer held as numbers. One that is kept only stops being an indicator."""
+        dropped = set(names).difference(self.kept)
         return replace(
             self,
-            numbers={name: values for name, values in self.numbers.items() if name not in names},
-            summaries={name: summary for name, summary in self.summaries.items() if name not in names},
+            numbers={name: values for name, values in self.numbers.items() if name not in dropped},
+            summaries={name: summary for name, summary in self.summaries.items() if name not in dropped},
             indicators=tuple(name for name in self.indicators if name not in names),
         )
 

@@ -11,7 +11,7 @@ from composite_index.spec.options import OPTIONS, options_of
 
 ROOT = Path(__file__).resolve().parent.parent
 SOURCE_NOTE = "Written by `make docs`. Edit composite_index/spec/options.py instead."
-OWN_PARAMETERS = ("previous", "since", "target")  # the API's functions name these in their signatures
+OWN_PARAMETERS = ("previous", "since", "target", "by")  # the API's functions name these in their signatures
 
 INTRODUCTION = """
 `DATA` is a file, or `-` for standard input. [Input](input.md) explains `COLS`. An option means the same on every

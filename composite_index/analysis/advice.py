@@ -103,7 +103,8 @@ def _rates(spec: IndexSpec, size: str, counts: Sequence[str]) -> Suggestion:
 def _on_skew(spec: IndexSpec, sample: Sample, shape: _Shape) -> str | None:
     # Two-valued indicators are skewed by nature, and no transformation helps them.
     two_valued = shape.all_whole & (shape.high - shape.low <= 1)
-    heavy = (np.abs(shape.skew) > HEAVY_SKEW) & ~two_valued
+    is_category = [bool(spec.indicators[name].category_of or spec.indicators[name].is_ordinal) for name in sample.names]
+    heavy = (np.abs(shape.skew) > HEAVY_SKEW) & ~two_valued & ~np.array(is_category)
     skewed = [position for position in np.argsort(-np.abs(shape.skew)) if heavy[position]]
     if not skewed:
         return None

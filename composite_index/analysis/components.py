@@ -43,7 +43,7 @@ class Analysis:
     @cached_property
     def retention(self) -> Retention:
         """How many components are kept, and why."""
-        return retain(self.eigen, self.spec.retention, self.rows)
+        return retain(self.eigen, self.spec.retention_among(self.names), self.rows)
 
     @property
     def directions(self) -> Floats:
@@ -93,7 +93,8 @@ class Analysis:
         """Each row's Mahalanobis distance."""
         assert self.sample
         moments, eigen, columns = self.moments, self.standardised, self.sample.prepared.columns
-        if self.sample.weights is not None or self.sample.ddof != 1:  # the limit holds for plain distances only
+        if self.sample.weights is not None or self.sample.ddof != 1 or moments.observed is not None:
+            # The limit holds for plain distances only.
             moments = moments_of(columns, self.sample.used)
             eigen = eigenanalysis(moments.correlation, self.names)
         return blank_unscored(diagnostics.mahalanobis(columns, moments, eigen), self.sample.prepared)

@@ -12,7 +12,7 @@ from composite_index.index.classes import classes_of
 from composite_index.index.fitting import Anchor, Fit, fit
 from composite_index.index.preparation import Pipeline, gaps_by_column, with_goalposts_and_ranks
 from composite_index.index.ranking import ranks_of
-from composite_index.index.sample import MIN_ROWS, Sample, measure
+from composite_index.index.sample import MIN_ROWS, Sample, measure, with_latent_correlations
 from composite_index.index.scoring import Scores
 from composite_index.index.steps import Context, Fill, FillByGroup, FitRows
 from composite_index.spec.index_spec import IndexSpec
@@ -144,7 +144,10 @@ class Resampler:
         left_out = {sample.names[position]: "constant" for position in np.flatnonzero(constant).tolist()}
         if left_out:  # any variance will do to keep the correlations defined, since these get no weight
             moments = Moments(moments.rows, moments.means, moments.covariance + np.diag(constant))
-        return Sample(prepared, used, weights, sample.ddof, moments, sample.effective_rows, left_out, sample.used)
+        moments = with_latent_correlations(self.spec, prepared, moments, used, weights)
+        return Sample(
+            prepared, used, weights, sample.ddof, moments, sample.effective_rows, left_out, sample.used, counts
+        )
 
     def _eigenvalues(self, refit: Fit) -> Floats:
         """Of each node with all of its indicators, so that they compare from draw to draw."""

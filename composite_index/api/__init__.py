@@ -12,8 +12,9 @@ from composite_index.api.calls import (
     read_table,
     regress,
     robustness,
+    rollup,
 )
-from composite_index.api.results import PcaResult, Ranking, RegressionResult, Result, RobustnessResult
+from composite_index.api.results import PcaResult, Ranking, RegressionResult, Result, RobustnessResult, Scored
 
 __all__ = [
     "BuildResult",
@@ -23,6 +24,7 @@ __all__ = [
     "RegressionResult",
     "Result",
     "RobustnessResult",
+    "Scored",
     "apply",
     "build",
     "explain",
@@ -32,4 +34,5 @@ __all__ = [
     "read_table",
     "regress",
     "robustness",
+    "rollup",
 ]

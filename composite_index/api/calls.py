@@ -11,8 +11,16 @@ import pandas as pd
 
 from composite_index.api import keywords
 from composite_index.api.docstrings import with_options_of
-from composite_index.api.results import FittedRanking, PcaResult, Ranking, RegressionResult, Result, RobustnessResult
-from composite_index.api.types import Column, Data, Path, Sources
+from composite_index.api.results import (
+    FittedRanking,
+    PcaResult,
+    Ranking,
+    RegressionResult,
+    Result,
+    RobustnessResult,
+    Scored,
+)
+from composite_index.api.types import Column, Columns, Data, Path, Sources
 from composite_index.errors import CindexWarning
 from composite_index.index.model_file import SavedModel
 from composite_index.parallel import one_blas_thread
@@ -24,6 +32,7 @@ from composite_index.workflows import init as drafting
 from composite_index.workflows import pca as analysing
 from composite_index.workflows import regress as regressing
 from composite_index.workflows import robustness as resampling
+from composite_index.workflows import rollup as rolling_up
 from composite_index.workflows import run as running
 from composite_index.workflows import table as tidying
 from composite_index.workflows.outcome import Outcome
@@ -236,6 +245,36 @@ def robustness(data: Sources, **options: Unpack[keywords.RobustnessOptions]) -> 
     RobustnessResult
     """
     return RobustnessResult(_perform(resampling.robustness, data, options))
+
+
+@with_options_of("rollup")
+def rollup(
+    data: Data | Result,
+    by: Columns,
+    *,
+    previous: Data | Result | None = None,
+    **options: Unpack[keywords.RollupOptions],
+) -> Scored:
+    """Sum up a result for the larger areas that its regions lie in, and rank those.
+
+    Parameters
+    ----------
+    data : Result, DataFrame, str or path
+        A result, or any table with a column of scores.
+    by : str, or a list of them
+        The labels that name the larger areas.
+    previous : Result, DataFrame, str or path, optional
+        An earlier roll-up to check the new one against.
+    **options
+        The flags of `cindex rollup`, with underscores.
+
+    Returns
+    -------
+    Scored
+        Its table has a row for each area.
+    """
+    table = data.table if isinstance(data, Result) else data
+    return Scored(_perform(rolling_up.rollup, table, {**options, "by": by, "previous": previous}))
 
 
 @with_options_of("table")

@@ -11,6 +11,9 @@ class BuildOptions(TypedDict, total=False):
 
     indicators: Data
     columns: Columns
+    categorical: Columns
+    ordinal: Columns
+    order: str | Iterable[str] | Mapping[str, Columns]
     id: Columns
     exclude: Columns
     where: Conditions
@@ -33,6 +36,9 @@ class BuildOptions(TypedDict, total=False):
     latest: bool
     aliases: Data | Mapping[str, str]
     source: str | Iterable[str] | Mapping[str, Mapping[str, object]]
+    within: Columns
+    keep: Columns
+    population: Column
     per: Columns | Mapping[str, Columns]
     log: Columns
     winsorize: float | str
@@ -74,6 +80,9 @@ class PcaOptions(TypedDict, total=False):
 
     indicators: Data
     columns: Columns
+    categorical: Columns
+    ordinal: Columns
+    order: str | Iterable[str] | Mapping[str, Columns]
     id: Columns
     exclude: Columns
     where: Conditions
@@ -185,6 +194,9 @@ class ApplyOptions(TypedDict, total=False):
     latest: bool
     aliases: Data | Mapping[str, str]
     source: str | Iterable[str] | Mapping[str, Mapping[str, object]]
+    within: Columns
+    keep: Columns
+    population: Column
     accept_drift: Columns
     max_lost: int
     max_new: int
@@ -236,6 +248,9 @@ class RobustnessOptions(TypedDict, total=False):
 
     indicators: Data
     columns: Columns
+    categorical: Columns
+    ordinal: Columns
+    order: str | Iterable[str] | Mapping[str, Columns]
     id: Columns
     exclude: Columns
     where: Conditions
@@ -258,6 +273,9 @@ class RobustnessOptions(TypedDict, total=False):
     latest: bool
     aliases: Data | Mapping[str, str]
     source: str | Iterable[str] | Mapping[str, Mapping[str, object]]
+    within: Columns
+    keep: Columns
+    population: Column
     per: Columns | Mapping[str, Columns]
     log: Columns
     winsorize: float | str
@@ -298,6 +316,9 @@ class TableOptions(TypedDict, total=False):
 
     indicators: Data
     columns: Columns
+    categorical: Columns
+    ordinal: Columns
+    order: str | Iterable[str] | Mapping[str, Columns]
     id: Columns
     exclude: Columns
     where: Conditions
@@ -328,6 +349,9 @@ class InitOptions(TypedDict, total=False):
     """The keywords of `init`."""
 
     columns: Columns
+    categorical: Columns
+    ordinal: Columns
+    order: str | Iterable[str] | Mapping[str, Columns]
     id: Columns
     exclude: Columns
     where: Conditions
@@ -351,4 +375,40 @@ class InitOptions(TypedDict, total=False):
     aliases: Data | Mapping[str, str]
     source: str | Iterable[str] | Mapping[str, Mapping[str, object]]
     time: Column
+    config: Path
+
+
+class RollupOptions(TypedDict, total=False):
+    """The keywords of `rollup`."""
+
+    id: Columns
+    exclude: Columns
+    where: Conditions
+    keep_totals: bool
+    sheet: str | float | Iterable[str | float]
+    header_row: int | str
+    last_row: int
+    delimiter: str
+    decimal: Literal[".", ","]
+    encoding: str
+    na: Marks
+    zero: Marks
+    brackets: Literal["negative", "plain", "missing"]
+    real: float | Iterable[float]
+    aliases: Data | Mapping[str, str]
+    score: Column
+    within: Columns
+    keep: Columns
+    population: Column
+    classes: int
+    class_rule: Literal["quantile", "dalenius-hodges"]
+    class_bins: int
+    class_cuts: str | float | Iterable[float]
+    class_names: str | Iterable[str]
+    time: Column
+    max_lost: int
+    max_new: int
+    max_rank_shift: int
+    max_score_shift: float
+    sort: bool
     config: Path

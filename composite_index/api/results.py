@@ -115,9 +115,8 @@ class Result:
         source, options = self._outcome.run.source, self._outcome.run.options
         saved = self._outcome.run.saved
         is_reshaped = "value" in options or options.transpose or (saved is not None and saved.options.transpose)
-        if (
-            isinstance(source, File | Sources) or is_reshaped or rows.table.join
-        ):  # a reshaped frame's rows are not the caller's
+        # A reshaped frame's rows are not the caller's, and nor are larger areas.
+        if isinstance(source, File | Sources) or is_reshaped or rows.table.join or "by" in options:
             return frame_of(rows, None)
         return frame_of(rows, source)
 
@@ -133,8 +132,8 @@ class Result:
         return f'<iframe title="Report" sandbox="allow-scripts" style="{style}" srcdoc="{source}"></iframe>'
 
 
-class Ranking(Result):
-    """Scored rows."""
+class Scored(Result):
+    """Rows with an index and a rank."""
 
     @property
     def index(self) -> "pd.Series[float]":
@@ -145,6 +144,10 @@ class Ranking(Result):
     def rank(self) -> "pd.Series[int]":
         """Each row's rank, where 1 is the highest index."""
         return self.table["rank"]
+
+
+class Ranking(Scored):
+    """Rows that a model has scored."""
 
     @property
     def weights(self) -> "pd.Series[float]":

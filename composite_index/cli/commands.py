@@ -181,6 +181,19 @@ def robustness() -> None:
 
 
 @_command("data")
+def rollup() -> None:
+    """Sum up a result for larger areas, and rank those.
+
+    DATA is a result in any format, or - for a pipe. With --score, it can be any table of scores.
+
+    \b
+    Examples:
+      cindex rollup districts.csv --by state --population population
+      cindex build data.csv --population pop -q | cindex rollup - --by state --population pop
+    """
+
+
+@_command("data")
 def table() -> None:
     """Write a table as it was read: its labels and indicators, without titles, notes and totals.
 

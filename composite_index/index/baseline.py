@@ -126,7 +126,8 @@ def _profiles(scores: Scores, groups: _Groups) -> dict[str, Profile]:
     is_capped = _capped_cells(scores, groups.rows)
     return {
         name: groups.profile(table.numbers[name][groups.rows], is_capped.get(name))
-        for name in (*model.denominators, *model.names)
+        for name in (*model.denominators, *model.columns)
+        if name not in model.categories  # these have a guard of their own
     }
 
 

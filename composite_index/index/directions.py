@@ -20,19 +20,35 @@ def with_directions(spec: IndexSpec, eigen: Eigenanalysis, n_rows: int | None, t
 
     `eigen` is of the correlation matrix, and `titles` are longer names for any of its variables.
     """
-    if spec.directions_declared or spec.guess:
-        return spec
-    by_name = read_names(eigen.names, titles)
-    goodness, is_oriented = goodness_of(by_name, eigen, n_rows or np.inf)
-    if METHODS[spec.method].signed_by_components:  # the first component's printed sign says which way is up
-        turned = bool(goodness @ eigen.vectors[:, 0] < -ROUNDING)
-    else:
-        turned = bool(np.mean(goodness < 0) >= DEPRIVATION_SHARE)
-    lowers_index = goodness > 0 if turned else goodness < 0
+    if not spec.directions_declared and not spec.guess:
+        spec = _with_guess(spec, eigen, n_rows, titles)
+    if spec.has_dummies and spec.poles is None:
+        from composite_index.index.category_directions import with_category_directions
 
-    indicators = {name: indicator._replace(direction=1) for name, indicator in spec.indicators.items()}
-    for name, lowers in zip(eigen.names, lowers_index.tolist(), strict=True):
-        indicators[name] = indicators[name]._replace(direction=-1 if lowers else 1)
+        spec = with_category_directions(spec, eigen, titles)
+    return spec
+
+
+def _with_guess(spec: IndexSpec, eigen: Eigenanalysis, n_rows: int | None, titles: Mapping[str, str]) -> IndexSpec:
+    is_plain = np.array([spec.indicators[name].category_of is None for name in eigen.names])
+    plain_names = [name for name, plain in zip(eigen.names, is_plain, strict=True) if plain]
+    by_name = read_names(plain_names, titles)
+    goodness, is_oriented = goodness_of(by_name, eigen, n_rows or np.inf)
+    if spec.has_dummies and not by_name:
+        from composite_index.index.category_directions import goodness_by_categories
+
+        goodness, is_oriented = goodness_by_categories(spec, eigen, titles, goodness)
+    if METHODS[spec.method].signed_by_components and not spec.has_dummies:
+        turned = bool(goodness @ eigen.vectors[:, 0] < -ROUNDING)  # the first component's printed sign stands
+    else:
+        turned = bool(np.mean((goodness < 0) & is_plain) >= DEPRIVATION_SHARE)
+    lowers_index = (goodness > 0 if turned else goodness < 0)[is_plain]
+
+    lowering = {name for name, lowers in zip(plain_names, lowers_index, strict=True) if lowers}
+    indicators = {
+        name: leaf if leaf.category_of else leaf._replace(direction=-1 if name in lowering else 1)
+        for name, leaf in spec.indicators.items()
+    }
     high_is = "worse" if turned else "better"
     return spec._replace(indicators=indicators, guess=DirectionGuess(by_name, high_is if is_oriented else None))
 
@@ -103,11 +119,19 @@ def negative_names(names: Sequence[str], signed: Floats) -> list[str]:
     return [name for name, value in zip(names, signed, strict=True) if value < 0]
 
 
+def without_dummies(spec: IndexSpec, names: Sequence[str]) -> list[str]:
+    """Return the names of the indicators that are not 0/1 categories, which the data directs."""
+    return [name for name in names if spec.indicators[name].category_of is None]
+
+
 def declaration(spec: IndexSpec, names: Sequence[str], directions: Floats) -> Suggestion:
     """Return the option that declares these directions for `names`."""
     from composite_index.spec.selectors import short_selectors
 
-    negative = negative_names(names, directions)
+    lowering = negative_names(names, directions)
+    negative = without_dummies(spec, lowering)
+    if spec.poles:  # one category says which way up they all are
+        negative += [pole for pole in (spec.poles.low, spec.poles.high) if pole in lowering][:1]
     if not negative:
         return {"all_positive": True}
     return {"negative": ColumnList(short_selectors(negative, list(spec.indicators)))}

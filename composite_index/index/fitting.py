@@ -17,7 +17,7 @@ from composite_index.index.scales import Scale, fit_scale
 from composite_index.index.scoring import Scores, weighted_sum, with_scored_rows
 from composite_index.index.steps import FitRows, Rescale, ZScore
 from composite_index.index.weighting import NodeFit, fit_tree, fitted_values, index_sd
-from composite_index.spec.index_spec import DimensionSpec, IndexSpec, IndicatorSpec
+from composite_index.spec.index_spec import ClassSpec, DimensionSpec, IndexSpec, IndicatorSpec
 from composite_index.spec.recipe_kinds import AS_IT_IS, Z_SCORES, Normalisation
 from composite_index.stats.retention import retain
 
@@ -98,9 +98,20 @@ def fit(spec: IndexSpec, sample: Sample, anchor: Anchor | None = None) -> Fit:
     scale = _fit_scale(spec, sample, model, raw)._replace(decimals=spec.decimals)
     index = scale.of(raw)
     if spec.classes or scale != Scale():
-        cuts = fit_cuts(spec.classes, *fitted_values(index, sample)) if spec.classes else ()
+        cuts = _fit_cuts(spec.classes, index, sample) if spec.classes else ()
         model = replace(model, scale=scale, cuts=cuts)
     return Fit(spec, sample, nodes, Scores(model, prepared, index, climb.values if climb else None))
+
+
+def _fit_cuts(classes: ClassSpec, index: Floats, sample: Sample) -> tuple[float, ...]:
+    """A population takes the place of any row weights, so that the classes share out the people."""
+    table = sample.table
+    if table.population is not None:
+        people = table.numbers[table.population]
+        if sample.times_drawn is not None:
+            people = people * sample.times_drawn
+        sample = replace(sample, used=sample.used & (people > 0), weights=people)
+    return fit_cuts(classes, *fitted_values(index, sample))
 
 
 def _start_climb(spec: IndexSpec, sample: Sample) -> Climb:
@@ -114,17 +125,23 @@ def _start_climb(spec: IndexSpec, sample: Sample) -> Climb:
 def _described(model: Model, spec: IndexSpec, sample: Sample) -> Model:
     """The model with what only reports and `--scores` need, and a refit can do without."""
     eigen = sample.eigen
-    n_retained = retain(eigen, spec.retention, sample.effective_rows).count
+    n_retained = retain(eigen, spec.retention_among(sample.names), sample.effective_rows).count
     parts: list[IndicatorSpec | DimensionSpec] = [
         *map(spec.indicators.__getitem__, model.names),
         *spec.root.dimensions(),
     ]
+    categories = {}
+    if sample.table.categories:
+        from composite_index.index.categories import fitted_categories
+
+        categories = fitted_categories(sample)
     return replace(
         model,
         components=Components(eigen.values, eigen.vectors[:, :n_retained]),
         normalisations={str(part.name): str(part.normalise) for part in parts},
         titles=spec.titles,
         units=spec.units,
+        categories=categories,
     )
 
 
@@ -165,7 +182,7 @@ def _refitted_values(model: Model, spec: IndexSpec, sample: Sample, anchor: Anch
 def _fit_scale(spec: IndexSpec, sample: Sample, model: Model, raw: Floats) -> Scale:
     normalisation = Normalisation("z", *spec.scale) if isinstance(spec.scale, tuple) else NAMED_SCALES[spec.scale]
     if spec.is_sum_of_z:
-        sd = index_sd(sample.moments.correlation, model.weights)
+        sd = index_sd(sample.moments.z_covariance, model.weights)
         if normalisation.rule == "z":
             return Scale(0.0, sd, normalisation.start, normalisation.width)
     if normalisation == AS_IT_IS:

@@ -4,7 +4,7 @@ import numpy as np
 
 from composite_index.arrays import Mask
 from composite_index.errors import Suggestion, cure_lines
-from composite_index.index.preparation import Prepared, denominators_of, gaps_by_column
+from composite_index.index.preparation import Prepared, denominators_of, gaps_by_column, variables_of
 from composite_index.index.steps import FillByGroup
 from composite_index.phrases import counted, listing, quoted
 from composite_index.spec.index_spec import IndexSpec
@@ -86,7 +86,7 @@ def _unscored_warning(prepared: Prepared, missing: str, spec: IndexSpec | None) 
     if spec and missing == "drop" and len(unscored) > MUCH_OF_THE_TABLE * table.rows:
         warning += " That is much of the table."
         n_gaps = sum(gaps[unscored].astype(int) for _, gaps in gaps_by_column(prepared.context, prepared.steps))
-        if np.any(n_gaps < len(prepared.context.names)):  # no flag can score a row that has no figure at all
+        if np.any(n_gaps < len(variables_of(prepared.context))):  # no flag can score a row that has no figure at all
             warning += f"\n{cure_lines(_cures(prepared, spec))}"
     return warning
 
@@ -94,6 +94,6 @@ def _unscored_warning(prepared: Prepared, missing: str, spec: IndexSpec | None) 
 def _cures(prepared: Prepared, spec: IndexSpec) -> list[Suggestion]:
     costliest = next(iter(rows_lost(prepared)))
     cures: list[Suggestion] = [{"missing": "median"}]
-    if spec.can_do_without(costliest):
+    if costliest in spec.indicators and spec.can_do_without(costliest):
         cures.insert(0, {"exclude": [costliest]})
     return cures

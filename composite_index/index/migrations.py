@@ -42,6 +42,7 @@ def from_format_1(document: Document) -> Document:
         "min_coverage": 1.0,
         "class_cuts_are_given": False,
         "normalisations": {part["name"]: "z" for part in (*indicators, *dimensions)},
+        "categories": {},
         "titles": {},
         "units": {},
         "tree": _node(None, parts or _leaves(by_name("weight"))),

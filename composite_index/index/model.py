@@ -12,6 +12,7 @@ from composite_index.index.aggregation import Bounds
 from composite_index.index.preparation import denominators_of
 from composite_index.index.scales import Scale
 from composite_index.index.steps import Rescale, Step, ZScore
+from composite_index.table import Categories
 
 
 class Node(NamedTuple):
@@ -73,6 +74,7 @@ class Model:
     key: tuple[str, ...] = ()
     rescale: Rescale | None = None  # None for a sum of z-scores, which needs only one weight for each indicator
     min_coverage: float = 1.0  # the share of its children that a node needs
+    categories: Mapping[str, Categories] = field(default_factory=dict)  # by column; those that the fit had
     # For reports, by the name of an indicator or a dimension.
     normalisations: Mapping[str, str] = field(default_factory=dict)
     titles: Mapping[str, str] = field(default_factory=dict)
@@ -97,3 +99,9 @@ class Model:
     def denominators(self) -> list[str]:
         """The columns that indicators are divided by."""
         return list(dict.fromkeys(denominators_of(self.steps, self.names).values()))
+
+    @property
+    def columns(self) -> list[str]:
+        """The source's columns that the indicators come from. A column of categories stands for all its dummies."""
+        column_of = {dummy: name for name, own in self.categories.items() for dummy in own.dummies(name)}
+        return list(dict.fromkeys(column_of.get(name, name) for name in self.names))

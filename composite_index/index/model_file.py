@@ -17,6 +17,7 @@ from composite_index.index.steps import STEPS, Rescale, ZScore
 from composite_index.index.steps.normalising import load_curve, save_curves
 from composite_index.spec.options import OPTIONS, Options
 from composite_index.spec.spelling import as_literals
+from composite_index.table import Categories
 from composite_index.version import __version__
 
 FORMAT = 2
@@ -95,6 +96,7 @@ def _model_document(model: Model) -> Document:
     return {
         "indicators": model.names,
         "missing": model.missing,
+        "categories": {name: categories._asdict() for name, categories in model.categories.items()},
         "steps": [step.save(model.names) for step in model.steps],
         "z_scores": model.z_scores.save(model.names),
         "rescale": model.rescale.save(model.names) if model.rescale else None,
@@ -168,6 +170,9 @@ def _model(body: Document, names: Sequence[str]) -> Model:
         names=names,
         steps=tuple(STEPS[step["step"]].load(step, names) for step in body["steps"]),
         missing=body["missing"],
+        categories={
+            name: Categories(tuple(own["names"]), own["is_ordered"]) for name, own in body["categories"].items()
+        },
         z_scores=ZScore.load(body["z_scores"], names),
         rescale=Rescale.load(body["rescale"], names) if body["rescale"] else None,
         min_coverage=body["min_coverage"],

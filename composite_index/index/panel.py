@@ -14,7 +14,7 @@ from composite_index.arrow import Text
 from composite_index.errors import ColumnList, DataError, Suggestion, UsageError
 from composite_index.names import folded
 from composite_index.phrases import listing, quoted
-from composite_index.table import Table, first_repeat
+from composite_index.table import Table, first_repeat, group_codes
 
 _RUNNING_NUMBER = re.compile(r"#|n|n[or]\.?|num|row|obs|index|rank|column\d+|(s|sl|sr|serial)\.?(no|n|number)?\.?")
 _CELLS_TO_CHECK = 9  # the header is the evidence of a running number; the first few cells only confirm it
@@ -30,6 +30,17 @@ def key_text(table: Table, key: Sequence[str]) -> Text:
     columns = [table.labels[name] for name in key]
     joined = columns[0] if len(columns) == 1 else arrow.join_cells(columns, " / ")
     return arrow.normalised(joined)
+
+
+def groups_of(table: Table, labels: Sequence[str]) -> Ints:
+    """A code for each combination of these labels, in order of appearance. Case and spacing make no other group."""
+    codes = []
+    for name in labels:
+        cell_codes, distinct = arrow.factorize(table.labels[name])
+        forms = arrow.replaced(arrow.call("utf8_lower", arrow.normalised(distinct)), r"[\s\pZ]+", " ")
+        form_codes, distinct_forms = arrow.factorize(forms)
+        codes.append(cell_codes if len(distinct_forms) == len(distinct) else form_codes[cell_codes])
+    return group_codes(codes, table.rows)
 
 
 def _starts_with_year(digits: str) -> bool:

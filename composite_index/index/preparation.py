@@ -1,6 +1,6 @@
 """Takes the indicators through their steps: rates, logs, caps, fills, goalposts and ranks, in that order."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from composite_index.index.steps import (
     FitRows,
     Goalposts,
     Log,
+    NormalScores,
     Ranks,
     Rate,
     Step,
@@ -68,17 +69,22 @@ class Pipeline:
 
     def fit_caps_and_fills(self, spec: IndexSpec, fit_rows: FitRows, count_capped: bool = True) -> None:
         """Learn and apply the treatments that depend on which rows are fitted."""
-        if spec.winsorize == "auto":
-            # Goalposts tame outliers already, and would lose their meaning under a log.
-            treatable = np.array([spec.indicators[name].goalposts == (None, None) for name in self.context.names])
-            self.apply(*fit_outlier_rule(self.columns, fit_rows, treatable), count_capped=count_capped)
-        elif spec.winsorize:
-            self.apply(Cap.fit(self.columns, fit_rows, float(spec.winsorize)), count_capped=count_capped)
+        if spec.winsorize:
+            self.apply(*self._fit_caps(spec, fit_rows), count_capped=count_capped)
         if spec.missing in ("mean", "median"):
             overall = Fill.fit(self.columns, fit_rows, spec.missing)
             if spec.fill_by:
                 self.apply(FillByGroup.fit(self.columns, fit_rows, spec.missing, spec.fill_by, self.context))
             self.apply(overall)
+
+    def _fit_caps(self, spec: IndexSpec, fit_rows: FitRows) -> Sequence[Step]:
+        indicators = [spec.indicators[name] for name in self.context.names]
+        treatable = np.array([not (leaf.is_ordinal or leaf.category_of) for leaf in indicators])
+        if isinstance(spec.winsorize, float):
+            return [Cap.fit(self.columns, fit_rows, spec.winsorize, treatable)]
+        # Goalposts tame outliers already, and would lose their meaning under a log.
+        treatable &= [leaf.goalposts == (None, None) for leaf in indicators]
+        return fit_outlier_rule(self.columns, fit_rows, treatable)
 
 
 def fit_steps(spec: IndexSpec, context: Context, fit_rows: FitRows) -> Prepared:
@@ -92,6 +98,10 @@ def fit_steps(spec: IndexSpec, context: Context, fit_rows: FitRows) -> Prepared:
         pipeline.apply(Rate(np.array([indicator.per for indicator in indicators], object)))
     if any(indicator.log for indicator in indicators):
         pipeline.apply(Log(np.array([indicator.log for indicator in indicators])))
+    if any(indicator.is_ordinal for indicator in indicators):
+        scorable = _finished(pipeline, spec.missing).scorable
+        rows = fit_rows._replace(rows=scorable if fit_rows.rows is None else scorable & fit_rows.rows)
+        pipeline.apply(NormalScores.fit(pipeline.columns, rows, [indicator.is_ordinal for indicator in indicators]))
     pipeline.fit_caps_and_fills(spec, fit_rows)
     if spec.missing == "previous":
         pipeline.apply(CarryForward())
@@ -124,15 +134,26 @@ def apply_steps(steps: Sequence[Step], missing: str, context: Context) -> Prepar
     return _finished(pipeline, missing)
 
 
+def variables_of(context: Context) -> dict[str, str]:
+    """Return the source's column for each indicator. A column's dummies count as one, so only its first is there."""
+    columns = {name: name for name in context.names}
+    for column, categories in context.table.categories.items():
+        dummies = [dummy for dummy in categories.dummies(column) if dummy in columns]
+        columns |= dict.fromkeys(dummies[:1], column)
+        for dummy in dummies[1:]:
+            del columns[dummy]
+    return columns
+
+
 def gaps_by_column(context: Context, steps: Sequence[Step]) -> Iterator[tuple[str, Mask]]:
-    """Yield each indicator that lacks a value or a denominator somewhere, with the rows where it does."""
+    """Yield each of the source's columns that lacks a value or a denominator somewhere, with the rows where it does."""
     table, denominators = context.table, denominators_of(steps, context.names)
-    for name in context.names:
+    for name, column in variables_of(context).items():
         per = denominators.get(name)
         if per is not None and (table.summaries[per].gaps or table.summaries[per].low <= 0):
-            yield name, np.isnan(table.numbers[name]) | ~(table.numbers[per] > 0)
+            yield column, np.isnan(table.numbers[name]) | ~(table.numbers[per] > 0)
         elif table.summaries[name].gaps:
-            yield name, np.isnan(table.numbers[name])
+            yield column, np.isnan(table.numbers[name])
 
 
 def most_gaps(missing: str, n_indicators: int) -> int:
@@ -152,13 +173,14 @@ def _finished(pipeline: Pipeline, missing: str) -> Prepared:
     if missing == "error" and gaps_per_row.any():
         row = int(np.argmax(gaps_per_row > 0))
         name = next(name for name, gaps in gaps_by_column(context, pipeline.steps) if gaps[row])
-        problem = "the value is missing" if np.isnan(context.table.numbers[name][row]) else "it has no denominator"
+        has_value = name in context.table.numbers and not np.isnan(context.table.numbers[name][row])
+        problem = "it has no denominator" if has_value else "the value is missing"
         raise DataError(
             f"{context.table.place(row, name)}: {problem}, and --missing error forbids that. "
             "Fill it in, or build with --missing drop, mean or median."
         )
 
-    scorable = gaps_per_row <= most_gaps(missing, len(context.names))
+    scorable = gaps_per_row <= most_gaps(missing, len(variables_of(context)))
     if context.table.unmatched is not None:  # it may be another spelling of a place, so nothing stands in for its gaps
         scorable &= ~context.table.unmatched
     if missing == "previous":  # a region's first period has nothing to carry forward
@@ -178,3 +200,9 @@ def logged_names(steps: Sequence[Step], names: Sequence[str]) -> list[str]:
     """Return the indicators whose logs are taken."""
     logs = [step for step in steps if isinstance(step, Log)]
     return [name for step in logs for name, logged in zip(names, step.logged, strict=True) if logged]
+
+
+def ordinal_scores(steps: Sequence[Step], names: Sequence[str]) -> dict[str, Mapping[float, float]]:
+    """Return the score of each value of each ordinal indicator."""
+    scoring = [step for step in steps if isinstance(step, NormalScores)]
+    return {name: scores for step in scoring for name, scores in zip(names, step.scores, strict=True) if scores}

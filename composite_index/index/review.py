@@ -6,7 +6,7 @@ import numpy as np
 
 from composite_index.arrays import Floats
 from composite_index.errors import as_flags
-from composite_index.index.directions import against_the_rest, declaration, negative_names
+from composite_index.index.directions import against_the_rest, declaration, negative_names, without_dummies
 from composite_index.index.fitting import Fit
 from composite_index.index.methods import METHODS
 from composite_index.index.sample import sample_warnings
@@ -23,6 +23,7 @@ LONGEST_FLAG = 1000  # characters; a longer one is no use on a screen
 def fit_warnings(fit: Fit) -> list[str]:
     """Return the warnings about the sample, the directions, tied components and empty classes."""
     directions = _declared_direction_warnings(fit) if fit.spec.directions_declared else _guess_warnings(fit)
+    directions += _category_warnings(fit)
     return [*sample_warnings(fit.spec, fit.sample), *directions, *_tie_warnings(fit), *_class_warnings(fit)]
 
 
@@ -35,7 +36,7 @@ def guess_in_words(spec: IndexSpec, names: Sequence[str], directions: Floats) ->
     meanings = []
     if spec.guess and spec.guess.high_is:
         meanings.append(f"{spec.guess.high_is} off")
-    lowering = negative_names(names, directions)
+    lowering = without_dummies(spec, negative_names(names, directions))
     if lowering:
         meanings.append(f"low {_few(lowering)}")
     return f"a high index means {', with '.join(meanings)}"
@@ -44,7 +45,7 @@ def guess_in_words(spec: IndexSpec, names: Sequence[str], directions: Floats) ->
 def sums_printed_signs(fit: Fit) -> bool:
     """Whether the index adds up components with their arbitrary signs, so that guessed directions play no part."""
     several_components = any(node.inputs.retention.count > 1 for node in fit.nodes)
-    keeps_signs = fit.spec.is_sum_of_z and not fit.spec.directions_declared
+    keeps_signs = fit.spec.is_sum_of_z and not fit.spec.directions_declared and not fit.spec.has_dummies
     return METHODS[fit.spec.method].sums_components and several_components and keeps_signs
 
 
@@ -60,7 +61,7 @@ def _guess_warnings(fit: Fit) -> list[str]:
             f"{_flag_line('As guessed', spec, names, directions)}"
         ]
     high_is = spec.guess.high_is if spec.guess else None
-    if directions.min() > 0 and high_is != "worse":
+    if not without_dummies(spec, negative_names(names, directions)) and high_is != "worse":
         return []
     lines = [
         f"The directions were guessed: {guess_in_words(spec, names, directions)}.",
@@ -71,6 +72,31 @@ def _guess_warnings(fit: Fit) -> list[str]:
         lines.append(_flag_line("The other way", spec, names, -directions))
     lines[0] += " Review them with cindex init."
     return ["\n".join(dict.fromkeys(lines))]
+
+
+def _category_warnings(fit: Fit) -> list[str]:
+    spec, names, directions = fit.spec, fit.model.names, fit.directions
+    if spec.poles is None:
+        return []
+    warnings = []
+    if spec.poles.are_guessed:
+        warnings.append(
+            f"Nothing says which categories are high, so a high index now means {spec.poles.high}, and a low one "
+            f"{spec.poles.low}.\n{_flag_line('To confirm', spec, names, directions)}\n"
+            f"{_flag_line('The other way', spec, names, -directions)}"
+        )
+    for node in fit.nodes:
+        has_dummies = any(spec.indicators[names[member]].category_of for member in node.members)
+        follows_first = node.node.method == "first" or (
+            node.inputs.retention.count == 1 and node.node.method == "loadings"
+        )
+        if has_dummies and not follows_first:
+            warnings.append(
+                "Only the first component tells how high a category is, so with these weights a middle category may "
+                "count as much as the best. Use the default --method and --retain, or --method first."
+            )
+            break
+    return warnings
 
 
 def _flag_line(label: str, spec: IndexSpec, names: Sequence[str], directions: Floats) -> str:

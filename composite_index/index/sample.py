@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from composite_index.arrays import Floats, Mask
+from composite_index.arrays import Floats, Ints, Mask
 from composite_index.arrow import release_memory
 from composite_index.errors import DataError
 from composite_index.index.gaps import gap_warnings, rows_lost_listing
@@ -15,11 +15,12 @@ from composite_index.index.preparation import Prepared, fit_steps, with_goalpost
 from composite_index.index.steps import Context, FitRows
 from composite_index.phrases import counted, listing, quoted
 from composite_index.spec.index_spec import MIN_INDICATORS, IndexSpec
-from composite_index.stats.eigen import Eigenanalysis, eigenanalysis
+from composite_index.stats.eigen import ROUNDING, Eigenanalysis, eigenanalysis
 from composite_index.stats.moments import Columns, Moments, moments_of
 from composite_index.table import Table, summarise
 
 MIN_ROWS = 3  # with two, every correlation is 1 or -1
+LOWEST_MENDED = 1e-6  # an eigenvalue; above zero, so that the matrix has an inverse, and too small to show
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Sample:
     effective_rows: int  # the sample size for tests
     left_out: Mapping[str, str]  # an indicator, and why
     drawn_from: Mask | None = None  # for a bootstrap sample, the rows of the fit; ranges are still taken over those
+    times_drawn: Ints | None = None  # and how often each row is in it
 
     @property
     def table(self) -> Table:
@@ -81,6 +83,7 @@ def take_sample(spec: IndexSpec, table: Table, ddof: int = 1, eligible: Mask | N
         moments = measure(spec, prepared.columns, used, weights, ddof)
         _check_finite(prepared, moments)
         if not moments.constant.any():
+            moments = with_latent_correlations(spec, prepared, moments, used, weights)
             return Sample(prepared, used, weights, ddof, moments, _effective_rows(used, weights), left_out)
         # Without a constant indicator, the rows that lacked only that one come back, so the fit starts again.
         reason = "constant once capped" if spec.winsorize else "constant in the rows used"
@@ -96,6 +99,34 @@ def measure(spec: IndexSpec, columns: Columns, used: Mask, weights: Floats | Non
     return pairwise_moments(columns, used, weights, ddof)
 
 
+def with_latent_correlations(
+    spec: IndexSpec, prepared: Prepared, moments: Moments, used: Mask, weights: Floats | None
+) -> Moments:
+    """Return the moments with each ordinal indicator standing for the standard normal variable behind it."""
+    names, table, _ = prepared.context
+    if not table.categories:
+        return moments
+    ordinals = {
+        position: table.numbers[name] for position, name in enumerate(names) if spec.indicators[name].is_ordinal
+    }
+    if not ordinals:
+        return moments
+    from composite_index.stats.pairwise import mended
+    from composite_index.stats.polychoric import latent_correlations
+
+    correlation = latent_correlations(moments.correlation, prepared.columns, ordinals, used, weights)
+    lowest = float(np.linalg.eigvalsh(correlation)[0])
+    is_indefinite = lowest < -ROUNDING
+    if is_indefinite:
+        correlation = mended(correlation, LOWEST_MENDED)
+    # A category's score is on the latent scale already, unless ranks have replaced it.
+    as_scored = [position for position in ordinals if not spec.indicators[names[position]].normalisation.uses_ranks]
+    means, sds = moments.means.copy(), moments.sds.copy()
+    means[as_scored], sds[as_scored] = 0.0, 1.0
+    covariance = correlation * np.outer(sds, sds)
+    return Moments(moments.rows, means, covariance, moments.covariance, lowest if is_indefinite else None)
+
+
 def check_enough_indicators(table: Table, names: Sequence[str], left_out: Mapping[str, str]) -> None:
     """Refuse a table with under two usable indicators, and say where its other columns went."""
     if len(names) >= MIN_INDICATORS:
@@ -106,7 +137,7 @@ def check_enough_indicators(table: Table, names: Sequence[str], left_out: Mappin
         sentences.append(f"Left out: {left_out_listing(left_out)}.")
     if table.labels:
         sentences.append(f"Read as labels: {listing(table.labels)}.")
-    sentences.append("Name the indicators with --columns, or check --delimiter and --header-row.")
+    sentences.append("Name the indicators with --columns or --categorical, or check --delimiter and --header-row.")
     raise DataError(" ".join(sentences))
 
 
@@ -121,6 +152,11 @@ def sample_warnings(spec: IndexSpec, sample: Sample) -> list[str]:
     if sample.left_out:
         count = counted(len(sample.left_out), "indicator")
         warnings.append(f"Left out {count}: {left_out_listing(sample.left_out)}.")
+    if sample.moments.lowest_eigenvalue is not None:
+        warnings.append(
+            "The polychoric correlations were not positive definite (lowest eigenvalue "
+            f"{sample.moments.lowest_eigenvalue:.3g}), so they were mended. Merging rare categories may help."
+        )
     return warnings + gap_warnings(sample.prepared, spec.missing, spec)
 
 

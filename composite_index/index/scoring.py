@@ -12,7 +12,7 @@ from composite_index.index.climbing import Climb
 from composite_index.index.gaps import rows_lost_listing
 from composite_index.index.model import Model, Node
 from composite_index.index.panel import Panel
-from composite_index.index.preparation import Prepared, apply_steps, gaps_by_column, most_gaps
+from composite_index.index.preparation import Prepared, apply_steps, gaps_by_column, most_gaps, variables_of
 from composite_index.index.ranking import with_ties_restored
 from composite_index.index.standings import Grading, Standings
 from composite_index.index.steps import Context
@@ -77,7 +77,8 @@ class Scores(Standings):
         prepared = self.prepared
         if prepared.filled is None or prepared.scorable.all():
             return values
-        names = set(node.indicators())
+        below = set(node.indicators())
+        names = {column for name, column in variables_of(prepared.context).items() if name in below}
         n_gaps = sum(
             gaps.astype(int) for name, gaps in gaps_by_column(prepared.context, prepared.steps) if name in names
         )

@@ -4,10 +4,12 @@ from abc import ABC, abstractmethod
 from functools import cached_property
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from composite_index import arrow
 from composite_index.arrays import Floats, Ints
 from composite_index.index.classes import classes_of
-from composite_index.index.panel import Panel, key_text
+from composite_index.index.panel import Panel, groups_of
 from composite_index.index.ranking import ranks_of
 from composite_index.table import Table, group_codes
 
@@ -68,10 +70,17 @@ class Standings(ABC):
     @cached_property
     def groups(self) -> Ints | None:
         """Each row's `--within` group, numbered from 0 whatever the period. None if there are no groups."""
-        table = self.table
-        if not table.within:
-            return None
-        return group_codes([arrow.factorize(key_text(table, [name]))[0] for name in table.within], table.rows)
+        return groups_of(self.table, self.table.within) if self.table.within else None
+
+    @cached_property
+    def ranks_within(self) -> Ints:
+        """Each row's rank in its group and period, or 0 if it has no score or no group."""
+        table, groups, periods = self.table, self.groups, self.periods
+        assert groups is not None
+        has_group = np.all([arrow.lengths(table.labels[name]) > 0 for name in table.within], axis=0)
+        if periods is not None:
+            groups = group_codes([groups, periods], table.rows)
+        return ranks_of(np.where(has_group, self.index, np.nan), groups)
 
     @cached_property
     def ranks(self) -> Ints:

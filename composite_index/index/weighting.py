@@ -154,10 +154,10 @@ class _TreeFitter:
 
         return WeightingInputs(
             eigen,
-            retain(eigen, spec.retention, sample.effective_rows),
+            retain(eigen, spec.retention_among(names), sample.effective_rows),
             directions=directions,
             # Only a plain sum of z-scores can keep a component's printed sign.
-            directions_declared=spec.directions_declared or not spec.is_sum_of_z,
+            directions_declared=spec.directions_declared or spec.has_dummies or not spec.is_sum_of_z,
             given_weights=given,
             guide=self._guide(dimension, names),
             correlation=correlation,
@@ -186,10 +186,11 @@ class _TreeFitter:
         """A sub-index goes up with an sd of 1, so that its share of the index is the one that was asked for."""
         if node.name is None:
             return node
-        if inputs is not None and inputs.correlation is not None:
+        moments = self.sample.moments
+        if inputs is not None and inputs.correlation is not None and moments.observed is None:
             sd = index_sd(inputs.correlation, node.weights, node.name)
         else:
-            sd = index_sd(self.sample.moments.correlation, node.indicator_weights(self.positions), node.name)
+            sd = index_sd(moments.z_covariance, node.indicator_weights(self.positions), node.name)
         return node._replace(scale=Scale(spread=sd))
 
     def _climbed(self, node: Node, dimension: DimensionSpec, climb: Climb) -> Node:

@@ -25,7 +25,8 @@ HINTS = {
     "name": "A column of the data, or the name of a dimension.",
     "title": "A longer name, for reports.",
     "unit": "For reports.",
-    "role": "An indicator enters the index. A label is copied to the result. A dimension groups indicators.",
+    "role": "An indicator enters the index, as do a category (no order) and an ordinal. A label is copied to the "
+    "result. A dimension groups indicators.",
     "parent": "The dimension that it belongs to. Empty: directly in the index.",
     "direction": "1 if more is better, and -1 if more is worse. Every indicator needs one.",
     "weight": "Among the rows with the same parent. Give all of them a weight, or none. Empty: fitted from the data.",
@@ -34,6 +35,7 @@ HINTS = {
     "low": "The lower goalpost, for --normalise 0-100.",
     "high": "The upper goalpost, for --normalise 0-100.",
     "valid": "A range such as 0:100. A value outside it stops the run.",
+    "order": "An ordinal column's categories, from the least up.",
 }
 
 
@@ -59,7 +61,8 @@ def write_sheet_workbook(columns: Mapping[str, Sequence[str | int | None]], stre
     _fit_rows(sheet, columns)
 
     role, direction = (list(columns).index(name) for name in ("role", "direction"))
-    is_open = f'=AND(${xl_col_to_name(role)}2="indicator",${xl_col_to_name(direction)}2="")'
+    role_cell, direction_cell = f"${xl_col_to_name(role)}2", f"${xl_col_to_name(direction)}2"
+    is_open = f'=AND(OR({role_cell}="indicator",{role_cell}="ordinal"),{direction_cell}="")'
     to_fill = {"type": "formula", "criteria": is_open, "format": book.add_format({"bg_color": "#FFE699"})}
     sheet.conditional_format(1, direction, n_rows + SPARE_ROWS, direction, to_fill)
     sheet.freeze_panes(1, 1)

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 
-from composite_index.errors import DataError, UsageError
+from composite_index.errors import CindexError, DataError, UsageError
 from composite_index.escapes import FORMULA_GUARD, respelled, with_formulas
 from composite_index.names import INDEX_SHEET, SET_APART, same_name
 from composite_index.phrases import printable
@@ -26,7 +27,7 @@ def read_result(source: Source, label_names: Iterable[str], most_bytes: int | No
 
     With `most_bytes`, only the first rows of a text file are read.
     """
-    sheet = _open_result(source, most_bytes)
+    sheet = _open_result(source, most_bytes, Options())
     if not set(_SCORE_COLUMNS).issubset(sheet.names):
         raise DataError(
             f'{sheet.source} is not an earlier result: it has no "index" and "rank" columns. Check --previous.'
@@ -50,8 +51,19 @@ def read_result_for(source: Source, table: Table, most_bytes: int | None = None)
     return replace(earlier, labels={name: respelled(text, table.labels[name]) for name, text in earlier.labels.items()})
 
 
-def _open_result(source: Source, most_bytes: int | None) -> Sheet:
-    options = Options().replace(header_row=(1, 1))
+def open_own_result(source: Source, options: Options) -> Sheet | None:
+    """Open a source that is laid out as a result of ours is. Return None for any other table."""
+    if any(name in options for name in ("sheet", "header_row", "last_row", "na", "zero")):
+        return None
+    with suppress(CindexError):  # the usual way in then says what is wrong, if anything is
+        sheet = _open_result(source, None, options.only(["delimiter", "encoding"]))
+        if ("index", "rank") in pairwise(sheet.names):
+            return sheet
+    return None
+
+
+def _open_result(source: Source, most_bytes: int | None, options: Options) -> Sheet:
+    options = options.replace(header_row=(1, 1))
     if isinstance(source, File):
         source = identify_result(source, most_bytes)
         if is_ruled(source):

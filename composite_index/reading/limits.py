@@ -2,6 +2,8 @@
 
 INDICATORS = 5_000
 COLUMNS = 20_000
+CATEGORIES = 100  # in one column; with more, it holds names or free text
+ORDERED_CATEGORIES = 30  # years of schooling fit; with more steps, a plain correlation is as good, and far quicker
 CELL_CHARACTERS = 131_072  # also the csv module's own limit
 ROW_BYTES = 16 << 20
 WORKBOOK_BYTES = 2 << 30  # unpacked

@@ -97,7 +97,12 @@ def read_sheet(
 
         declared, role_warnings = with_recorded_roles(sheet, declared, options)
         recorded_warnings += role_warnings
-    columns = read_columns(sheet, declared, options, row_filter)
+    read_as = declared
+    if declared.categories:
+        from composite_index.reading.categories import reading_categories_as_text
+
+        read_as = reading_categories_as_text(sheet, declared, options)
+    columns = read_columns(sheet, read_as, options, row_filter)
     scan = columns.scan
     if not scan.rows_read:
         raise _only_a_header(sheet.source)
@@ -111,23 +116,16 @@ def read_sheet(
     if row_filter.columns:
         notes.append(f"--where kept {len(scan.records):,} of {counted(scan.rows_read, 'row')}.")
 
-    labels = {}
-    numbers = {}
-    indicators = []
-    for column, (name, role) in enumerate(zip(sheet.names, columns.roles, strict=True)):
-        if role == "label":
-            labels[name] = scan.text[column]
-        elif role != "unused":
-            numbers[name] = scan.numbers[column]
-        if role == "indicator":
-            indicators.append(name)
+    roles = list(enumerate(zip(sheet.names, columns.roles, strict=True)))
+    labels = {name: scan.text[column] for column, (name, role) in roles if role == "label"}
+    numbers = {name: scan.numbers[column] for column, (name, role) in roles if role in ("indicator", "number")}
     table = Table(
         source=sheet.source,
         headers=tuple(sheet.names),
         labels=labels,
         numbers=numbers,
         summaries=summarise_all(numbers),
-        indicators=tuple(indicators),
+        indicators=tuple(name for _, (name, role) in roles if role == "indicator"),
         records=scan.records,
         locate=sheet.locate,
         notes=tuple(notes),
@@ -135,7 +133,12 @@ def read_sheet(
         titles=dict(sheet.metadata.titles),
         reasons=columns.reasons,
         sheets=sheet.metadata.sheets,
+        kept=tuple(name for name in numbers if name in declared.kept),
     )
+    if declared.categories:
+        from composite_index.reading.categories import with_category_codes
+
+        table = with_category_codes(table, sheet, declared, options)
     unnamed = {sheet.names[column] for column in sheet.unnamed if column not in declared.roles}
     return _without_margins(table, unnamed), scan.headings
 

@@ -151,7 +151,7 @@ def _present(wanted: Sequence[str | None], names: Sequence[str]) -> list[str]:
 
 
 def _named_labels(names: Sequence[str], options: Options, known: KnownColumns) -> list[str]:
-    listed = [*options.id, *options.key, *filter(None, [options.time, options.fill_by])]
+    listed = [*options.id, *options.key, *options.within, *filter(None, [options.time, options.fill_by])]
     if options.indicator_sheet:
         listed += [row.name for row in options.indicator_sheet.rows if row.role == "label"]
     return [*_present(known.labels, names), *find_present(listed, names)]
@@ -161,7 +161,7 @@ def _named_numbers(names: Sequence[str], options: Options) -> list[str]:
     denominators = [split_at_column(item, names)[0] if isinstance(item, str) else item.column for item in options.per]
     if options.indicator_sheet:
         denominators += {row.per for row in options.indicator_sheet.rows if row.per and row.is_indicator}
-    return _present([options.row_weight, options.target, *denominators], names)
+    return _present([options.row_weight, options.population, options.target, *denominators], names)
 
 
 def find_label_columns(sheet: Sheet, named: Collection[int], options: Options) -> list[int]:

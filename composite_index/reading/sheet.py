@@ -85,6 +85,7 @@ class Metadata(NamedTuple):
     unknown_level: tuple[str, ...] = ()  # have value labels, and nothing says whether they are nominal
     value_labels: Mapping[str, Mapping[float, str]] = MappingProxyType({})
     warnings: tuple[str, ...] = ()
+    orders: Mapping[str, tuple[str, ...]] = MappingProxyType({})  # of categories in words, from the least up
 
     def renamed(self, old: str, new: str) -> "Metadata":
         """Return the same facts, for a column whose header has changed."""
@@ -100,6 +101,7 @@ class Metadata(NamedTuple):
             nominal=tuple(map(header, self.nominal)),
             unknown_level=tuple(map(header, self.unknown_level)),
             value_labels={header(name): labels for name, labels in self.value_labels.items()},
+            orders={header(name): order for name, order in self.orders.items()},
         )
 
 

@@ -11,7 +11,9 @@ import numpy as np
 from composite_index.analysis.components import Analysis
 from composite_index.arrays import Floats, Ints
 from composite_index.index.fitting import Fit
+from composite_index.index.preparation import Prepared
 from composite_index.index.scoring import Scores
+from composite_index.index.standings import Standings
 from composite_index.index.weighting import NodeFit
 from composite_index.report.document import ByName, Section
 from composite_index.report.topics.adequacy import adequacy_section
@@ -32,6 +34,7 @@ from composite_index.table import Table
 
 if TYPE_CHECKING:
     from composite_index.analysis.robustness import Alternative, Robustness
+    from composite_index.analysis.rollup import Areas
     from composite_index.index.model_file import Origin
     from composite_index.monitoring.gate import Comparison
     from composite_index.stats.regression import Regression
@@ -47,6 +50,23 @@ def _join_sections(table: Table) -> list[Section]:
     from composite_index.report.topics.join import join_section
 
     return [join_section(table, table.join)]
+
+
+def _category_sections(prepared: Prepared) -> list[Section]:
+    names, table, _ = prepared.context
+    if not table.categories:
+        return []
+    from composite_index.report.topics.categories import categories_section
+
+    return [categories_section(table, prepared.steps, names)]
+
+
+def _group_sections(standings: Standings) -> list[Section]:
+    if not standings.table.within and standings.population is None:
+        return []
+    from composite_index.report.topics.groups import groups_section
+
+    return [groups_section(standings).only_in_full()]
 
 
 def _component_sections(analysis: Analysis) -> list[Section]:
@@ -103,12 +123,14 @@ def build_sections(fit: Fit, analysis: Analysis) -> list[Section]:
     return [
         sample_section(spec, fit.sample).with_data(rows_scored=_rows_scored(scores)),
         *_join_sections(scores.table),
+        *_category_sections(scores.prepared),
         fitted_meaning_section(fit),
         eigenanalysis,
         *_only_in_full(more_on_components),
         tree_section(scores.model, scores.titles).only_in_full(),
         weights_section(scores.model, scores.titles, notes),
         classes_section(scores).only_in_full(),
+        *_group_sections(scores),
         trend_section(scores, fit.sample.weights).only_in_full(),
         adequacy_section(analysis).only_in_full(),
         advice_section(analysis),
@@ -133,14 +155,24 @@ def apply_sections(scores: Scores, origin: "Origin", notes: Sequence[str], row_w
     return [
         saved_model_section(scores, origin, notes),
         *_join_sections(scores.table),
+        *_category_sections(scores.prepared),
         saved_meaning_section(model),
         eigenanalysis._replace(title=f"{eigenanalysis.title}, as Fitted"),
         loadings_section(eigen, count, scores.table, scores.components).only_in_full(),
         tree_section(model, scores.titles).only_in_full(),
         weights_section(model, scores.titles),
         classes_section(scores).only_in_full(),
+        *_group_sections(scores),
         trend_section(scores, row_weights).only_in_full(),
     ]
+
+
+def rollup_sections(areas: "Areas", parts: Table, score: str) -> list[Section]:
+    """The report of a roll-up of the column `score`."""
+    from composite_index.report.topics import rollup
+
+    details = [classes_section(areas), *_group_sections(areas), trend_section(areas)]
+    return [*rollup.rollup_sections(areas, parts, score), *_only_in_full(details)]
 
 
 def previous_sections(comparison: "Comparison | None") -> list[Section]:
@@ -204,7 +236,7 @@ def pca_sections(analysis: Analysis, source: str, rotation: Rotation | None, rep
 
     sections = [sample_section(analysis.spec, analysis.sample) if analysis.sample else matrix_section(analysis, source)]
     if analysis.sample:
-        sections += _join_sections(analysis.sample.table)
+        sections += _join_sections(analysis.sample.table) + _category_sections(analysis.sample.prepared)
     sections += _component_sections(analysis)
     if rotation:
         sections.append(rotation_section(analysis.names, rotation))

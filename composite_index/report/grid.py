@@ -1,7 +1,7 @@
 """The tables and bars of a report. They hold numbers, so that each format can write them in its own way."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from composite_index.arrays import Floats
@@ -43,6 +43,12 @@ class Grid(NamedTuple):
     formats: str | Sequence[str] = ".3f"  # one for all cells, or one for each column
     formats_by_row: bool = False  # there is a format for each row instead
     most_columns: int | None = None  # that a page shows; a workbook shows more
+
+    @classmethod
+    def of_columns(cls, corner: str, rows: Sequence[str], columns: Mapping[str, tuple[Sequence[Cell], str]]) -> "Grid":
+        """Return the table of these columns, each under its heading with its cells and their format."""
+        values = list(zip(*(cells for cells, _ in columns.values()), strict=True))
+        return cls(corner, rows, list(columns), values, [form for _, form in columns.values()])
 
     def format(self, row: int, column: int) -> str:
         """The format of one cell."""

@@ -9,8 +9,10 @@ from composite_index import arrow
 from composite_index.index.ranking import by_rank
 from composite_index.index.scoring import Scores
 from composite_index.index.standings import Standings
+from composite_index.names import set_apart
 from composite_index.report.grid import Grid
-from composite_index.report.rows import Column, Rows, floats, format_of, ordinals
+from composite_index.report.rows import Column, Rows, figures, floats, format_of, ordinals
+from composite_index.table import Table
 
 # The two ends of a long ranking, which together fill about one screen.
 TOP_SHOWN = 15
@@ -18,14 +20,30 @@ BOTTOM_SHOWN = 10
 MOST_SHOWN_WHOLE = 2 * (TOP_SHOWN + BOTTOM_SHOWN)  # cutting a ranking is only worth it if that halves it
 
 
+def standing_columns(standings: Standings, more: Mapping[str, Column] | None = None) -> dict[str, Column]:
+    """The index, its ranks and its classes. `more` columns follow the ranks."""
+    grading = standings.grading
+    columns = {"index": floats(standings.index), "rank": ordinals(standings.ranks)}
+    if standings.table.within:
+        columns["rank_within"] = ordinals(standings.ranks_within)
+    columns |= more or {}
+    if grading.names:
+        columns["class"] = arrow.take(arrow.from_strings(grading.names), standings.classes - 1)
+    elif grading.cuts:
+        columns["class"] = ordinals(standings.classes)
+    return columns
+
+
+def with_kept(columns: Mapping[str, Column], table: Table) -> dict[str, Column]:
+    """The columns, and then the figures that `--population` and `--keep` copy from the table."""
+    kept = [figures(table.numbers[name]) for name in table.kept]
+    return {**columns, **dict(zip(set_apart(table.kept, columns), kept, strict=True))}
+
+
 def index_rows(scores: Scores, components: bool = False, more: Mapping[str, Column] | None = None) -> Rows:
     """The result of an index, in the table's order. `more` columns follow the rank."""
-    model, prepared = scores.model, scores.prepared
-    added = {"index": floats(scores.index), "rank": ordinals(scores.ranks), **(more or {})}
-    if model.class_names:
-        added["class"] = arrow.take(arrow.from_strings(model.class_names), scores.classes - 1)
-    elif model.cuts:
-        added["class"] = ordinals(scores.classes)
+    prepared = scores.prepared
+    added = standing_columns(scores, more)
     if prepared.filled is not None:
         added["filled"] = arrow.from_numpy(prepared.filled.astype(np.int64), prepared.scorable)
     if components:
@@ -33,7 +51,7 @@ def index_rows(scores: Scores, components: bool = False, more: Mapping[str, Colu
             added[f"PC{number}"] = floats(values)
     for name, values in scores.dimensions().items():
         added[name] = floats(values)
-    return Rows(scores.table, added)
+    return Rows(scores.table, with_kept(added, scores.table))
 
 
 def ranked(rows: Rows, scores: Standings, latest_first: bool = False) -> Rows:

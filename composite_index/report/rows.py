@@ -15,6 +15,7 @@ from composite_index.table import Table
 
 Column = Any  # an Arrow array of text, or of floats or integers with nulls for empty cells
 
+SHARES = ("same_class", "scored_share", "top_tenth", "bottom_tenth")  # the columns that a person reads as percentages
 _LARGEST_EXACT = 2**53  # every float beyond this is whole
 
 
@@ -47,7 +48,7 @@ def format_of(name: str, column: Column) -> str:
         return TEXT_FORMAT
     if pa.types.is_integer(column.type):
         return "d"
-    if name == "same_class":  # a share of the draws
+    if name in SHARES:
         return ".0%"
     return ".4f"
 

@@ -4,7 +4,7 @@ Columns are spelled as the table spells them.
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from composite_index.spec.options import DALENIUS_HODGES_BINS
@@ -26,6 +26,14 @@ class IndicatorSpec(NamedTuple):
     high: float | None = None
     valid: tuple[float, float] | None = None  # of the raw values; an open end is infinite
     normalise: Normalisation | None = None  # None only until `recipe.with_recipe` has settled it
+    is_ordinal: bool = False
+    category_of: str | None = None  # for a category's 0/1 indicator, or dummy: its column
+    column_direction: int | None = None  # and any direction that was declared for that column
+
+    @property
+    def category(self) -> str:
+        """A dummy's category."""
+        return self.name.removeprefix(f"{self.category_of}=")
 
     @property
     def normalisation(self) -> Normalisation:
@@ -80,6 +88,14 @@ class DirectionGuess(NamedTuple):
     high_is: str | None  # "better" or "worse" off; None if the names don't say
 
 
+class Poles(NamedTuple):
+    """The dummies at the two ends of the first component."""
+
+    low: str
+    high: str
+    are_guessed: bool  # nothing says which of them is the high one
+
+
 class IndexSpec(NamedTuple):
     """A tree of dimensions and indicators, with the choices that hold for all of it."""
 
@@ -105,6 +121,9 @@ class IndexSpec(NamedTuple):
     is_sum_of_z: bool = True  # the index comes down to one weight on each indicator's z-score
     omitted: frozenset[str] = frozenset()  # indicators that a refit gives no weight
     guess: DirectionGuess | None = None  # once directions that were not declared are settled
+    has_dummies: bool = False
+    poles: Poles | None = None  # once the dummies' directions are settled
+    dummies_keep_one: bool = False  # a node with dummies keeps one component, whatever `retention` says
 
     @property
     def has_dimensions(self) -> bool:
@@ -121,6 +140,19 @@ class IndexSpec(NamedTuple):
         """Whether any indicator is normalised by rank."""
         return not self.is_sum_of_z and any(leaf.normalisation.uses_ranks for leaf in self.indicators.values())
 
+    @property
+    def way_up_is_guessed(self) -> bool:
+        """Whether the user has yet to say which end of the index is the high one."""
+        return not self.directions_declared or bool(self.poles and self.poles.are_guessed)
+
+    def retention_among(self, names: Iterable[str]) -> Rule:
+        """Return the rule for the components of these indicators or dimensions."""
+        if self.dummies_keep_one and any(
+            name in self.indicators and self.indicators[name].category_of for name in names
+        ):
+            return Rule(1)
+        return self.retention
+
     def method_of(self, dimension: DimensionSpec) -> str:
         """Return the method that weighs a node's children."""
         if dimension.method:
@@ -135,5 +167,13 @@ class IndexSpec(NamedTuple):
         """Whether enough indicators would be left without this one, and no option would then name it in vain."""
         indicator = self.indicators[name]
         declared_negative = self.directions_declared and indicator.direction == -1
-        is_named = declared_negative or indicator.log or indicator.per or self.has_dimensions or self.method == "given"
+        is_named = (
+            indicator.category_of
+            or indicator.is_ordinal
+            or declared_negative
+            or indicator.log
+            or indicator.per
+            or self.has_dimensions
+            or self.method == "given"
+        )
         return len(self.indicators) > MIN_INDICATORS and not is_named

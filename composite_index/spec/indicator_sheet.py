@@ -7,7 +7,7 @@ from composite_index.errors import DataError
 from composite_index.phrases import counted, listing
 from composite_index.spec.recipe_kinds import Normalisation
 
-ROLES = ("indicator", "dimension", "label", "unused")
+ROLES = ("indicator", "dimension", "label", "unused", "category", "ordinal")
 MOST_MISTAKES_SHOWN = 30  # a screenful; more than this nearly always have one cause
 
 
@@ -31,12 +31,13 @@ class SheetRow(NamedTuple):
     normalise: Normalisation | None = None
     method: str | None = None
     aggregate: str | None = None
+    order: str | None = None  # an ordinal column's categories, from the least up
     bad_cells: Mapping[str, str] = {}  # by column, what is wrong with it
 
     @property
     def is_indicator(self) -> bool:
-        """Whether it has that role, which is the default."""
-        return self.role in (None, "indicator")
+        """Whether it enters the index: as numbers, which is the default, or as categories."""
+        return self.role in (None, "indicator", "category", "ordinal")
 
     def mistake(self, problem: str) -> "Mistake":
         """Return a mistake in this row."""

@@ -5,7 +5,10 @@ from composite_index.spec.commands import (
     ALL,
     APPLYING,
     FITTING,
+    GROUPING,
     INDEXING,
+    OF_CATEGORIES,
+    OF_INDICATORS,
 )
 from composite_index.spec.declaration import Option, OptionSet
 
@@ -27,6 +30,19 @@ class ColumnsAndRows(OptionSet):
         (),
         (*FITTING, "table", "init"),
         "The indicators. Default: every column of numbers that measures something.",
+        needs_rows=True,
+    )
+    categorical = Option(
+        kinds.Columns(), (), OF_CATEGORIES, "Categories with no order: each becomes a 0/1 indicator.", needs_rows=True
+    )
+    ordinal = Option(
+        kinds.Columns(), (), OF_CATEGORIES, "Ordered categories, for polychoric correlations.", needs_rows=True
+    )
+    order = Option(
+        paired_kinds.Groups("COL=A,B,..."),
+        None,
+        OF_CATEGORIES,
+        "An ordinal column's categories, from the least up, if their names don't tell.",
         needs_rows=True,
     )
     id = Option(kinds.Columns(), (), ALL, "Treat these as labels.", needs_rows=True)
@@ -57,6 +73,20 @@ class ColumnsAndRows(OptionSet):
     target = Option(kinds.Column(), None, ("regress",), "The column to predict. Required.")
 
 
+class Groups(OptionSet):
+    """The larger areas that the rows belong to, and how many people each row stands for."""
+
+    HEADING = "Groups and population"
+
+    by = Option(kinds.Columns(), (), ("rollup",), "The labels that name the larger areas. Required.")
+    score = Option(kinds.Column(), "index", ("rollup",), "The column to roll up. Default: {default}.")
+    within = Option(kinds.Columns(), (), GROUPING, "Also rank within these groups, as rank_within.")
+    keep = Option(kinds.Columns(), (), GROUPING, "Copy these columns to the result, whatever their role.")
+    population = Option(
+        kinds.Column(), None, GROUPING, "Weights the class cuts and the averages, but not the fit. It is kept."
+    )
+
+
 class Reading(OptionSet):
     """How the file is written."""
 
@@ -74,7 +104,12 @@ class Reading(OptionSet):
         kinds.Whole(least=2), None, ALL, "The table's last row, counted from 1.", needs_rows=True, chooses_rows=True
     )
     transpose = Option(
-        kinds.Switch(), False, ALL, "The places run across, and the indicators down.", needs_rows=True, inherited=True
+        kinds.Switch(),
+        False,
+        OF_INDICATORS,
+        "The places run across, and the indicators down.",
+        needs_rows=True,
+        inherited=True,
     )
     delimiter = Option(kinds.Delimiter(), None, ALL, "The separator; write tab for a tab.", short="-d", inherited=True)
     decimal = Option(kinds.Choice(".", ","), None, ALL, "The decimal mark.", inherited=True)
@@ -109,7 +144,7 @@ class Reading(OptionSet):
     long = Option(
         kinds.Column("NAME_COL"),
         None,
-        ALL,
+        OF_INDICATORS,
         "Reshape a table with a row for each region and indicator.",
         needs_rows=True,
         inherited=True,
@@ -117,7 +152,7 @@ class Reading(OptionSet):
     value = Option(
         kinds.Column(),
         None,
-        ALL,
+        OF_INDICATORS,
         "With --long: the column of values, or a range of years.",
         needs_rows=True,
         chooses_rows=True,
@@ -131,14 +166,22 @@ class Reading(OptionSet):
 
 
 KEY = Option(
-    kinds.Columns(), (), ALL, "The labels that identify a region. Default: the first unique one.", needs_rows=True
+    kinds.Columns(),
+    (),
+    OF_INDICATORS,
+    "The labels that identify a region. Default: the first unique one.",
+    needs_rows=True,
 )
 # The options that one of several sources can have for itself.
 PER_SOURCE = {
     "where": vars(ColumnsAndRows)["where"],
     "exclude": vars(ColumnsAndRows)["exclude"],
     "key": KEY,
-    **{name: option for name, option in vars(Reading).items() if isinstance(option, Option) and option.commands == ALL},
+    **{
+        name: option
+        for name, option in vars(Reading).items()
+        if isinstance(option, Option) and "build" in option.commands
+    },
 }
 
 
@@ -151,7 +194,7 @@ class Joining(OptionSet):
     years = Option(
         source_kinds.Years(),
         None,
-        ALL,
+        OF_INDICATORS,
         "Use these periods: 2010:2018, or one year.",
         needs_rows=True,
         chooses_rows=True,
@@ -159,7 +202,7 @@ class Joining(OptionSet):
     latest = Option(
         kinds.Switch(),
         False,
-        ALL,
+        OF_INDICATORS,
         "Take each indicator's last value for each region.",
         needs_rows=True,
         inherited=True,
@@ -176,7 +219,7 @@ class Joining(OptionSet):
     source = Option(
         source_kinds.Settings(PER_SOURCE),
         (),
-        ALL,
+        OF_INDICATORS,
         "A reading option, --where, --exclude or --key for one source, as in gdp.encoding=cp1252.",
         needs_rows=True,
     )

@@ -12,6 +12,7 @@ from composite_index.spec.commands import (
     ANALYSING,
     APPLYING,
     CHARTING,
+    CLASSING,
     FITTING,
     INDEXING,
     PUBLISHING,
@@ -19,7 +20,7 @@ from composite_index.spec.commands import (
     REPORTING,
 )
 from composite_index.spec.declaration import Option, OptionSet
-from composite_index.spec.input_options import ColumnsAndRows, Joining, Reading
+from composite_index.spec.input_options import ColumnsAndRows, Groups, Joining, Reading
 
 if TYPE_CHECKING:
     from composite_index.spec.indicator_sheet import IndicatorSheet
@@ -146,29 +147,29 @@ class ScaleAndClasses(OptionSet):
         kinds.Whole(most=MOST_DECIMALS), None, INDEXING, "Round the index to N decimals, before ranks and classes."
     )
     classes = Option(
-        kinds.Whole(least=2, most=MOST_CLASSES), None, INDEXING, "Cut the index into classes; class 1 is the lowest."
+        kinds.Whole(least=2, most=MOST_CLASSES), None, CLASSING, "Cut the index into classes; class 1 is the lowest."
     )
     class_rule = Option(
         kinds.Choice("quantile", "dalenius-hodges"),
         "quantile",
-        INDEXING,
+        CLASSING,
         "Where to cut. Default: {default}.",
         needs=("classes", "class_names"),
     )
     class_bins = Option(
         kinds.Whole(least=2, most=MOST_CLASSES),
         DALENIUS_HODGES_BINS,
-        INDEXING,
+        CLASSING,
         "The bins of dalenius-hodges. Default: {default}.",
     )
     class_cuts = Option(
         recipe_kinds.Cuts(),
         (),
-        INDEXING,
+        CLASSING,
         "The lowest score of class 2, of class 3, and so on.",
         contradicts="class_rule",
     )
-    class_names = Option(kinds.Names(), (), INDEXING, "A comma list, from the lowest class up.")
+    class_names = Option(kinds.Names(), (), CLASSING, "A comma list, from the lowest class up.")
 
 
 class OverTime(OptionSet):
@@ -179,7 +180,7 @@ class OverTime(OptionSet):
     time = Option(
         kinds.Column(),
         None,
-        (*FITTING, "table", "init"),
+        (*FITTING, "table", "init", "rollup"),
         "The period. One scale for all, and ranks within each.",
         needs_rows=True,
     )
@@ -276,7 +277,7 @@ class Output(OptionSet):
         needs_rows=True,
         shell_only=True,
     )
-    sort = Option(kinds.Switch(), False, (*RANKING, "explain"), "Order the rows by rank.")
+    sort = Option(kinds.Switch(), False, (*RANKING, "explain", "rollup"), "Order the rows by rank.")
     scores = Option(kinds.Switch(), False, RANKING, "Add the retained components' scores: PC1, PC2, ...")
     unit_variance = Option(
         kinds.Switch(), False, ("pca",), "Scale the scores to a variance of 1, as SPSS does.", needs_rows=True
@@ -312,6 +313,7 @@ class Options(
     ColumnsAndRows,
     Reading,
     Joining,
+    Groups,
     Preparation,
     Components,
     Weighting,

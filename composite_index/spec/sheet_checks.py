@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from composite_index.errors import ColumnList, UsageError
-from composite_index.names import folded, is_one_slip_from, is_result_column
+from composite_index.names import find_present, folded, is_one_slip_from, is_result_column
 from composite_index.phrases import listing, quoted
 from composite_index.spec.indicator_sheet import MOST_MISTAKES_SHOWN, Mistake, SheetRow
 from composite_index.spec.options import Options
@@ -32,8 +32,11 @@ def check_sheet(match: SheetMatch, indicators: Sequence[str], options: Options) 
     needs_directions = sheet.has_directions and "negative" not in options and not options.all_positive
     for row in in_use.values():
         mistakes += map(row.mistake, _indicator_problems(row, match))
+    unordered = {*find_present(options.categorical, match.headers), *match.with_role("category")}
+    directed = [name for name in indicators if name not in unordered]  # the data directs the categories
     if needs_directions:
-        mistakes += _missing_directions(list(in_use.values()))
+        rows = {match.columns[name].position: match.columns[name] for name in directed if name in match.columns}
+        mistakes += _missing_directions(list(rows.values()))
     if sheet.describes_index:
         for key, row in match.dimensions.items():
             mistakes += map(row.mistake, _dimension_problems(row, is_index=key == match.index_key))
@@ -47,7 +50,7 @@ def check_sheet(match: SheetMatch, indicators: Sequence[str], options: Options) 
     if mistakes:
         raise sheet.error(mistakes)
 
-    unlisted = [name for name in indicators if name not in match.columns]
+    unlisted = [name for name in directed if name not in match.columns]
     if unlisted and needs_directions:
         raise UsageError(
             f"--columns names {listing(map(quoted, unlisted))}, for which {sheet.source} has no row, and so no "

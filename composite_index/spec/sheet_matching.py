@@ -57,6 +57,11 @@ class SheetMatch:
         """Return the headers whose rows have one of these roles."""
         return [header for header, row in self.columns.items() if row.role in roles]
 
+    @property
+    def indicators(self) -> list[str]:
+        """The headers whose rows make them indicators, of numbers or of categories."""
+        return [header for header, row in self.columns.items() if row.is_indicator]
+
     def is_named_outright(self, header: str) -> bool:
         """Whether a column has a row of its own, and is not just taken in by a glob."""
         return header in self.columns and folded(self.columns[header].name) == folded(header)

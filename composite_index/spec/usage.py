@@ -53,6 +53,8 @@ def _special_reason(name: str, command: str, options: Options) -> str | None:
         return "previous needs --time"
     if name == "missing" and options.missing == "available" and command in ANALYSING:
         return f"available is for an index, and {command} needs whole rows"
+    if name == "reconstruct" and ("ordinal" in options or "order" in options):
+        return "can't turn scores back into the categories of --ordinal"
     return None
 
 

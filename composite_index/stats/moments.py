@@ -26,6 +26,8 @@ class Moments:
     rows: int  # how many they were taken over
     means: Floats  # (variables,)
     covariance: Floats  # (variables, variables)
+    observed: Floats | None = None  # if `covariance` is of latent variables: that of the values themselves
+    lowest_eigenvalue: float | None = None  # if the correlations had to be mended, as it was before
 
     @cached_property
     def sds(self) -> Floats:
@@ -38,6 +40,11 @@ class Moments:
         matrix: Floats = self.covariance / self.sds / self.sds[:, None]
         np.fill_diagonal(matrix, 1.0)
         return matrix
+
+    @property
+    def z_covariance(self) -> Floats:
+        """The covariances of (value - mean) / sd. They are the correlations, unless those are of latent variables."""
+        return self.correlation if self.observed is None else self.observed / self.sds / self.sds[:, None]
 
     @property
     def constant(self) -> Mask:
@@ -137,7 +144,7 @@ def combination(columns: Columns, centres: Floats, coefficients: Floats) -> Floa
         term = np.empty(rows.stop - rows.start)
         with np.errstate(all="ignore"):
             for column, centre, coefficient in terms:
-                np.subtract(column[rows], centre, out=term)
+                np.subtract(column[rows], centre, out=term, dtype=float)
                 term *= coefficient
                 running_sum += term
 

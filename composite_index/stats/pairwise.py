@@ -41,20 +41,20 @@ def pairwise_moments(columns: Columns, used: Mask, weights: Floats | None = None
         own_counts = counts.diagonal()
         sds = np.sqrt(np.where(own_counts > 1, variances.diagonal() * own_counts / (own_counts - ddof), 0.0))
     is_known = np.isfinite(correlation) & (counts >= FEWEST_SHARED_ROWS)
-    correlation = _made_consistent(np.where(is_known, np.clip(correlation, -1, 1), 0.0))
+    correlation = mended(np.where(is_known, np.clip(correlation, -1, 1), 0.0))
     return Moments(
         int(np.count_nonzero(used)), pivots + np.nan_to_num(means.diagonal()), correlation * np.outer(sds, sds)
     )
 
 
-def _made_consistent(correlation: Floats) -> Floats:
-    """Correlations from different rows can contradict each other. The negative eigenvalues that result become zero."""
+def mended(correlation: Floats, floor: float = 0.0) -> Floats:
+    """Correlations found pair by pair can contradict each other. Raise the eigenvalues that show it to a floor."""
     correlation = (correlation + correlation.T) / 2
     np.fill_diagonal(correlation, 1.0)
     values, vectors = np.linalg.eigh(correlation)
-    if values[0] >= 0:
+    if values[0] >= floor:
         return correlation
-    repaired = vectors * np.maximum(values, 0.0) @ vectors.T
+    repaired = vectors * np.maximum(values, floor) @ vectors.T
     sds = np.sqrt(repaired.diagonal())
     consistent: Floats = repaired / np.outer(sds, sds)
     return consistent

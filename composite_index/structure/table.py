@@ -1,5 +1,7 @@
 """Reads a table and works out its structure. Every command gets its data here."""
 
+from dataclasses import replace
+
 from composite_index.names import find_many, find_one
 from composite_index.reading.load import Shaped, load, open_laid_out, reshape
 from composite_index.reading.roles.declared import NOTHING_KNOWN, KnownColumns
@@ -24,9 +26,15 @@ def read_table(source: Input, options: Options, known: KnownColumns = NOTHING_KN
     if len(sources.members) > 1 or options.asks_for_a_join:
         from composite_index.structure.sources import read_sources
 
-        return read_sources(sources, options, known, time, _settled)
-    [(_, only)] = sources.members
-    return _settled(reshape(open_laid_out(only, options), only, options, known), options, time)
+        table = read_sources(sources, options, known, time, _settled)
+    else:
+        [(_, only)] = sources.members
+        table = _settled(reshape(open_laid_out(only, options), only, options, known), options, time)
+    if options.within or options.population is not None:
+        from composite_index.structure.grouping import with_groups
+
+        table = with_groups(table, options)
+    return table
 
 
 def _settled(shaped: Shaped, options: Options, time: str | None) -> Table:
@@ -48,7 +56,13 @@ def _settled(shaped: Shaped, options: Options, time: str | None) -> Table:
     ranks: dict[str, Rank] = {}
     if not indicators_named:
         table, ranks = settle_roles(table, reshaped)
-    return table if options.keep_totals else without_totals(table, spare, ranks)
+    if not options.keep_totals:
+        table = without_totals(table, spare, ranks)
+    if not table.categories:
+        return table
+    # Only now, since their codes would mislead the checks above.
+    indicators = {*table.indicators, *table.categories}
+    return replace(table, indicators=tuple(name for name in table.headers if name in indicators))
 
 
 def _counted_once(table: Table, options: Options) -> Table:

@@ -1,6 +1,6 @@
 """`apply`: score new rows with a saved model, refitting nothing."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -13,13 +13,14 @@ from composite_index.index.model_file import SavedModel
 from composite_index.index.scoring import Scores, score
 from composite_index.monitoring.drift import find_drift
 from composite_index.names import find_many, find_one, same_name
-from composite_index.phrases import quoted
+from composite_index.phrases import listing, quoted
 from composite_index.reading.roles.declared import KnownColumns
 from composite_index.reading.source import Input, Sources, idle_options
 from composite_index.report.contents import apply_sections
 from composite_index.spec.options import OPTIONS, Options
+from composite_index.structure.grouping import with_groups
 from composite_index.structure.table import read_table
-from composite_index.table import Table
+from composite_index.table import Categories, Table
 from composite_index.workflows.choices import refuse_new_sheet, require_choice_of_rows
 from composite_index.workflows.outcome import Outcome
 from composite_index.workflows.ranking import gated_ranking
@@ -45,8 +46,15 @@ def score_source(saved: SavedModel, source: Input, options: Options) -> tuple[Sc
     """Return the scores, once the data has passed the guards, and a note for each drift that was accepted."""
     model = saved.model
     options = _with_inherited(saved, source, options)
-    needed = (*model.names, *model.denominators)
-    known = KnownColumns(needed, saved.labels, saved.unused, _weight_columns(saved))
+    needed = (*model.columns, *model.denominators)
+    known = KnownColumns(
+        needed,
+        saved.labels,
+        saved.unused,
+        numbers=(*_weight_columns(saved), *saved.options.keep),
+        kept=saved.options.keep,
+        categories={name: Categories() for name, categories in model.categories.items() if categories.names},
+    )
 
     def read(options: Options) -> Table:
         return read_table(source, options, known=known, time=model.time)
@@ -62,8 +70,31 @@ def score_source(saved: SavedModel, source: Input, options: Options) -> tuple[Sc
         model = replace(model, key=tuple(find_many(options.key, table.headers, "--key")))
     if table.period and model.time is None:  # ranks are within periods, whether or not the fit had any
         model = replace(model, time=table.period, key=model.key or table.key)
+    table = _with_saved_groups(table, saved, options)
+    notes = []
+    if model.categories:
+        from composite_index.index.categories import with_categories_of
+        from composite_index.monitoring.unseen import find_unseen
+
+        notes = _check_drift(find_unseen(model, table), table, accepted)
+        table = with_categories_of(table, model.categories)
     scores = score(model, table)
-    return scores, _check_drift(scores, saved, accepted)
+    return scores, notes + _check_drift(find_drift(scores, saved.baselines), table, accepted)
+
+
+def _with_saved_groups(table: Table, saved: SavedModel, options: Options) -> Table:
+    """The model's `--within`, `--population` and `--keep` hold again, as far as the data has their columns."""
+    inherited = saved.options.only(name for name in ("within", "population") if name not in options)
+    absent = [name for name in (*inherited.within, *saved.options.keep) if name not in table.headers]
+    if absent:
+        table = table.warned(
+            f"The data has no {listing(map(quoted, absent))}, so the result lacks what came from that."
+        )
+    if not set(inherited.within) <= table.labels.keys():
+        inherited = inherited.without(["within"])
+    if inherited.population not in table.numbers:
+        inherited = inherited.without(["population"])
+    return with_groups(table, inherited)
 
 
 def _weight_columns(saved: SavedModel) -> tuple[str, ...]:
@@ -109,13 +140,12 @@ def _check_columns(model: Model, table: Table, needed: Sequence[str]) -> None:
             )
 
 
-def _check_drift(scores: Scores, saved: SavedModel, accepted: Collection[str]) -> list[str]:
-    drift = find_drift(scores, saved.baselines)
+def _check_drift(drift: Mapping[str, str], table: Table, accepted: Collection[str]) -> list[str]:
     refused = [name for name in drift if name not in accepted]
     if refused:
         described = " ".join(drift[name] for name in refused[:MOST_DRIFTS_DESCRIBED])
         raise DriftError(
-            f"{scores.table.source}: {described} Nothing was written. Check the export, or fit a new model; "
+            f"{table.source}: {described} Nothing was written. Check the export, or fit a new model; "
             "if the change is real, accept it.",
             {"accept_drift": ColumnList(refused)},
         )

@@ -36,11 +36,13 @@ class BuildOutcome(FittedOutcome):
             model = replace(model, time=None, key=())
         elif "time" not in options:  # periods that were only found in this table are not asked of the next
             model = replace(model, time=None, key=model.key if "key" in options else ())
-        used = {*table.labels, *model.names, *model.denominators}
+        used = {*table.labels, *model.columns, *model.denominators}
         # Where one run wrote its files, and what it was checked against, is no part of the index.
         of_this_run = [name for name in options if OPTIONS[name].shell_only or name == "previous"]
         if options.indicator_sheet:  # the model holds all that the sheet said, so its path is only a record
             options = options.replace(indicators=options.indicator_sheet.path)
+        # Later data is asked for these very columns, and not for what a glob would then take in.
+        options = options.replace(within=table.within or None, population=table.population, keep=table.kept or None)
         return SavedModel(
             model=model,
             baselines=baselines(self.fit.scores),

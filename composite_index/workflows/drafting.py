@@ -1,5 +1,6 @@
 """Drafts an indicator sheet from what is found in a table, with the reason for each guess."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from composite_index.spec.clauses import Denominator
 from composite_index.spec.compiling import compile_spec
 from composite_index.spec.index_spec import IndexSpec
 from composite_index.spec.options import Options
+from composite_index.structure.roles.discrete import Proposal, runs_downwards
 from composite_index.structure.size import check_not_by_size, counts_beside_population
 from composite_index.structure.sparseness import SPARSE, check_enough_scored
 from composite_index.table import Table, spread_sample
@@ -32,6 +34,7 @@ class DraftRow:
     role: str
     direction: int | None = None
     per: str | None = None
+    order: str | None = None
     notes: list[str] = field(default_factory=list)
 
 
@@ -44,13 +47,14 @@ class Draft(NamedTuple):
 
     @property
     def indicators(self) -> list[str]:
-        """The columns that have that role."""
-        return [name for name, row in self.rows.items() if row.role == "indicator"]
+        """The indicators that need a direction, which those of categories with no order don't."""
+        return [name for name, row in self.rows.items() if row.role in ("indicator", "ordinal")]
 
     def columns(self) -> dict[str, list[str | int | None]]:
         """Return the sheet's cells by column. None is an empty one."""
         rows = self.rows.values()
         empty: list[str | int | None] = [None] * len(rows)
+        orders: list[str | int | None] = [row.order for row in rows]
         return {
             "name": list(self.rows),
             "title": [self.table.titles.get(name) for name in self.rows],
@@ -64,6 +68,7 @@ class Draft(NamedTuple):
             "low": empty,
             "high": empty,
             "valid": empty,
+            **({"order": orders} if any(orders) else {}),
             "note": [" ".join(row.notes) for row in rows],
         }
 
@@ -72,10 +77,13 @@ class Draft(NamedTuple):
         self.rows[name] = DraftRow("unused", notes=[reason])
 
 
-def draft_sheet(table: Table, options: Options) -> Draft:
+def draft_sheet(table: Table, options: Options, proposals: Mapping[str, Proposal]) -> Draft:
     """Return the draft. Where `build` would stop for gaps or for raw counts, it has the cure that the stop offers."""
     check_enough_indicators(table, table.indicators, {})
     draft = Draft(table, {name: _role_of(name, table, options) for name in table.headers}, None)
+    for name, proposal in proposals.items():
+        advice = "" if proposal.is_firm else f" To use it so, give it the role {proposal.role}."
+        draft.rows[name].notes.append(proposal.reason + advice)
     for name in table.indicators:
         summary = table.summaries[name]
         if summary.gaps == table.rows:
@@ -98,6 +106,8 @@ def draft_sheet(table: Table, options: Options) -> Draft:
 
 
 def _role_of(name: str, table: Table, options: Options) -> DraftRow:
+    if name in table.categories:
+        return _category_row(name, table)
     if name in table.indicators:
         return DraftRow("indicator")
     role = "label" if name in table.labels else "unused"
@@ -116,6 +126,14 @@ def _role_of(name: str, table: Table, options: Options) -> DraftRow:
     return DraftRow(role, notes=[reason])
 
 
+def _category_row(name: str, table: Table) -> DraftRow:
+    categories = table.categories[name]
+    if not categories.is_ordered:
+        return DraftRow("category", notes=["It needs no direction: the data gives one to each category."])
+    separator = "; " if any("," in category for category in categories.names) else ", "
+    return DraftRow("ordinal", order=separator.join(categories.names) or None)
+
+
 def _gaps_in(table: Table, name: str) -> str:
     return f"It is missing in {table.summaries[name].gaps / table.rows:.0%} of the rows"
 
@@ -126,7 +144,7 @@ def _with_gaps_settled(draft: Draft) -> Draft:
     except DataError as stop:
         cure = Options.parse(stop.suggestions[0])
         for name in find_many(cure.exclude, draft.table.headers, "--exclude"):
-            if draft.rows[name].role == "indicator":
+            if name in draft.table.indicators and draft.rows[name].role != "unused":
                 draft.set_aside(name, f"{_gaps_in(draft.table, name)}, and with it too few would be ranked.")
         return draft._replace(missing=cure.missing if "missing" in cure else None)
     return draft
@@ -157,7 +175,7 @@ def _sample_with_rates(draft: Draft) -> Sample:
 
 
 def _specify_and_sample(draft: Draft, options: Options) -> tuple[IndexSpec, Sample]:
-    table = replace(draft.table, indicators=tuple(draft.indicators))
+    table = replace(draft.table, indicators=tuple(draft.indicators), categories={})
     spec = compile_spec(options, table.headers, table.indicators)
     return spec, take_sample(spec, table)
 
@@ -165,6 +183,8 @@ def _specify_and_sample(draft: Draft, options: Options) -> tuple[IndexSpec, Samp
 def _guess_directions(draft: Draft, sample: Sample | None) -> None:
     names = draft.indicators
     by_name = read_names(names, draft.table.titles)
+    downwards = [name for name in by_name if runs_downwards(draft.table, name)]
+    by_name |= {name: -by_name[name] for name in downwards}
     goodness, is_oriented = np.array([by_name.get(name, 0) for name in names], float), False
     opposition = np.full(len(names), np.nan)
     if sample:
@@ -176,6 +196,8 @@ def _guess_directions(draft: Draft, sample: Sample | None) -> None:
         if name in by_name or (side and is_oriented):
             row.direction = int(side)
         row.notes.insert(0, _direction_note(side, name in by_name, is_oriented))
+        if name in downwards:
+            row.notes[0] = f"By its name and its labels, a higher code is {'better' if side > 0 else 'worse'}."
         if name in by_name and not np.isnan(r_with_rest):
             row.notes.insert(1, f"Check that: it then runs against the others (r = {r_with_rest:.2f}).")
 
@@ -208,7 +230,7 @@ def _note_long_tails(draft: Draft, sample: Sample) -> None:
     used = spread_sample(sample.used)
     for name, column in zip(sample.names, sample.prepared.columns, strict=True):
         values = spread_sample(column)[used]
-        if len(np.unique(values)) <= MOST_VALUES_OF_A_FLAG:
+        if name in draft.table.categories or len(np.unique(values)) <= MOST_VALUES_OF_A_FLAG:
             continue
         skew = float(np.mean(((values - values.mean()) / values.std()) ** 3))
         if abs(skew) > HEAVY_SKEW:

@@ -9,7 +9,7 @@ import numpy as np
 
 from composite_index.analysis.components import Analysis, analyse_sample
 from composite_index.errors import DataError, UsageError
-from composite_index.index.directions import declaration, with_directions
+from composite_index.index.directions import declaration, negative_names, with_directions, without_dummies
 from composite_index.index.fitting import Fit, fit
 from composite_index.index.panel import Periods
 from composite_index.index.review import guess_in_words
@@ -39,7 +39,7 @@ class FittedOutcome(Outcome):
 
     def check_replaces(self, path: str) -> None:
         """Stop a ranking that rests on inferred directions from replacing its own reverse."""
-        if not self.fit.spec.directions_declared and os.path.isfile(path):
+        if self.fit.spec.way_up_is_guessed and os.path.isfile(path):
             from composite_index.workflows.previous import refuse_reversal
 
             refuse_reversal(self.fit, path)
@@ -54,7 +54,12 @@ def read_and_specify(source: Input, options: Options, added_columns: Sequence[st
         _check_enough_scored(table, options)
     if table.join:  # each source may have its own name for the key
         options = options.replace(key=table.key)
-    spec = compile_spec(options, table.headers, table.indicators, added_columns, list(table.labels))
+    if table.within:
+        added_columns = [*added_columns, "rank_within"]
+    if table.categories:
+        table, spec = _specify_with_categories(table, options, added_columns)
+    else:
+        spec = compile_spec(options, table.headers, table.indicators, added_columns, list(table.labels))
     if spec.titles:  # they help to guess directions, as a Stata file's labels do
         table = replace(table, titles={**table.titles, **spec.titles})
     if table.period and spec.time is None:
@@ -62,6 +67,17 @@ def read_and_specify(source: Input, options: Options, added_columns: Sequence[st
         if "years" not in options:
             table = table.warned(_panel_warning(table, table.period))
     return table, spec
+
+
+def _specify_with_categories(table: Table, options: Options, added_columns: Sequence[str]) -> tuple[Table, IndexSpec]:
+    """Options and sheets speak of whole columns, so the spec is compiled before any becomes its dummies."""
+    from composite_index.index.categories import with_dummies
+    from composite_index.spec.categorical import with_categories, without_named_dummies
+
+    expanded = with_dummies(table)
+    options, negative = without_named_dummies(options, table.headers, expanded.categories)
+    spec = compile_spec(options, table.headers, table.indicators, added_columns, list(table.labels))
+    return expanded, with_categories(spec, options, table.headers, expanded.categories, negative)
 
 
 def _check_enough_scored(table: Table, options: Options) -> None:
@@ -90,15 +106,23 @@ def fit_index(run: Run, added_columns: Sequence[str] = ()) -> tuple[Fit, Analysi
 
 def _fit_index(source: Input, added_columns: Sequence[str], options: Options) -> tuple[Fit, Analysis]:
     table, spec = read_and_specify(source, options, added_columns)
+    if spec.has_dummies and "retain" not in options and "variance" not in options:
+        # Later components only set a column's categories against each other.
+        spec = spec._replace(dummies_keep_one=True)
     sample = take_sample(spec, table)
-    if spec.uses_ranks and not spec.directions_declared:  # ranks count from the bad end, so that is settled first
+    if spec.has_dummies:
+        from composite_index.index.categories import check_all_fitted
+
+        check_all_fitted(sample)
+    if spec.uses_ranks and (spec.has_dummies or not spec.directions_declared):
+        # Ranks count from the bad end, so that is settled first.
         spec = with_directions(spec, sample.eigen, sample.effective_rows, table.titles)
         sample = take_sample(spec, table)
     analysis = analyse_sample(spec, sample)
     if spec.has_dimensions:
         require_directions(analysis, "--dimension" if options.dimension else "The dimensions")
     fitted = fit(analysis.spec, sample)
-    if not options.names_indicators and "per" not in options:
+    if not options.names_indicators and "per" not in options and not table.categories:
         check_not_by_size(table, fitted.scores.index)
     _check_enough_scores(fitted)
     return fitted, analysis
@@ -107,7 +131,7 @@ def _fit_index(source: Input, added_columns: Sequence[str], options: Options) ->
 def require_directions(analysis: Analysis, subject: str) -> None:
     """Refuse to let `subject` rest on a guess about which end of the index is good."""
     spec, names, directions = analysis.spec, analysis.names, analysis.directions
-    if not spec.directions_declared and directions.min() < 0:
+    if not spec.directions_declared and without_dummies(spec, negative_names(names, directions)):
         raise UsageError(
             f"{subject} would build on guessed directions, by which {guess_in_words(spec, names, directions)}. "
             "Confirm that, or turn the index over.",

@@ -7,22 +7,32 @@ from functools import partial
 import numpy as np
 
 from composite_index import arrow
-from composite_index.errors import UsageError
+from composite_index.errors import DataError, UsageError
 from composite_index.index.directions import DEPRIVATION_SHARE
+from composite_index.names import find_present
 from composite_index.output import files
 from composite_index.output.files import Writer
 from composite_index.phrases import counted, listing, shortened
+from composite_index.reading.source import Input
 from composite_index.report.document import Section, Topic, Verbatim
 from composite_index.report.rows import Rows
-from composite_index.spec.options import OPTIONS
+from composite_index.spec.options import OPTIONS, Options
 from composite_index.spec.spelling import command_line
+from composite_index.structure.roles.discrete import Proposal, for_labelled, propose_roles
 from composite_index.structure.table import read_table
 from composite_index.table import Table
 from composite_index.workflows.drafting import Draft, draft_sheet
 from composite_index.workflows.outcome import Outcome, make_report
 from composite_index.workflows.run import Run
-from composite_index.workflows.stops import looking_ahead
+from composite_index.workflows.stops import looking_ahead, with_suggestion
 
+HEADINGS = {
+    "indicator": "Indicators",
+    "ordinal": "Ordinal",
+    "category": "Categorical",
+    "label": "Labels",
+    "unused": "Unused",
+}
 STAND_IN = "indicators.csv"  # for the path of a sheet that went to standard output
 
 
@@ -50,10 +60,35 @@ def init(run: Run) -> InitOutcome:
     options = run.options
     if options.output:
         _check_is_new(options.output)
-    table = looking_ahead(partial(read_table, run.source), run.source, options)
-    draft = draft_sheet(table, options)
+    table, proposals = looking_ahead(partial(_read_with_proposals, run.source), run.source, options)
+    draft = draft_sheet(table, options, proposals)
     report = make_report(run, "Indicator sheet", table.source, partial(_sections, run, draft), table.warnings)
     return InitOutcome(run, report, partial(_as_rows, draft), None, draft)
+
+
+def _read_with_proposals(source: Input, options: Options) -> tuple[Table, dict[str, Proposal]]:
+    """The table, with the columns that seem to hold categories read as such."""
+    labelled: list[str] = []
+    try:
+        table = read_table(source, options)
+    except DataError as stop:  # where `build` asks what labelled codes stand for, a draft makes its own proposal
+        cures = [cure for cure in stop.suggestions if list(cure) == ["categorical"]]
+        if not cures or "ordinal" in options:
+            raise
+        labelled = cures[0]["categorical"]
+        table = read_table(source, with_suggestion(options, cures[0]))
+    proposals = propose_roles(table) | {name: for_labelled(list(table.categories[name].names)) for name in labelled}
+    if options.columns:  # which leaves the other columns out
+        proposals = {name: proposal for name, proposal in proposals.items() if name in table.indicators}
+    for name in find_present(options.id, table.headers):
+        proposals.pop(name, None)
+    firm = {
+        option: [name for name, proposal in proposals.items() if proposal.is_firm and proposal.role == role]
+        for option, role in (("categorical", "category"), ("ordinal", "ordinal"))
+    }
+    if any(firm.values()):
+        table = read_table(source, with_suggestion(options, firm))
+    return table, proposals
 
 
 def _check_is_new(path: str) -> None:
@@ -83,7 +118,7 @@ def _few(names: list[str]) -> str:
 def _sections(run: Run, draft: Draft) -> list[Section]:
     table, rows, indicators = draft.table, draft.rows, draft.indicators
     lines = [f"Read {counted(table.rows, 'row')} from {table.source}.", *table.notes]
-    for role, heading in (("indicator", "Indicators"), ("label", "Labels"), ("unused", "Unused")):
+    for role, heading in HEADINGS.items():
         names = [name for name, row in rows.items() if row.role == role]
         if names:
             lines.append(f"{heading} ({len(names):,}): {_few(names)}.")
@@ -94,7 +129,7 @@ def _sections(run: Run, draft: Draft) -> list[Section]:
     undirected = [name for name in indicators if rows[name].direction is None]
     if undirected:
         steps.append(f"Fill in the direction of {counted(len(undirected), 'indicator')}: {_few(undirected)}.")
-    if sum(rows[name].direction == -1 for name in indicators) >= DEPRIVATION_SHARE * len(indicators):
+    if indicators and sum(rows[name].direction == -1 for name in indicators) >= DEPRIVATION_SHARE * len(indicators):
         steps.append("A high index will mean better off. For an index of deprivation, reverse every direction.")
     if draft.missing:
         steps.append(f"Most rows have a gap, so the command below fills gaps with the {draft.missing}.")
@@ -109,7 +144,7 @@ def _sections(run: Run, draft: Draft) -> list[Section]:
 def _build_line(run: Run, draft: Draft, sheet_path: str) -> str:
     """The command that builds from the sheet, with the options that the sheet does not take over."""
     options = run.options
-    taken_over = ["columns", *(name for name in options if OPTIONS[name].shell_only)]
+    taken_over = ["columns", "categorical", "ordinal", "order", *(name for name in options if OPTIONS[name].shell_only)]
     if options.long is None and not options.transpose:  # else it may name a column that the reshaped table lacks
         taken_over.append("id")
     options = options.without(taken_over).replace(

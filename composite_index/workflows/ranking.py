@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 
 from composite_index.index.scoring import Scores
+from composite_index.index.standings import Standings
 from composite_index.report.contents import previous_sections
 from composite_index.report.document import Report, Section
 from composite_index.report.ranking import index_rows, ranked
@@ -20,9 +21,24 @@ def gated_ranking(
     own_warnings: Sequence[str],
     added_columns: Mapping[str, Column] | None = None,
 ) -> tuple[Report, Callable[[], Rows]]:
-    """Hold the ranking against any `--previous` result, and return its report and its rows."""
-    options = run.options
+    """Hold an index against any `--previous` result, and return its report and its rows."""
+    in_order = partial(index_rows, scores, run.options.scores, added_columns)
     warnings = [*scores.table.warnings, *own_warnings]
+    return gated(run, "Composite index", scores, in_order, own_sections, warnings, scores.titles)
+
+
+def gated(
+    run: Run,
+    subject: str,
+    scores: Standings,
+    in_input_order: Callable[[], Rows],
+    own_sections: Callable[[], list[Section]],
+    own_warnings: Sequence[str],
+    titles: Mapping[str, str] | None = None,
+) -> tuple[Report, Callable[[], Rows]]:
+    """Do the same for any ranking."""
+    options = run.options
+    warnings = list(own_warnings)
     comparison = None
     if options.previous is not None:
         from composite_index.workflows.previous import gate
@@ -40,11 +56,9 @@ def gated_ranking(
 
     @cache
     def rows() -> Rows:
-        in_input_order = index_rows(scores, options.scores, added_columns)
-        return ranked(in_input_order, scores) if options.sort else in_input_order
+        return ranked(in_input_order(), scores) if options.sort else in_input_order()
 
     def ranking() -> Rows:
         return ranked(rows(), scores, latest_first=True)
 
-    source = scores.table.source
-    return make_report(run, "Composite index", source, sections, warnings, ranking, scores.titles, scores), rows
+    return make_report(run, subject, scores.table.source, sections, warnings, ranking, titles, scores), rows

@@ -13,6 +13,10 @@ from composite_index.workflows.stops import looking_ahead
 def table(run: Run) -> Outcome:
     """Read a table as `build` would, and hand it back tidy."""
     tidy = looking_ahead(partial(read_table, run.source), run.source, run.options)
+    if tidy.categories:
+        from composite_index.index.categories import with_dummies
+
+        tidy = with_dummies(tidy)
     # Besides the indicators, the numbers are the denominators that an indicator sheet names.
     rows = Rows(tidy, {name: figures(values) for name, values in tidy.numbers.items()})
     report = make_report(run, "Table", tidy.source, partial(table_sections, tidy), tidy.warnings)

@@ -213,5 +213,10 @@ def test_the_workbook_is_a_form(run, saved):
     sheet = openpyxl.load_workbook("s.xlsx").active
     assert sheet.freeze_panes == "B2" and (sheet["A3"].value, sheet["A3"].data_type) == ("=1+1", "s")
     lists = {str(rule.sqref)[0]: rule.formula1 for rule in sheet.data_validations.dataValidation if rule.type == "list"}
-    assert lists == {"D": '"indicator,dimension,label,unused"', "F": '"1,-1"', "H": "$A$2:$A$6", "I": '"yes,no"'}
+    assert lists == {
+        "D": '"indicator,dimension,label,unused,category,ordinal"',
+        "F": '"1,-1"',
+        "H": "$A$2:$A$6",
+        "I": '"yes,no"',
+    }
     assert sheet.column_dimensions["L"].number_format == "@" and all(cell.value for cell in sheet["M"])

@@ -37,7 +37,7 @@ class Fill(Step):
         def filled(block: Floats, indicators: slice) -> Floats:
             gaps = np.isnan(block)
             if gaps.any():
-                block = block if block.flags.writeable else block.copy()
+                block = block if block.flags.writeable else block.astype(float)
                 np.copyto(block, self.value[indicators, None], where=gaps)
             return block
 
@@ -48,7 +48,7 @@ def _means(block: Floats, weights: Floats | None) -> Floats:
     present = ~np.isnan(block)
     values = np.where(present, block, 0.0)
     if weights is None:
-        totals, sizes = values.sum(axis=1), present.sum(axis=1)
+        totals, sizes = values.sum(axis=1, dtype=float), present.sum(axis=1)
     else:
         totals, sizes = (values * weights).sum(axis=1), (present * weights).sum(axis=1)
     with np.errstate(invalid="ignore"):
@@ -93,7 +93,7 @@ class FillByGroup(Step):
         for values, averages in zip(columns, self.value, strict=True):
             rows = np.flatnonzero(np.isnan(values) & (codes >= 0))
             if len(rows):
-                values = values if values.flags.writeable else values.copy()
+                values = values if values.flags.writeable else values.astype(float)
                 values[rows] = averages[codes[rows]]
             filled.append(values)
         return filled

@@ -57,14 +57,16 @@ class Cap(BoundedStep):
     NAME = "cap"
 
     @classmethod
-    def fit(cls, columns: Columns, fit_rows: FitRows, tail: float) -> Self:
+    def fit(cls, columns: Columns, fit_rows: FitRows, tail: float, treatable: Mask) -> Self:
         """Put the bounds at the `tail` and `1 - tail` quantiles. Row weights play no part."""
         blocks = map_blocks(lambda block, _: quantiles(fit_rows.of(block), [tail, 1 - tail]), columns)
         low, high = np.hstack(blocks)
-        return cls(low, high)
+        return cls(np.where(treatable, low, -np.inf), np.where(treatable, high, np.inf))
 
     def apply(self, columns: Columns, context: Context) -> Columns:
         def capped(block: Floats, indicators: slice) -> Floats:
+            if np.isinf([self.low[indicators], self.high[indicators]]).all():
+                return block
             return np.clip(block, self.low[indicators, None], self.high[indicators, None], out=reusable(block))
 
         return transform(capped, columns)

@@ -64,7 +64,8 @@ def codes_for_gaps(labels: ValueLabels) -> list[float]:
 
 def heeding_value_labels(table: Table, metadata: Metadata, options: Options, lists_indicators: bool) -> Table:
     """Blank the codes that are labelled as gaps, and stop where labels show that numbers may not be amounts."""
-    labels_by_column = {name: labels for name, labels in metadata.value_labels.items() if name in table.numbers}
+    labels_by_column = {name: labels for name, labels in metadata.value_labels.items() if name in table.measures}
+    table = replace(table, value_labels=labels_by_column)
     settled = _settled_codes(table.headers, options)
     table = _without_labelled_gaps(table, labels_by_column, settled)
     categories = {}  # with the labels of the values that occur
@@ -167,6 +168,7 @@ def _stops_for_categories(
     cures = [{"id": ColumnList(doubtful)}, {"columns": ColumnList(table.indicators)}]
     if len(table.indicators) - len(doubtful) == 1:  # one indicator makes no index
         cures.reverse()
+    cures += [{"categorical": ColumnList(doubtful)}, {"ordinal": ColumnList(doubtful)}]
     examples = [f"{name} ({listing(categories[name], MIN_CATEGORIES)})" for name in doubtful]
     problem = (
         f"{table.source} has variables whose numbers stand for categories: {listing(examples)}. "

@@ -35,7 +35,8 @@ def _marked_columns(table: Table, sheet: Sheet, options: Options) -> dict[str, F
     """Return the columns that may hold a number that is a mark, with NaN or zero in its place."""
     rules = dict(zip(sheet.names, cell_rules(options, sheet.names), strict=True))
     changed: dict[str, Floats] = {}
-    for name, summary in table.summaries.items():
+    for name in table.measures:
+        summary = table.summaries[name]
         for marks, meaning in ((rules[name].missing, np.nan), (rules[name].zero, 0.0)):
             codes = [code for code in numbers_among(marks) if summary.low <= code <= summary.high]
             if codes:

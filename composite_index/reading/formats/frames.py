@@ -47,7 +47,10 @@ def column_from_series(name: Any, series: "pd.Series[Any]") -> TypedColumn:
     kind = series.dtype
     is_nominal = isinstance(kind, pd.CategoricalDtype) and not kind.ordered
     is_label = _has_own_spelling(kind) or kind.kind == "M"
-    return TypedColumn(name, cells_from_series(series), is_label, "nominal" if is_nominal else "unknown")
+    column = TypedColumn(name, cells_from_series(series), is_label, "nominal" if is_nominal else "unknown")
+    if isinstance(kind, pd.CategoricalDtype) and kind.ordered:
+        return column._replace(order=tuple(map(str, kind.categories)))
+    return column
 
 
 def cells_from_series(series: "pd.Series[Any] | pd.Index[Any]") -> Cells | None:

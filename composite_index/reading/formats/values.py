@@ -140,6 +140,7 @@ class TypedColumn(NamedTuple):
     level: Literal["nominal", "ordered", "unknown"] = "unknown"
     title: str | None = None
     value_labels: Mapping[float, str] | None = None
+    order: tuple[str, ...] = ()  # of its categories, from the least up
 
 
 def check_width(n_columns: int, source: str) -> None:
@@ -187,6 +188,7 @@ def _metadata_of(columns: Mapping[str, TypedColumn]) -> Metadata:
         unknown_level=tuple(header for header in value_labels if columns[header].level == "unknown"),
         value_labels=value_labels,
         warnings=_warn_of_repeats(columns),
+        orders={header: column.order for header, column in columns.items() if column.order},
     )
 
 

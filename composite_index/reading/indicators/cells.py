@@ -15,6 +15,7 @@ NUMBER_COLUMNS = ("weight", "low", "high", "valid")
 
 _ROLES = {
     **{role: role for role in ROLES},
+    "categorical": "category",
     # COINr's
     "aggregate": "dimension",
     "group": "label",

@@ -9,7 +9,7 @@ from composite_index.phrases import quoted
 
 COLUMNS = (
     *("name", "title", "unit", "role", "parent", "direction", "weight", "per", "log", "low", "high", "valid"),
-    *("normalise", "method", "aggregate"),
+    *("normalise", "method", "aggregate", "order"),
 )
 _OTHER_SPELLINGS = {
     "normalize": "normalise",

@@ -85,6 +85,8 @@ def join(pieces: Sequence[Piece], headers: Headers, options: Options, applied: C
         period=period if len(layout.period_names) > 1 else None,
         key=key,
         totals=next((piece.table.totals for piece in pieces if piece.key == key and piece.table.totals), None),
+        kept=tuple(name for name in numbers if name in headers.kept and name not in headers.categories),
+        categories={name: categories for piece in pieces for name, categories in piece.table.categories.items()},
     )
     stands_in = np.array(rows_of_places).T != NOWHERE
     return with_account(table, pieces, entries, places, layout, columns, stands_in, aliases)
@@ -98,7 +100,7 @@ def _columns(
     for position, own_entries in enumerate(entries):
         columns |= aligning.columns_of(position, own_entries, layout, places.size)
     indicators = _indicators(pieces, headers)
-    wanted = {*indicators, *(name for name, role in headers.roles.items() if role == "number")}
+    wanted = {*indicators, *(name for name, role in headers.roles.items() if role == "number"), *headers.kept}
     return without_copies({name: column for name, column in columns.items() if name in wanted}, indicators, headers)
 
 

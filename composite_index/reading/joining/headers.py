@@ -14,6 +14,7 @@ from composite_index.reading.roles.declared import DeclaredRoles, KnownColumns, 
 from composite_index.reading.years import PERIOD_COLUMN
 from composite_index.spec.clauses import Condition, is_about
 from composite_index.spec.options import Options
+from composite_index.table import Categories
 
 
 class Headers(NamedTuple):
@@ -26,6 +27,8 @@ class Headers(NamedTuple):
     named_apart: set[str]  # those new names that options or a model use
     only_for_conditions: set[str]  # read as numbers for --where, and then unused
     known_labels: tuple[str, ...]  # a model's
+    kept: frozenset[str]
+    categories: Mapping[str, Categories]
 
     def known_to(self, part: Part) -> KnownColumns:
         """Return what is settled about the columns of a part that has no periods across."""
@@ -37,7 +40,10 @@ class Headers(NamedTuple):
             return tuple(name for name in roles if roles[name] == role)
 
         labels = (*part.shaped.known.labels, *with_role("label"))
-        return KnownColumns(with_role("indicator"), labels, with_role("unused"), with_role("number"))
+        categories = {name: self.categories[name] for name in roles if name in self.categories}
+        labels = tuple(name for name in labels if roles.get(name) != "indicator" or name not in categories)
+        needed = with_role("indicator") if self.lists_indicators else ()
+        return KnownColumns(needed, labels, with_role("unused"), with_role("number"), tuple(self.kept), categories)
 
 
 def settle_headers(
@@ -71,10 +77,23 @@ def settle_headers(
     labels = {name for part in parts for name in part.labels}
     compared = {Condition.resolve(item, every_name).column for item in options.where if is_about(item, every_name)}
     default_role = "unused" if declared.lists_indicators else None
+    roles |= {every_name[column]: "unused" for column in declared.only_kept - declared.roles.keys()}
+    roles |= {name: "label" for name in declared.kept & labels if roles.get(name) == "unused"}
+    roles |= {name: "number" for name in declared.kept if roles.get(name) == "unused"}
     only_for_conditions = {name for name in compared - labels if roles.get(name, default_role) == "unused"}
     for name in only_for_conditions:
         roles |= dict.fromkeys([name, *namesakes.get(name, ())], "number")
-    return Headers(names, roles, declared.lists_indicators, namesakes, named_apart, only_for_conditions, known.labels)
+    return Headers(
+        names,
+        roles,
+        declared.lists_indicators,
+        namesakes,
+        named_apart,
+        only_for_conditions,
+        known.labels,
+        declared.kept,
+        declared.categories,
+    )
 
 
 def _declared(names: Sequence[str], source: str, options: Options, known: KnownColumns) -> DeclaredRoles:

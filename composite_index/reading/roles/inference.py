@@ -57,6 +57,8 @@ class ColumnInference:
                 roles.append(self.declared.roles[column])
             elif column in self.text_columns or column in self.codes:
                 roles.append("label")
+            elif column in self.declared.only_kept:
+                roles.append("number")
             elif self.declared.lists_indicators:
                 roles.append("unused")
             else:

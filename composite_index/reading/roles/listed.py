@@ -22,7 +22,7 @@ def with_listed_roles(
     `named_outright` are the columns that `--columns` names as themselves, and not by a glob or a range.
     """
     roles: dict[str, _Role] = dict.fromkeys(match.with_role("unused"), "unused")
-    roles |= dict.fromkeys(match.with_role("indicator", None), "unused" if options.columns else "indicator")
+    roles |= dict.fromkeys(match.indicators, "unused" if options.columns else "indicator")
     labels = match.with_role("label")
     roles |= dict.fromkeys(labels, "label")
     swept_labels = {name for name in labels if flagged.get(name) == "indicator" and name not in named_outright}

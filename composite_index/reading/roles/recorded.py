@@ -28,7 +28,7 @@ def with_recorded_roles(sheet: Sheet, declared: DeclaredRoles, options: Options)
 
     inferred = ColumnInference(sheet, declared, options).infer_roles()
     indicators = [column for column, role in enumerate(inferred) if role == "indicator"]
-    hidden_roles, hidden_warnings = _hidden_roles(sheet, hidden, indicators)
+    hidden_roles, hidden_warnings = _hidden_roles(sheet, hidden, indicators, declared.kept)
     nominal_roles, nominal_warnings = _nominal_roles(sheet, nominal, indicators)
     return declared._replace(roles=declared.roles | hidden_roles | nominal_roles), hidden_warnings + nominal_warnings
 
@@ -50,9 +50,12 @@ def _refuse_named_unreadables(sheet: Sheet, declared: DeclaredRoles) -> None:
         )
 
 
-def _hidden_roles(sheet: Sheet, hidden: list[int], indicators: list[int]) -> tuple[dict[int, Role], list[str]]:
+def _hidden_roles(
+    sheet: Sheet, hidden: list[int], indicators: list[int], kept: frozenset[str]
+) -> tuple[dict[int, Role], list[str]]:
     """Leave the hidden columns of figures unused. Hidden names and codes are still labels."""
     roles: dict[int, Role] = {column: "unused" if column in indicators else "label" for column in hidden}
+    roles |= {column: "number" for column in hidden if column in indicators and sheet.names[column] in kept}
     names = [sheet.names[column] for column in hidden if column in indicators]
     if not names:
         return roles, []
@@ -73,9 +76,10 @@ def _nominal_roles(sheet: Sheet, nominal: list[int], indicators: list[int]) -> t
             f"{quoted(others[0])} as an indicator. If they do have an order, name the indicators.",
             {"columns": ColumnList(names)},
             {"columns": ColumnList(others + names)},
+            {"categorical": ColumnList(names)},
         )
     warning = (
         f"Took for labels, since they are recorded as categories with no order: {listing(names)}. "
-        "To use them, name the indicators with --columns."
+        "To use them, name them in --categorical, or the indicators in --columns."
     )
     return dict.fromkeys(nominal, "label"), [warning]

@@ -39,24 +39,26 @@ def count_wordings(texts: Iterable[str]) -> int:
 
 
 @cache
-def _sections(file_name: str) -> dict[str, str]:
+def sections(file_name: str) -> dict[str, str]:
+    """Return the text of each section of a list of words, by its name."""
     with open(os.path.join(os.path.dirname(__file__), file_name), encoding="utf-8") as stream:
         text = "".join(line for line in stream if not line.startswith("#"))
-    sections = {}
+    bodies = {}
     for section in text.split("\n[")[1:]:
         name, _, body = section.partition("]")
-        sections[name] = body
-    return sections
+        bodies[name] = body
+    return bodies
 
 
-def _entries(file_name: str, section: str) -> list[str]:
-    entries = _sections(file_name)[section].replace("\n", ",").split(",")
-    return list(filter(None, map(str.strip, entries)))
+def entries(file_name: str, section: str) -> list[str]:
+    """Return the entries of one section."""
+    texts = sections(file_name)[section].replace("\n", ",").split(",")
+    return list(filter(None, map(str.strip, texts)))
 
 
 @cache
 def _header_phrases(section: str) -> list[str]:
-    return [unaccented(entry).casefold() for entry in _entries("headers.txt", section)]
+    return [unaccented(entry).casefold() for entry in entries("headers.txt", section)]
 
 
 @cache
@@ -100,7 +102,7 @@ def is_only(section: str, header: str) -> bool:
 
 @cache
 def _names(section: str) -> Text:
-    names = [entry.lower().replace(";", ",") for entry in _entries("names.txt", section)]
+    names = [entry.lower().replace(";", ",") for entry in entries("names.txt", section)]
     return arrow.from_strings(list(dict.fromkeys([*names, *map(unaccented, names)])))
 
 
@@ -145,4 +147,4 @@ def _unspaced(text: str) -> str:
 
 @cache
 def _total_words() -> frozenset[str]:
-    return frozenset(map(_unspaced, _entries("names.txt", "all categories")))
+    return frozenset(map(_unspaced, entries("names.txt", "all categories")))

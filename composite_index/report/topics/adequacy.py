@@ -61,9 +61,11 @@ def adequacy_section(analysis: Analysis) -> Section:
     is_repaired = analysis.spec.missing == "available" and isinstance(kmo, Undefined)
     if is_repaired:
         kmo = bartlett = Undefined("the correlations, each from the rows that have both indicators, are singular")
+    elif analysis.spec.has_dummies:
+        kmo = bartlett = Undefined("the 0/1 indicators of a column's categories always sum to 1")
     negative = [name for name, sign in zip(analysis.names, analysis.directions, strict=True) if sign < 0]
     lines = [_kmo_line(kmo), _bartlett_line(bartlett), _alpha_line(alpha, negative)]
-    if not is_repaired:
+    if not is_repaired and not analysis.spec.has_dummies:
         lines += _collinearity_lines(analysis)
     statistics = {"kmo": kmo, "bartlett": bartlett, "alpha": alpha}
     data = {

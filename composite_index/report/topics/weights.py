@@ -35,8 +35,7 @@ def _weights_grid(model: Model, shares: Floats) -> Grid:
         columns["Dimension"] = ([parents.get(name, "") for name in model.names], TEXT_FORMAT)
     if model.units.keys() & set(model.names):
         columns["Unit"] = (_units(model), TEXT_FORMAT)
-    values = [list(row) for row in zip(*(cells for cells, _ in columns.values()), strict=True)]
-    return Grid("Indicator", model.names, list(columns), values, [form for _, form in columns.values()])
+    return Grid.of_columns("Indicator", model.names, columns)
 
 
 def _units(model: Model) -> list[str]:

@@ -16,7 +16,7 @@ from composite_index.structure.roles.ranks import find_ranks
 from composite_index.table import Table
 
 FEWEST_INDICATORS = 2  # one is no index
-EARLIER_RESULT = ("index", "rank", "class", "filled", "rank_best", "rank_worst", "same_class")
+EARLIER_RESULT = ("index", "rank", "rank_within", "class", "filled", "rank_best", "rank_worst", "same_class")
 MOST_NAMED = 5  # of each kind, so that the warning stays short
 
 
