@@ -15,6 +15,7 @@ The longest entry wins. All languages are read at once, so an entry must not mea
 
 import os
 import re
+from collections.abc import Iterator
 from enum import IntEnum, auto
 from functools import cache, lru_cache
 
@@ -69,10 +70,6 @@ def words_of(name: str) -> list[str]:
     return _one_spelling(" ".join(words)).split()
 
 
-def _initial(word: str) -> str:
-    return ANY_NUMBER if word.isdigit() else word[0]
-
-
 def _matches(word: str, entry: str) -> bool:
     if entry == ANY_NUMBER:
         return word.isdigit()
@@ -81,28 +78,24 @@ def _matches(word: str, entry: str) -> bool:
     return word in (entry, entry + "s")
 
 
+def _initial(word: str) -> str:
+    return ANY_NUMBER if word.isdigit() else word[0]
+
+
 class Vocabulary:
-    """The entries of all the languages, arranged for quick look-up."""
+    """The entries of all the languages, kept as they are written: a table needs too few to repay arranging them all."""
 
-    def __init__(self) -> None:
-        self.words: dict[str, Kind] = {"(": Kind.OPEN, ")": Kind.CLOSE}
-        self.stems: dict[str, Kind] = {}
+    def __init__(self, entries: dict[str, Kind]) -> None:
+        self.entries = entries
+        self.phrases: dict[str, list[str]] = {}  # by their first word
         self.inner_stems: dict[str, list[str]] = {}  # by their first letters
-        self.phrases: dict[str, dict[str, list[tuple[list[str], Kind]]]] = {}  # by first word, and second's initial
+        for entry in entries:
+            if " " in entry:
+                self.phrases.setdefault(entry.partition(" ")[0], []).append(entry)
+            elif entry[0] == "*":
+                self.inner_stems.setdefault(entry[1 : 1 + STEM_KEY], []).append(entry[1:-1])
         self.kinds_of_word = lru_cache(CACHED_WORDS)(self._kinds_of_word)
-
-    def add(self, entry: str, kind: Kind) -> None:
-        """Take in one entry of a list."""
-        if " " in entry:
-            first, *rest = entry.split()
-            self.phrases.setdefault(first, {}).setdefault(_initial(rest[0]), []).append((rest, kind))
-        elif entry.endswith("*"):
-            stem = entry.strip("*")
-            self.stems[stem] = kind
-            if entry.startswith("*"):
-                self.inner_stems.setdefault(stem[:STEM_KEY], []).append(stem)
-        else:
-            self.words[entry] = kind
+        self.endings_after = cache(self._endings_after)
 
     def kinds_in(self, name: str) -> list[Kind]:
         """Return the kind of each word or phrase in a name. A word that no list has is neutral."""
@@ -126,55 +119,69 @@ class Vocabulary:
         if not following:
             return None
         longest = None
-        for rest, kind in self.phrases[first].get(_initial(following[0]), ()):
+        for rest, kind in self.endings_after(first).get(_initial(following[0]), ()):
             fits = len(rest) <= len(following) and all(map(_matches, following, rest))
             if fits and (longest is None or 1 + len(rest) > longest[0]):
                 longest = (1 + len(rest), kind)
         return longest
 
+    def _endings_after(self, first: str) -> dict[str, list[tuple[list[str], Kind]]]:
+        """The other words and the kind of each phrase that starts with this word, by the second word's initial."""
+        endings: dict[str, list[tuple[list[str], Kind]]] = {}
+        for phrase in self.phrases[first]:
+            rest = phrase.split()[1:]
+            endings.setdefault(_initial(rest[0]), []).append((rest, self.entries[phrase]))
+        return endings
+
     def _kinds_of_word(self, word: str) -> tuple[Kind, ...]:
         """The kind of a word, or of each part of a compound."""
-        kind = self.words.get(word)
+        kind = self.entries.get(word)
         if kind is None and len(word) >= STEM_KEY:  # a shorter word in -s is more likely an acronym than a plural
-            kind = self.words.get(word.removesuffix("s"))
+            kind = self.entries.get(word.removesuffix("s"))
         if kind is not None:
             return (kind,)
         if len(word) < STEM_KEY or word.isdigit():
             return (Kind.NEUTRAL,)
-        starts = (word[:length] for length in range(len(word), STEM_KEY - 1, -1))
-        stem = next((start for start in starts if start in self.stems), "")
-        parts = [stem] if stem else []
-        position = max(1, len(stem))
+        return self._kinds_of_stems(word) or (Kind.NEUTRAL,)
+
+    def _kinds_of_stems(self, word: str) -> tuple[Kind, ...]:
+        """The kinds of the longest stem that starts a word, and of the stems inside the rest of it."""
+        kinds = []
+        position = 1
+        for length in range(len(word), STEM_KEY - 1, -1):
+            start = word[:length]
+            kind = self.entries.get(f"{start}*") or self.entries.get(f"*{start}*")
+            if kind is not None:
+                kinds.append(kind)
+                position = length
+                break
         while position <= len(word) - STEM_KEY:
             candidates = self.inner_stems.get(word[position : position + STEM_KEY])
             if candidates:
                 stem = max((inner for inner in candidates if word.startswith(inner, position)), key=len, default="")
                 if stem:
-                    parts.append(stem)
+                    kinds.append(self.entries[f"*{stem}*"])
                     position += len(stem)
                     continue
             position += 1
-        return tuple(self.stems[part] for part in parts) or (Kind.NEUTRAL,)
+        return tuple(kinds)
 
 
-def entries_of(language: str) -> list[tuple[str, Kind]]:
-    """Return each entry in a language's file, with its kind."""
+def lists_of(language: str) -> Iterator[tuple[Kind, list[str]]]:
+    """Yield each kind of word in a language's file, with its entries."""
     with open(os.path.join(os.path.dirname(__file__), "words", f"{language}.txt"), encoding="utf-8") as file:
-        text = "".join(line for line in file if not line.startswith("#"))
-    entries = []
+        lines = file.read().splitlines()
+    text = ", ".join([_unaccented(line) for line in lines if line and line[0] != "#"])
     for block in text.split("[")[1:]:
         heading, _, body = block.partition("]")
-        kind = Kind[heading.upper()]
-        listed = _one_spelling(_unaccented(body)).strip().replace("\n", ", ")
-        entries += [(entry, kind) for entry in listed.split(", ") if entry]
-    return entries
+        yield Kind[heading.upper()], _one_spelling(body).strip(", ").split(", ")
 
 
 @cache
 def vocabulary() -> Vocabulary:
     """Return the vocabulary, which is read from its files when it is first wanted."""
-    loaded = Vocabulary()
+    entries = {"(": Kind.OPEN, ")": Kind.CLOSE}
     for language in LANGUAGES:
-        for entry, kind in entries_of(language):
-            loaded.add(entry, kind)
-    return loaded
+        for kind, listed in lists_of(language):
+            entries.update(dict.fromkeys(listed, kind))
+    return Vocabulary(entries)

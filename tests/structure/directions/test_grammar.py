@@ -5,7 +5,7 @@ from collections import defaultdict
 import pytest
 
 from composite_index.structure.directions import direction_of_name
-from composite_index.structure.directions.vocabulary import LANGUAGES, STEM_KEY, entries_of
+from composite_index.structure.directions.vocabulary import LANGUAGES, STEM_KEY, lists_of
 
 BETTER = """
 life_expectancy; GDPpc; MedianHouseholdIncome; lifeExp; Never smoked (%); Children not in poverty; Non-smokers
@@ -56,8 +56,9 @@ def test_an_empty_name_and_an_endless_one():
 def test_the_lists_are_well_formed_and_agree():
     kinds = defaultdict(set)
     for language in LANGUAGES:
-        for entry, kind in entries_of(language):
-            kinds[entry].add(kind)
+        for entry, kind in ((entry, kind) for kind, listed in lists_of(language) for entry in listed):
+            kinds[entry.removeprefix("*")].add(kind)
+            assert entry.endswith("*") or not entry.startswith("*"), entry
             first, *rest = entry.split()
             assert entry.isascii() and "," not in entry
             assert "*" not in first or (not rest and len(first.strip("*")) >= STEM_KEY), entry
