@@ -34,12 +34,18 @@ _WORD = re.compile(r"[A-Z]{2,}(?=(?:s|pc)(?![a-z]))|[A-Z]+(?![a-z])|[A-Z]?[a-z]+
 class Kind(IntEnum):
     """What a word does in a name. The lists' headings are these, in small letters."""
 
-    FAILURE = auto()  # bad, even beside a remedy: vaccine refusal
+    FLAWED = auto()  # bad, whatever it describes: unsafe sanitation, delayed treatment
+    FAILURE = auto()  # bad, even after a remedy: vaccine refusal
     REMEDY = auto()  # good, even beside a bad thing: cancer screening
-    BAD = auto()  # bad, even beside a good thing: income inequality
+    BAD = auto()  # bad, even after a good thing: income inequality
     GOOD = auto()
     BURDEN = auto()  # bad if nothing else speaks; it may only name a group: disabled people in employment
-    ASSET = auto()  # good if nothing else speaks: water, school
+    ASSET = auto()  # good if nothing else speaks: toilet, school
+    TOPIC = auto()  # says nothing alone, but it is bad to lack it: water, work
+    RESPONSE = auto()  # says nothing alone, and after a bad thing leaves it in doubt: flood plan, sickness benefit
+    UNCLEAR = auto()  # leaves the name to the data: rank, inverted
+    HIGH_IS_GOOD = auto()  # says so outright, whatever else the name has: higher is better
+    HIGH_IS_BAD = auto()
     WITHOUT = auto()  # reverses what follows, and is bad before a thing that the lists don't know
     NOT = auto()  # reverses what follows
     NOR = auto()  # the same, unless a negation came before: ni estudia ni trabaja

@@ -19,6 +19,9 @@ Tasa de alfabetización; Población sin pobreza; esperanza_de_vida; Vacunación 
 Matrículas no ensino médio; Domicílios com água encanada; Taux d'emploi des personnes handicapées; Espérance de vie
 Beschäftigungsquote; Aerzte je 1000 Einwohner; Masernimpfquote; Haushaltseinkommen; Krankenhausbetten; Nichtraucher
 Tasso di occupazione; Raccolta differenziata dei rifiuti; Reddito pro capite
+Remittances received; Hydrogen investment; Homes with a smoke alarm fitted (higher is better); Pro-social skills
+Corruption score (worst 0-100 best); Literacy rate by sex and disability; Indigenous graduates; Carbon capture
+Control of corruption; Waste management; Households with water
 """
 WORSE = """
 under5_mortality; InfantMortality; UNEMP_RATE; pct_pov; NEETs; CO2 per head; PM2.5; childpoverty
@@ -31,11 +34,21 @@ Población analfabeta; Viviendas sin drenaje; Ni estudia ni trabaja; Ingresos ba
 Taxa de mortalidade infantil; Domicílios sem banheiro; Taux de chômage; Jeunes sans diplôme; Part des non diplômés
 Jugendarbeitslosenquote; Säuglingssterblichkeit; Saeuglingssterblichkeit; Schulabgänger ohne Abschluss; Kinderarmut
 Tasso di disoccupazione; Famiglie senza riscaldamento; Povertà relativa; Giovani che non lavorano
+Unsafe sanitation; Delayed treatment; Low-income energy burden; House price to income ratio; Distance to a doctor
+Press freedom (best 0-100 worst); Share of income spent on rent; Households lacking water; Overqualified workers
+Ratio of pupils who tested positive; Deaths that occur at home; Insecticide sales; Saneamiento inadecuado
 """
 SILENT = """
 Population; Area (km2); Land area; density; v12; X1; B01001_001E; Working-age population; Median age; Live births
 Non-Hispanic; Age not stated; Población; Población indígena; Einwohner; Superficie; Popolazione; 人口
 People per doctor (physicians); Agriculture (% of GDP); No.; %; (
+Indigenous population; Water; Trade in goods; Non-food items; Tax rate; Fertility rate; Ratio of population to nurses
+"""
+# Words that pull both ways, or a rank, which may run either way.
+IN_DOUBT = """
+Flood plan; Unemployment benefits; Unemployed graduates; Income of the poor; Diabetics in treatment; Loss prevention
+Victims who told the police; Noise below the limit; Cancer referrals seen within 14 days; Disabled children at school
+Deprivation rank; Income decile; Mortality (inverted); Schools (poor areas); No flood plan; Pobreza: programas
 """
 
 
@@ -43,7 +56,11 @@ def names(text):
     return [name for line in text.strip().splitlines() for name in line.split("; ")]
 
 
-@pytest.mark.parametrize(("text", "expected"), [(BETTER, 1), (WORSE, -1), (SILENT, None)], ids=["1", "-1", "none"])
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [(BETTER, 1), (WORSE, -1), (SILENT, None), (IN_DOUBT, None)],
+    ids=["better", "worse", "silent", "in doubt"],
+)
 def test_names(text, expected):
     assert [name for name in names(text) if direction_of_name(name) != expected] == []
 
