@@ -21,7 +21,8 @@ Beschäftigungsquote; Aerzte je 1000 Einwohner; Masernimpfquote; Haushaltseinkom
 Tasso di occupazione; Raccolta differenziata dei rifiuti; Reddito pro capite
 Remittances received; Hydrogen investment; Homes with a smoke alarm fitted (higher is better); Pro-social skills
 Corruption score (worst 0-100 best); Literacy rate by sex and disability; Indigenous graduates; Carbon capture
-Control of corruption; Waste management; Households with water
+Control of corruption; Waste management; Households with water; Accès au réseau sans fil
+Investissements privés; Reduktion von Feinstaub; Tertiary or non-tertiary diploma; Economic growth
 """
 WORSE = """
 under5_mortality; InfantMortality; UNEMP_RATE; pct_pov; NEETs; CO2 per head; PM2.5; childpoverty
@@ -41,7 +42,7 @@ Ratio of pupils who tested positive; Deaths that occur at home; Insecticide sale
 SILENT = """
 Population; Area (km2); Land area; density; v12; X1; B01001_001E; Working-age population; Median age; Live births
 Non-Hispanic; Age not stated; Población; Población indígena; Einwohner; Superficie; Popolazione; 人口
-People per doctor (physicians); Agriculture (% of GDP); No.; %; (
+People per doctor (physicians); Agriculture (% of GDP); No.; %; (; Traffic growth
 Indigenous population; Water; Trade in goods; Non-food items; Tax rate; Fertility rate; Ratio of population to nurses
 """
 # Words that pull both ways, or a rank, which may run either way.
@@ -49,6 +50,7 @@ IN_DOUBT = """
 Flood plan; Unemployment benefits; Unemployed graduates; Income of the poor; Diabetics in treatment; Loss prevention
 Victims who told the police; Noise below the limit; Cancer referrals seen within 14 days; Disabled children at school
 Deprivation rank; Income decile; Mortality (inverted); Schools (poor areas); No flood plan; Pobreza: programas
+Waste disposal; Export subsidies; Malaria campaign
 """
 
 
