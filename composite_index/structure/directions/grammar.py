@@ -54,9 +54,10 @@ def _without_denominators(kinds: Sequence[Kind]) -> tuple[list[Kind], list[Kind]
     in_brackets: list[Kind] = []
     current = outside
     in_denominator = False
+    neutral = Kind.NEUTRAL  # most words are, and an enum's members are slow to look up
     for kind in kinds:
-        if kind is Kind.NEUTRAL:
-            if current and current[-1] is not Kind.NEUTRAL:  # one is enough to show that two words are apart
+        if kind is neutral:
+            if current and current[-1] is not neutral:  # one is enough to show that two words are apart
                 current.append(kind)
         elif kind is Kind.OPEN:
             current = in_brackets
@@ -147,9 +148,9 @@ def _opposite(kind: Kind) -> Kind:
 
 def _reversed_by(word: Kind, head: list[Kind], after: Kind | None) -> Kind | None:
     """The verdict on a phrase with a reversing `word` between its `head` and words that amount to `after`."""
-    before = _strongest(head)
     if after is Kind.UNCLEAR:
         return after
+    before = _strongest(head)
     if word is Kind.BELOW:
         if before in _PLAINLY_BAD and after not in _PLAINLY_BAD:  # noise below the limit; deaths below five
             return Kind.UNCLEAR

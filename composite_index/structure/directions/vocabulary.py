@@ -100,6 +100,9 @@ class Vocabulary:
                 self.phrases.setdefault(entry.partition(" ")[0], []).append(entry)
             elif entry[0] == "*":
                 self.inner_stems.setdefault(entry[1 : 1 + STEM_KEY], []).append(entry[1:-1])
+        for stems in self.inner_stems.values():
+            for stem in stems:
+                entries[stem + "*"] = entries[f"*{stem}*"]  # an inner stem may also start a word
         self.kinds_of_word = lru_cache(CACHED_WORDS)(self._kinds_of_word)
         self.endings_after = cache(self._endings_after)
 
@@ -155,18 +158,18 @@ class Vocabulary:
         kinds = []
         position = 1
         for length in range(len(word), STEM_KEY - 1, -1):
-            start = word[:length]
-            kind = self.entries.get(f"{start}*") or self.entries.get(f"*{start}*")
+            kind = self.entries.get(word[:length] + "*")
             if kind is not None:
                 kinds.append(kind)
                 position = length
                 break
-        while position <= len(word) - STEM_KEY:
+        last_position = len(word) - STEM_KEY
+        while position <= last_position:
             candidates = self.inner_stems.get(word[position : position + STEM_KEY])
             if candidates:
                 stem = max((inner for inner in candidates if word.startswith(inner, position)), key=len, default="")
                 if stem:
-                    kinds.append(self.entries[f"*{stem}*"])
+                    kinds.append(self.entries[stem + "*"])
                     position += len(stem)
                     continue
             position += 1
