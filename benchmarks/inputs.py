@@ -18,6 +18,10 @@ SIZES = {
     "big": (10**6, 30),
     "wide": (5000, 1000),
     "survey": (51, 49),
+    "flat": (200, 500),
+    "counties": (3142, 15),
+    "items": (2800, 25),
+    "households": (500_000, 40),
 }
 
 
@@ -64,6 +68,21 @@ def varied(frame: pl.DataFrame, variant: str) -> pl.DataFrame:
         number = int(variant.removeprefix("part"))
         return frame.select("region", *frame.columns[1 + number :: 10]).sample(
             fraction=1, shuffle=number > 0, seed=number
+        )
+    if variant == "ratings":  # from 1 to 6
+        return frame.with_columns(((pl.exclude("region") - 70) // 10).clip(0, 5).cast(pl.Int8) + 1)
+    if variant == "answers":  # from two to nine categories
+        return frame.with_columns(
+            pl.format(
+                "answer {}", ((pl.col(name) - 70) * (2 + number % 8) // 60).clip(0, 1 + number % 8).cast(pl.Int8)
+            ).alias(name)
+            for number, name in enumerate(frame.columns[1:])
+        )
+    if variant == "result":
+        index = (pl.col("x0") - 100) / 7
+        state = pl.format("State {}", row * 7919 % 300)
+        return frame.select(
+            "region", state=state, index=index, rank=index.rank("min", descending=True), people=1000 + row * 31 % 9000
         )
     if variant == "long":
         return frame.unpivot(index="region", variable_name="series")

@@ -9,10 +9,12 @@ import csv
 import os
 import re
 import shlex
+import shutil
 import statistics
 import subprocess
 import sys
 import time
+import timeit
 from itertools import islice
 from pathlib import Path
 
@@ -20,7 +22,9 @@ HERE = Path(__file__).resolve().parent
 DATA = HERE / "data"
 CINDEX = shlex.quote(str(Path(sys.executable).with_name("cindex")))
 PYTHON = shlex.quote(sys.executable)
-INPUT = re.compile(r"\b(?:small|medium|sheet|joined|tall|big|wide|survey|huge)[-\w]*\.[\w.]+")
+INPUT = re.compile(
+    r"\b(?:small|medium|sheet|joined|tall|big|wide|survey|huge|flat|counties|items|households)[-\w]*\.[\w.]+"
+)
 
 PEER_CASES = {
     "640 x 20": "small.csv",
@@ -192,6 +196,30 @@ def joins(runs: int, only: str) -> None:
     )
 
 
+def groups(runs: int, only: str) -> None:
+    commands = [
+        f"{CINDEX} rollup big-result.csv --by state --population people -q -o cindex.csv",
+        f"{PYTHON} ../peers/rollup_with_polars.py big-result.csv polars.csv",
+    ]
+    (ours, peak), (theirs, _) = side_by_side(commands, runs)
+    check_same_index(["cindex.csv", "polars.csv"])
+    print(
+        f"A roll-up of a million rows: {ours:.2f} s and {peak:,.0f} MB, which is {ours / theirs:.2f}x a Polars script."
+    )
+    [(ours, peak)] = side_by_side([f"{CINDEX} build households-answers.csv --categorical x* {PLAIN}"], runs)
+    print(f"500,000 households x 40 categorical columns (220 categories): {ours:.2f} s and {peak:,.0f} MB.")
+
+    import composite_index
+
+    side_by_side([f"{CINDEX} pca items-ratings.csv --ordinal x*"], 1)
+    path = DATA / "items-ratings.csv"
+    ours = statistics.median(timeit.repeat(lambda: composite_index.pca(path, ordinal="x*"), number=1, repeat=runs + 1))
+    print(f"A polychoric PCA of 2,800 x 25, imports aside: {1000 * ours:.0f} ms.")
+    if shutil.which("Rscript"):
+        theirs = float(subprocess.check_output(["Rscript", HERE / "peers" / "polychoric.R", path]))
+        print(f"That is {theirs / ours:.0f}x as fast as R's psych ({theirs:.2f} s).")
+
+
 def against_build(groups: list[list[str]], runs: int, only: str) -> None:
     print("| Command | Time | Memory | Against the bold line |\n|---|--:|--:|--:|")
     for first, *others in groups:
@@ -240,6 +268,7 @@ SUITES = {
     "peers": peers,
     "floors": floors,
     "joins": joins,
+    "groups": groups,
     "features": lambda runs, only: against_build(FEATURES, runs, only),
     "api": lambda runs, _: subprocess.run([sys.executable, HERE / "in_memory.py", str(runs)], check=True),
     "scale": lambda runs, only: against_build(SCALE, min(runs, 2), only),

@@ -150,7 +150,7 @@ class IndexSpec(NamedTuple):
         if self.dummies_keep_one and any(
             name in self.indicators and self.indicators[name].category_of for name in names
         ):
-            return Rule(1)
+            return Rule(1, reason="since later ones only set the categories against each other")
         return self.retention
 
     def method_of(self, dimension: DimensionSpec) -> str:

@@ -24,6 +24,7 @@ class Rule:
     name: str | int = "kaiser"  # one of RULES, or a count
     variance: float = 0.8  # the share that the variance rule has to reach
     seed: int = 0  # for the parallel rule's draws
+    reason: str = "as asked"  # for a count
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ def _reason(eigen: Eigenanalysis, retention: Retention) -> str:
             f"by parallel analysis (eigenvalue above the 95th percentile of {parallel_draws(total)} random "
             f"tables; seed {rule.seed})"
         )
-    return "as asked" if retention.count < total else "which is all of them"
+    return rule.reason if retention.count < total else "which is all of them"
 
 
 def _near_calls_on_cuts(eigenvalues: Floats, cuts: Floats, count: int) -> list[str]:
