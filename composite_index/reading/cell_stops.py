@@ -11,9 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from composite_index import arrow
+from composite_index.arrays import Ints
+from composite_index.arrow import Text
 from composite_index.errors import CindexError, ColumnList, DataError, Suggestion, merged, together
 from composite_index.phrases import listing, printable, quoted
 from composite_index.reading.cells import signs
+from composite_index.reading.cells.gap_marks import means_no_figure
 from composite_index.reading.cells.marked import find_misfits
 from composite_index.reading.cells.numbers import rows_with_shapes
 from composite_index.reading.cells.tally import Tally
@@ -21,6 +24,7 @@ from composite_index.reading.roles.inference import ColumnInference, ProvenMarks
 from composite_index.reading.scan import Scan, scan_sheet
 from composite_index.reading.sheet import PlainColumns
 from composite_index.reading.where import RowFilter
+from composite_index.reading.wordy_rows import wordy_rows_error
 
 _MOST_MARKS = 8  # in one column; an office has a few marks for a gap, where names vary
 _MOST_CELLS_IN_A_CURE = 40  # different ones in one column; more would make a line too long to paste
@@ -42,6 +46,8 @@ class _BadCells(NamedTuple):
     cell: str
     problem: str
     counts: Counter[str]  # by text
+    rows: Ints  # of the scan
+    text: Text  # of the whole column
 
 
 class CellCheck:
@@ -55,10 +61,28 @@ class CellCheck:
         self._row_filter = row_filter
         self._tallies = {column: inference.evidence[column].tally for column in marks}
 
+    def clear_marks(self) -> Counter[str]:
+        """Count the cells among the figures that clearly say that a figure is missing, by their text."""
+        marks: Counter[str] = Counter()
+        for column, tally in self._tallies.items():
+            if self._inference.evidence[column].n_numbers:
+                for shape in tally.with_examples(tally.shapes("word")):
+                    if means_no_figure(shape):  # it has no digits, so its shape is its text
+                        marks[shape] += tally.counts[shape]
+        return marks
+
     def refuse_unreadable(self, proven: ProvenMarks) -> None:
         """Raise one error for all that is wrong, if anything is."""
         decimal_error = self._wrong_decimal_error() or self._ambiguity_error(proven)
         bad_cells = self._find_bad_cells(trusts_marks=decimal_error is None)
+        rows_error = wordy_rows_error(
+            self._sheet,
+            self._scan,
+            {bad.column: bad.rows for bad in bad_cells},
+            {bad.column: bad.text for bad in bad_cells},
+        )
+        if rows_error:  # the other cells are judged once those rows are gone
+            raise rows_error
         names = [bad for bad in bad_cells if self._is_label(bad)]
         marks = [bad for bad in bad_cells if bad not in names and all(map(_is_mark, bad.counts))]
         slips = [bad for bad in bad_cells if bad not in names and bad not in marks]
@@ -103,7 +127,8 @@ class CellCheck:
             first = int(bad_rows[0])
             problem = next(problem for problem, rows in rows_by_problem.items() if rows[first])
             counts = Counter(arrow.take(cells, bad_rows).to_pylist())
-            bad_cells.append(_BadCells(column, int(self._scan.records[first]), cells[first].as_py(), problem, counts))
+            record = int(self._scan.records[first])
+            bad_cells.append(_BadCells(column, record, cells[first].as_py(), problem, counts, bad_rows, cells))
         return sorted(bad_cells, key=lambda bad: bad.record)
 
     def _bad_shapes(self, column: int, trusts_marks: bool) -> dict[str, list[str]]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from composite_index.errors import DataError
+from composite_index.phrases import listing, quoted
 from composite_index.reading import limits
 from composite_index.reading.cell_remarks import cell_notes, cell_warnings
 from composite_index.reading.cells.tally import Tally
@@ -73,11 +74,25 @@ def read_columns(sheet: Sheet, declared: DeclaredRoles, options: Options, row_fi
     if not all(are_clean):
         from composite_index.reading.cell_stops import CellCheck
 
-        CellCheck(inference, scan, plan.marks, row_filter).refuse_unreadable(plan.proven)
+        check = CellCheck(inference, scan, plan.marks, row_filter)
+        gap_marks = check.clear_marks()
+        if gap_marks:
+            return _read_with_gap_marks(sheet, declared, options, row_filter, gap_marks)
+        check.refuse_unreadable(plan.proven)
     roles = _without_footnotes(inference, plan.roles)
     notes = reading_notes(inference, plan.marks, plan.proven) + cell_notes(inference, plan.marks)
     warnings = role_warnings(inference) + cell_warnings(inference, plan.marks, roles)
     return Columns(scan, roles, notes, warnings, role_reasons(inference))
+
+
+def _read_with_gap_marks(
+    sheet: Sheet, declared: DeclaredRoles, options: Options, row_filter: RowFilter, marks: Mapping[str, int]
+) -> Columns:
+    """Read the sheet again as if --na had named these marks, which are counted by their text."""
+    columns = read_columns(sheet, declared, options.replace(na=(*options.na, *marks)), row_filter)
+    counts = listing(f"{quoted(mark)} ({count:,})" for mark, count in marks.items())
+    warning = f"Took these marks among the figures for missing values: {counts}. If one means zero, give it to --zero."
+    return columns._replace(warnings=[warning, *columns.warnings])
 
 
 def _make_plan(inference: ColumnInference) -> _Plan:

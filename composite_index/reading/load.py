@@ -50,7 +50,7 @@ def reshape(sheet: Sheet, source: Source, options: Options, known: KnownColumns 
     if options.long is not None or options.value is not None:
         from composite_index.reading.long import widen
 
-        wide = widen(sheet, options, known)
+        wide = widen(sheet, options, known, is_laid_out=has_layout(source) and not options.transpose)
         sheet, options = wide.sheet, wide.options
         warnings += wide.warnings
         known = known._replace(labels=(*known.labels, *wide.labels))

@@ -16,12 +16,14 @@ from composite_index.names import find_one, find_present, same_name, split_at_co
 from composite_index.phrases import listing, quoted
 from composite_index.reading import limits
 from composite_index.reading.filtering import filter_before_reshaping, options_after_reshaping
+from composite_index.reading.layout.rows import YEARS
 from composite_index.reading.long_spellings import with_one_spelling
 from composite_index.reading.long_years import names_several, stack_years
 from composite_index.reading.raw import indented_columns, read_raw
 from composite_index.reading.roles.declared import DeclaredRoles, KnownColumns, Role
 from composite_index.reading.roles.inference import ColumnInference
 from composite_index.reading.scan import Scan, scan_sheet
+from composite_index.reading.second_table import refuse_second_long_table
 from composite_index.reading.sheet import Cells, Locator, MemorySheet, PlainColumns, Sheet
 from composite_index.spec.clauses import Condition
 from composite_index.spec.options import Options
@@ -66,11 +68,12 @@ class _Regions(NamedTuple):
         return int(self.codes.max(initial=-1)) + 1
 
 
-def widen(sheet: Sheet, options: Options, known: KnownColumns) -> Widened:
+def widen(sheet: Sheet, options: Options, known: KnownColumns, is_laid_out: bool) -> Widened:
     """Reshape by --long and --value. --where, --id and --exclude may name the long table's columns, or series."""
     warnings: list[str] = []
     if options.long is not None and options.value is not None and names_several(options.value, sheet):
         sheet, options, warnings = stack_years(sheet, options)
+        is_laid_out = False  # its rows are no longer the file's
     row_filter, wide_options = filter_before_reshaping(sheet, options)
     if options.long is None or options.value is None:
         from composite_index.reading.long_cures import half_given_error
@@ -88,6 +91,8 @@ def widen(sheet: Sheet, options: Options, known: KnownColumns) -> Widened:
     warnings += row_filter.check_matches(sheet.source)
 
     rows = _rows_with_a_series(sheet, scan, series_column, value_column)
+    if is_laid_out and _may_hold_a_header(rows, value_column):
+        refuse_second_long_table(sheet, row_filter, series_column, value_column)
     every_name = list(dict.fromkeys([*rows.series, *sheet.names]))
     for item in wide_options.where:  # a mistyped column is told before the repeats that it lets through
         Condition.resolve(item, every_name)
@@ -193,6 +198,12 @@ def _rows_with_a_series(sheet: Sheet, scan: Scan, series_column: int, value_colu
         text = {column: arrow.take(cells, kept) for column, cells in text.items()}
     series_codes, distinct = arrow.factorize(text[series_column])
     return _LongRows(records, text, series_codes, [" ".join(name.split()) for name in distinct.to_pylist()])
+
+
+def _may_hold_a_header(rows: _LongRows, value_column: int) -> bool:
+    """Whether some series opens with a word or a year for its value, as the cell of a second header would."""
+    first_values = arrow.take(rows.text[value_column], first_rows(rows.series_codes, len(rows.series))).to_pylist()
+    return any(value in YEARS or value[:2].isalpha() for value in first_values[1:])
 
 
 def _find_regions(rows: _LongRows, label_columns: Sequence[int], named: Collection[int]) -> _Regions:

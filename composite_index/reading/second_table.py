@@ -16,6 +16,7 @@ from composite_index.reading.raw import read_raw
 from composite_index.reading.roles.evidence import Evidence
 from composite_index.reading.sheet import Sheet
 from composite_index.reading.where import RowFilter
+from composite_index.spec.clauses import excluding
 
 _MIN_NAMES = 2  # one word among figures is a stray cell
 _MOST_COLUMNS_READ = 4  # a header shows in the first few
@@ -29,21 +30,42 @@ def refuse_second_table(sheet: Sheet, row_filter: RowFilter) -> None:
     evidence = [Evidence.from_head(cells, ()) for cells in sheet.head]
     number_columns = [column for column, seen in enumerate(evidence) if seen.n_numbers and not seen.holds_text()]
     number_columns = number_columns[-_MOST_COLUMNS_READ:]
-    if len(number_columns) < _MIN_NAMES:
-        return
-    chunk = read_raw(sheet, sorted({0, *number_columns, *row_filter.columns}))
+    if len(number_columns) >= _MIN_NAMES:
+        _refuse_second_header(sheet, row_filter, number_columns, number_columns)
+
+
+def refuse_second_long_table(sheet: Sheet, row_filter: RowFilter, series_column: int, value_column: int) -> None:
+    """Do the same for a long table, which may have only one column of figures."""
+    _refuse_second_header(sheet, row_filter, [value_column], [series_column, value_column])
+
+
+def _refuse_second_header(
+    sheet: Sheet, row_filter: RowFilter, number_columns: Sequence[int], named_columns: Sequence[int]
+) -> None:
+    """Look for a row with no figure in the `number_columns`, and with names in the `named_columns`."""
+    chunk = read_raw(sheet, sorted({0, *named_columns, *row_filter.columns}))
     text = {column: arrow.trimmed(cells.as_text()) for column, cells in chunk.columns.items()}
     has_figures = np.any([arrow.matches(text[column], _FIGURE) for column in number_columns], axis=0)
-    may_be_header = np.all([_may_be_names(text[column], sheet.names[column]) for column in number_columns], axis=0)
+    n_names = np.sum([_may_be_names(text[column], sheet.names[column]) for column in named_columns], axis=0)
+    is_all_names = n_names == len(named_columns)
+    may_be_header = is_all_names | ((n_names >= _MIN_NAMES) & ~has_figures)  # merged cells leave gaps in a header
     data_rows = np.flatnonzero(has_figures & ~may_be_header)
     for row in np.flatnonzero(may_be_header & row_filter.keeps(text, chunk))[:_MOST_ROWS_EXAMINED].tolist():
         if not len(data_rows) or not data_rows[0] < row < data_rows[-1]:
             continue
-        cells = [text[column][row].as_py() for column in number_columns]
+        cells = {column: text[column][row].as_py() for column in named_columns}
+        names = [cell for cell in cells.values() if cell]
         last_row = int(data_rows[data_rows < row][-1])
-        repeats_header = cells == [sheet.names[column] for column in number_columns]
-        if repeats_header or (last_row < row - 1 and len(set(cells)) == len(cells)):
-            raise _second_table_error(sheet, text[0], row, last_row, repeats_header)
+        repeats_header = all(_is_part_of(cell, sheet.names[column]) for column, cell in cells.items())
+        follows_a_gap = last_row < row - 1 and (len(number_columns) > 1 or not text[number_columns[0]][row - 1].as_py())
+        if repeats_header or (follows_a_gap and len(set(names)) == len(names)):
+            next_row = int(data_rows[data_rows > row][0])
+            raise _second_table_error(sheet, text, row, range(last_row + 1, next_row), repeats_header)
+
+
+def _is_part_of(cell: str, header: str) -> bool:
+    """Whether a cell has words of a column's name, which a header of several rows has joined."""
+    return not cell or f" {' '.join(cell.split())} " in f" {header} "
 
 
 def has_a_row_of_years(numbers: Mapping[str, Floats]) -> bool:
@@ -63,15 +85,19 @@ def _may_be_names(text: Text, header: str) -> Mask:
     return is_like_header | arrow.matches(text, _NAME)
 
 
-def _second_table_error(sheet: Sheet, first_cells: Text, row: int, last_row: int, repeats_header: bool) -> DataError:
+def _second_table_error(
+    sheet: Sheet, text: Mapping[int, Text], row: int, between: range, repeats_header: bool
+) -> DataError:
+    """`row` is the second header, and `between` are all the rows from the figures above it to those below."""
     header_place = sheet.locate(row, None)
-    first_table: Suggestion = {"last_row": _number_in(sheet.locate(last_row, None))}
+    first_table: Suggestion = {"last_row": _number_in(sheet.locate(between.start - 1, None))}
     second_table: Suggestion = {"header_row": _number_in(header_place)}
-    corner = first_cells[row].as_py()
-    continues = arrow.index_in(first_cells.slice(row + 1, 1), first_cells.slice(0, row))[0] < 0
-    if repeats_header and continues:  # other regions follow, as on the next page of a printed table
+    corner = text[0][row].as_py()
+    has_new_regions = arrow.index_in(text[0].slice(between.stop, 1), text[0].slice(0, row))[0] < 0
+    if repeats_header and has_new_regions and _is_part_of(corner, sheet.names[0]):  # the next page of a printed table
         problem = f"{sheet.source}, {header_place}: the header is repeated in the middle of the table."
-        return DataError(problem, {"where": [f"{sheet.names[0]}!={corner}"]}, first_table)
+        column = next(column for column in sorted(text) if text[column][row].as_py())
+        return DataError(problem, {"where": [excluding(sheet.names[column], text[column][row].as_py())]}, first_table)
     problem = f"{sheet.source}, {header_place}: a second table starts here, under the first. Choose one."
     return DataError(problem, first_table, second_table)
 

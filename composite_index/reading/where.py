@@ -11,7 +11,7 @@ from composite_index import arrow
 from composite_index.arrays import Mask
 from composite_index.arrow import Text
 from composite_index.errors import DataError
-from composite_index.names import similar_names
+from composite_index.names import folded, is_one_slip_from, similar_names
 from composite_index.phrases import listing, quoted
 from composite_index.reading.cells.marks import NO_RULES, CellRules, numbers_among
 from composite_index.reading.cells.numbers import parse_numbers
@@ -20,6 +20,7 @@ from composite_index.spec.clauses import EXCLUSIONS, Condition
 
 _N_EXAMPLES = 10  # of a column's values, for a message
 _EXAMPLES_PER_CHUNK = 500  # kept to choose those from; enough for the countries of the world
+_SHORTEST_MISSPELLING = 4  # letters; codes such as AT and IT differ by one
 _MIN_EMPTY_CELLS = 3  # one or two are just gaps, and no sign of labels that head their groups
 
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -94,6 +95,22 @@ class _TextTest:
     def unmatched_values(self) -> list[str]:
         return [value for value in (*self._values, *self._globs) if value not in self._matched]
 
+    def correction(self, unmatched: str) -> str | None:
+        """Return the value of the column that a name was meant to be: one that differs by its case or by a slip."""
+        if any(map(str.isdigit, unmatched)):  # 2008 is no misspelling of 2007
+            return None
+        typed = folded(unmatched)
+        for value in (*sorted(self._matched), *self.examples(unmatched)):
+            if typed == folded(value) or (
+                len(typed) >= _SHORTEST_MISSPELLING and is_one_slip_from(typed, folded(value))
+            ):
+                return value
+        return None
+
+    def is_corrected(self, unmatched: str) -> bool:
+        """Whether the right spelling was given too, as it is once a `Try:` line is pasted."""
+        return self.correction(unmatched) in self._matched
+
     def examples(self, unmatched: str) -> list[str]:
         """Return values of the column: those most like the unmatched one, and then the rest in sorted order."""
         seen = sorted({cell for cells in self._seen for cell in cells.to_pylist()})
@@ -166,7 +183,7 @@ class RowFilter:
     def check_matches(self, source: str) -> list[str]:
         """After a scan, return warnings for exclusions that no row meets. For any other condition that is an error.
 
-        No flag that is added can take such a condition back, so the error has no suggestion.
+        No flag that is added can take such a condition back, so only a misspelled name has a cure: its right spelling.
         """
         warnings = []
         for test in self._text_tests:
@@ -178,8 +195,10 @@ class RowFilter:
                     f"--where: no row has {listing(map(quoted, unmatched))} in column {name}. "
                     f"Type the value as the file has it, such as {examples}."
                 )
-                if test.keeps_matches:
-                    raise DataError(f"{source}: {message}")
+                if test.keeps_matches and not all(map(test.is_corrected, unmatched)):
+                    corrections = [test.correction(value) for value in unmatched]
+                    cure = {"where": [f"{self._names[test.column]}={value}" for value in corrections]}
+                    raise DataError(f"{source}: {message}", *([cure] if all(corrections) else []))
                 warnings.append(message)
             if test.drops_many_empty_cells():
                 warnings.append(

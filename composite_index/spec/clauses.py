@@ -105,3 +105,10 @@ class Denominator(NamedTuple):
 
     def __str__(self) -> str:
         return self.column if self.indicators is None else f"{self.column}={self.indicators}"
+
+
+def excluding(column: str, cell: str) -> str:
+    """Return the `--where` that drops the rows with this cell. A glob stands for a line break."""
+    if cell.isprintable():
+        return f"{column}!={cell}"
+    return f"{column}!~{'*'.join(cell.split())}"

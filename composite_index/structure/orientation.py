@@ -4,6 +4,9 @@ A table of counts looks much the same either way round, so the figures alone nev
 as names, and something must mark the rows as measures.
 """
 
+import re
+from collections.abc import Sequence
+
 import numpy as np
 
 from composite_index import arrow
@@ -13,6 +16,7 @@ from composite_index.phrases import listing, quoted
 from composite_index.reading import words
 from composite_index.spec.selectors import column_list
 from composite_index.structure.factors import Factor, most_varied_label
+from composite_index.structure.periods import holds_periods, spans_years
 from composite_index.table import Table
 
 FEWEST_PLACES = 5  # fewer headers can all look like names by chance
@@ -23,14 +27,20 @@ SCALE_RATIO = 1.5  # the rows' sizes vary at least this many times as much as th
 MIXED_NOTATION = 0.15  # of the rows are in whole numbers, and as many in fractions; a column keeps to one notation
 FAR_WIDER = 2  # times as many columns as rows
 LOWER_CASE_WORDS = 2  # a name may have one, as in "Rio de Janeiro"
+LIKE_SIZES = 20  # times, from the lower quartile of the columns to the upper; the populations of regions differ less
+
+_BAND = r"(\w+ )?\d{1,2} ?(-|–|to|a|à|bis) ?\d{1,2}\b(?![-–/.])"
 
 
 def check_orientation(table: Table) -> None:
     """Stop if the columns seem to be the places, or the rows to be indicators."""
     headers = table.indicators[:GLANCE]
-    if len(headers) < FEWEST_PLACES or not table.labels:
+    if len(headers) < FEWEST_PLACES:
         return
     headers_are_names = _read_as_names(headers)
+    _check_rows_are_not_classes(table, headers_are_names)
+    if not table.labels:
+        return
     if not headers_are_names and not words.mentioning("series", list(table.labels)):
         return
     figures = np.array([table.numbers[name][:GLANCE] for name in headers]).T
@@ -48,6 +58,50 @@ def check_orientation(table: Table) -> None:
         )
 
 
+def _check_rows_are_not_classes(table: Table, headers_are_names: bool) -> None:
+    """Stop if the rows are only dates or ages, and the columns are one measure under the names of places."""
+    headers = table.indicators[:GLANCE]
+    labels = [Factor.of(name, text.slice(0, GLANCE)) for name, text in table.labels.items()]
+    if spans_years(table.summaries[headers[0]]) and words.is_only("period", headers[0]):
+        labels.append(Factor.of_numbers(headers[0], table.numbers[headers[0]][:GLANCE]))
+        headers = headers[1:]
+    labels = [label for label in labels if label.size > 1]
+    if not labels or not all(holds_periods(label) or _holds_ages(label) for label in labels):
+        return
+    if _share_of_known_places(headers) > 1 / 2 or (headers_are_names and _hold_one_measure(table, headers)):
+        raise DataError(
+            f"{table.source} seems to have its places across the top ({listing(map(quoted, headers), 3)}), and a row "
+            f"for each value of {quoted(labels[0].column)}. To rank those rows, name the indicators.",
+            {"transpose": True},
+            {"columns": column_list(headers if len(headers) < GLANCE else table.indicators, table.headers)},
+        )
+
+
+def _holds_ages(label: Factor) -> bool:
+    """Whether a label is headed as a breakdown, or holds bands such as 0-4, 5-9 and 85+."""
+    if words.is_only("breakdown", label.column):
+        return True
+    cells = label.examples()
+    n_bands = sum(1 for cell in cells if re.match(_BAND, cell))
+    return n_bands > len(cells) * MOSTLY and not words.mentions("place", label.column)
+
+
+def _hold_one_measure(table: Table, headers: Sequence[str]) -> bool:
+    """Whether the columns are written alike and have like sizes. A nation's GDP, prices and exports are not."""
+    figures = np.array([table.numbers[name][:GLANCE] for name in headers])
+    sizes = np.nansum(np.abs(figures), axis=1)
+    has_fractions = np.count_nonzero(figures[sizes > 0] % 1 > 0, axis=1) > 0
+    if not len(has_fractions) or 1 - MOSTLY < has_fractions.mean() < MOSTLY:
+        return False
+    low, high = np.quantile(sizes[sizes > 0], [0.25, 0.75])
+    return bool(high <= LIKE_SIZES * low)
+
+
+def _share_of_known_places(headers: Sequence[str]) -> float:
+    names = words.plain_names(arrow.from_strings(headers))
+    return float(np.mean(words.listed_in("country", names) | words.listed_in("compass", names)))
+
+
 def _rows_are_measures(table: Table, figures: Floats) -> bool:
     is_far_wider = len(table.indicators) > FAR_WIDER * table.rows
     return is_far_wider or _mixes_notations(figures) or _labels_describe(table) or _headers_are_known_places(table)
@@ -55,9 +109,7 @@ def _rows_are_measures(table: Table, figures: Floats) -> bool:
 
 def _headers_are_known_places(table: Table) -> bool:
     """Whether most headers are countries or points of the compass, and no label is headed as a place."""
-    names = words.plain_names(arrow.from_strings(table.indicators[:GLANCE]))
-    is_known = words.listed_in("country", names) | words.listed_in("compass", names)
-    if np.count_nonzero(is_known) <= len(names) / 2 or words.mentioning("place", list(table.labels)):
+    if _share_of_known_places(table.indicators[:GLANCE]) <= 1 / 2 or words.mentioning("place", list(table.labels)):
         return False
     row_names = words.plain_names(table.labels[most_varied_label(table)].slice(0, GLANCE))
     return not words.listed_in("country", row_names).any()  # trade between countries has them on both sides

@@ -16,6 +16,7 @@ from composite_index.table import Table, spread_sample
 FOLLOWS = 0.95  # at this rank correlation, the index says next to nothing that the population doesn't
 ONLY_COUNTS_FOLLOW = 0.9  # if every indicator is a count of people, the rest is noise and no sign of a measure
 RISES_WITH_SIZE = 0.7  # incomes and densities are higher in large places too, but seldom follow them so closely
+AMOUNTS_RISE = 0.5  # a sum of money follows the population at least so closely, however uneven the wealth
 LARGEST_PERCENTAGE = 100  # whole numbers that stay below this may be percentages, not counts
 HOLDS_THE_REST = 0.98  # the share of rows in which a count is no larger than the population
 FEWEST_INDICATORS = 3  # the population, and two rates to make an index of
@@ -41,10 +42,16 @@ def check_not_by_size(table: Table, index: Floats) -> None:
         rho = _rank_correlation(index, table.numbers[population])
         only_counts = len(counts) == n_usable and words.mentions("population", population)
         if abs(rho) > (ONLY_COUNTS_FOLLOW if only_counts else FOLLOWS):
+            caution = ""
+            if not words.mentions("population", population):
+                caution = (
+                    f" No column is headed as a population, and dividing by {quoted(population)} gives shares of that. "
+                    "For rates per head, add a file of populations."
+                )
             raise DataError(
                 f"{table.source}: most of the indicators are counts, so the index would only rank the places by their "
                 f"size (its rank correlation with {quoted(population)} is {rho:.2f}). Turn the counts into rates or, "
-                "to rank by size, name the indicators.",
+                f"to rank by size, name the indicators.{caution}",
                 {"per": _rates(table, population, counts)},
                 {"columns": column_list(table.indicators, table.headers)},
             )
@@ -93,11 +100,24 @@ def _rank_correlation(first: Floats, second: Floats) -> float:
     return float(np.asarray(np.corrcoef(pairs.argsort(axis=1).argsort(axis=1)))[0, 1])
 
 
+def _is_an_amount(table: Table, name: str, population: str) -> bool:
+    """Whether a column with decimals, such as a sum of money, grows in step with the population."""
+    values, sizes = table.numbers[name], table.numbers[population]
+    if words.reads_as_a_rate(name) or _rank_correlation(values, sizes) <= AMOUNTS_RISE:
+        return False
+    positive = (values > 0) & (sizes > 0)
+    if np.count_nonzero(positive) < FEWEST_ROWS:
+        return False
+    per_head = np.log(values[positive] / sizes[positive])
+    return bool(per_head.std() < np.log(values[positive]).std())
+
+
 def _rates(table: Table, population: str, counts: list[str]) -> list[str]:
     """The values of `--per` that divide the counts, and leave any other indicator as it is."""
     usable = [name for name in table.indicators if table.summaries[name].low < table.summaries[name].high]
     # Whole numbers that don't rise with the population, such as a median income, are rates already.
     rising = [name for name in counts if _rank_correlation(table.numbers[name], table.numbers[population]) > 0]
+    rising += [name for name in usable if name not in counts and _is_an_amount(table, name, population)]
     if len(rising) == len(usable):
         return [population]
     return per_values(population, column_list(set(rising) - {population}, table.headers))

@@ -10,6 +10,7 @@ from composite_index.table import Table, spread_sample
 LEAST_SCORED = 0.5  # a ranking of under half of the places is of another set than the user meant
 AIMED_AT = 0.8  # the cure drops columns until this share is scored, or until the rest are not sparse
 SPARSE = 0.2  # a column with a smaller share of gaps is worth filling rather than dropping
+MOSTLY_EMPTY = 0.5  # a column with a larger share of gaps would be more fill than figures
 FEWEST_INDICATORS = 2  # one is no index
 SAMPLED_ROWS = 50_000  # give each share to a percent
 
@@ -37,6 +38,13 @@ def check_enough_scored(table: Table) -> None:
     suggestions: list[Suggestion] = [{"missing": "median"}, {"missing": "drop"}]
     if FEWEST_INDICATORS <= n_kept <= n_enough:
         suggestions.insert(0, {"exclude": column_list(names[n_kept:], table.headers)})
+    # Columns that are mostly full are not thrown away wholesale for the sake of a few rows.
+    n_mostly_full = int(np.count_nonzero(gap_shares < MOSTLY_EMPTY))
+    if n_kept < n_mostly_full / 2 and "exclude" in suggestions[0]:
+        filling = suggestions.pop(1)
+        if n_mostly_full < len(names):
+            filling["exclude"] = column_list(names[n_mostly_full:], table.headers)
+        suggestions.insert(0, filling)
     sparsest = listing(
         (f"{name} ({share:.0%})" for name, share in zip(names[::-1], gap_shares[::-1], strict=True) if share), 5
     )

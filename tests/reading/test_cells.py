@@ -39,9 +39,25 @@ def stop_of(path, **options):
 
 
 def test_one_stop_lists_every_mark_in_every_column(saved, cured):
-    path = saved(starting("life", "s/d", "N", "**", frame=starting("income", "**", "(X)", "***")))
-    assert sorted(stop_of(path).suggestions[0]["na"]) == ["(X)", "**", "***", "N", "s/d"]
+    path = saved(starting("life", "nil", "N", "~", frame=starting("income", "~", "(Z)", "F")))
+    assert sorted(stop_of(path).suggestions[0]["na"]) == ["(Z)", "F", "N", "nil", "~"]
     assert cured("table", path).table.isna().sum().tolist() == [0, 0, 3, 3]
+
+
+@pytest.mark.parametrize("mark", ["*", "***", "#", "x", "(X)", "[c]", "/", "n.d.", "s/d", "Not available", "(NA)"])
+def test_a_clear_mark_among_figures_is_missing(mark, saved, run):
+    result = run("table", saved(starting("life", mark, mark)))
+    assert f'"{mark}" (2)' in result.err
+    close(result.table.life, TOWNS.life.mask(TOWNS.index.isin([2, 3])))
+
+
+@pytest.mark.parametrize("mark", ["nil", "none", "(Z)", "~", "+", "<", "[low]", "negligible"])
+def test_a_mark_that_may_be_a_value_is_never_guessed(mark, saved):
+    assert stop_of(saved(starting("life", mark, "*"))).suggestions[0] == {"na": [mark]}
+
+
+def test_a_clear_mark_can_be_declared_zero(saved):
+    assert read(saved(starting("life", "#")), zero="#").numbers["life"][2] == 0
 
 
 def test_marks_in_most_cells_do_not_make_a_label(saved, cured):
@@ -69,8 +85,8 @@ def test_text_in_a_glob_or_a_range(columns, saved, cured):
 def test_a_model_is_never_told_to_set_its_column_aside(saved):
     model = ci.build(TOWNS, all_positive=True).model
     with pytest.raises(ci.DataError) as stop:
-        ci.apply(model, saved(starting("life", "x")))
-    assert stop.value.suggestions == [{"na": ["x"]}]
+        ci.apply(model, saved(starting("life", "F")))
+    assert stop.value.suggestions == [{"na": ["F"]}]
 
 
 @pytest.mark.parametrize(("other", "value"), [("460", 130298), ("2", 130.298), ("4600", 130.298)])
@@ -148,12 +164,12 @@ def test_figures_never_become_a_label_in_silence(spelling, saved):
 
 
 def test_a_mark_for_one_column(saved):
-    path = saved(starting("life", 99, "x", "a=b", frame=starting("water", 99)))
-    for na in (["life=99", "life=x", "a=b"], {"life": [99, "x", "a=b"], "absent": 1}):
+    path = saved(starting("life", 99, "q", "a=b", frame=starting("water", 99)))
+    for na in (["life=99", "life=q", "a=b"], {"life": [99, "q", "a=b"], "absent": 1}):
         table = read(path, na=na)
         assert table.numbers["water"][2] == 99
         assert np.isnan(table.numbers["life"][2:5]).all()
-    assert "life" in stop_of(path, na=["water=x", "a=b"]).problem
+    assert "life" in stop_of(path, na=["water=q", "a=b"]).problem
 
 
 def test_a_mark_for_one_column_in_a_config_and_a_model(saved, run):
@@ -254,7 +270,7 @@ def test_footnote_columns_are_unused(options, header, saved):
 
 def test_letters_that_are_no_footnotes(saved, small_blocks):
     assert "sex" in read(saved(TOWNS.assign(sex=["m", "f"] * 20))).labels
-    assert "x" in stop_of(saved(long_file(["", "", "x"], "2.5")), columns="a:b").suggestions[0]["na"]
+    assert "q" in stop_of(saved(long_file(["", "", "q"], "2.5")), columns="a:b").suggestions[0]["na"]
 
 
 def test_the_cell_in_another_unit_is_the_one_that_is_named(saved):

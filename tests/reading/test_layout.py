@@ -136,4 +136,11 @@ def test_stops_about_the_header_and_the_encoding_have_cures(run, cured, saved):
     assert cured("table", saved(SMALL.replace("Cork", "Córk").encode("cp1252"))).table.town[2] == "Córk"
     message = run("table", saved(SMALL.encode() + b"\x81,1,2,3\n"), "--encoding", "cp1252", status=1).err
     assert "cp932" in message
-    assert "Try:" not in message
+    assert "--encoding cp1252" not in message
+
+
+def test_the_encoding_to_try_can_decode_the_file(run, cured, saved):
+    assert cured("table", saved(SMALL.replace("Cork", "東京、港").encode("cp932"))).table.town[2] == "東京、港"
+    assert cured("table", saved(SMALL.encode("utf-16"))).table.town[2] == "Cork"
+    message = run("table", saved(SMALL.replace("Cork", "Moravče").encode("cp1250")), status=1).err
+    assert '"Moravče" in cp1250' in message

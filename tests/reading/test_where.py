@@ -70,7 +70,14 @@ def test_examples_come_from_the_whole_column_with_the_nearest_first(run, saved, 
     path = saved("town,a,b\n" + "".join(f"T{row:03},{row}.5,1.5\n" for row in range(300)) + "Zagreb,1.5,2.5\n")
     message = run("table", path, "--where", "town=zagreb", status=1).err
     assert 'such as "Zagreb", "T000", "T001"' in message
-    assert "Try:" not in message
+    assert "Try: --where town=Zagreb" in message
+
+
+def test_only_a_misspelled_name_has_a_cure(run, cured, saved):
+    path = saved("town,year,a,b\nZagreb,2007,1.5,2.5\nSplit,2007,2.5,3.5\n")
+    assert list(cured("table", path, "--where", "town=Zagrbe").table.town) == ["Zagreb"]
+    assert "Try:" not in run("table", path, "--where", "year=2007", "--where", "year=2008", status=1).err
+    assert "Try:" not in run("table", path, "--where", "town=Split", "--where", "town=Pula", status=1).err
 
 
 @pytest.mark.parametrize(

@@ -105,10 +105,10 @@ def test_scattered_gaps_are_filled_rather_than_left_out():
 
 def test_one_stop_tells_of_all_that_lies_ahead(run, saved, cured):
     table = CLEAN.astype({"piped": str}).assign(rare=CLEAN.wage.where(CLEAN.index < 4))
-    table.loc[0, "piped"] = "s/d"
+    table.loc[0, "piped"] = "nil"
     path = saved(pd.concat([table.assign(sex="Total"), table.assign(sex="F", wage=table.wage / 2)]))
     stop = run("build", path, "--all-positive", status=1).err
-    assert all(word in stop for word in ('"s/d"', '"sex"', "rare"))
+    assert all(word in stop for word in ('"nil"', '"sex"', "rare"))
     close(cured("build", path, "--all-positive").table["index"][1:], expected_index(CLEAN[1:]))
 
 

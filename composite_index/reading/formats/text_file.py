@@ -21,13 +21,6 @@ from composite_index.spec.options import Options
 
 DELIMITER_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "pipes"}
 
-_USUAL_ENCODINGS = (
-    "cp1252 (western Europe and the Americas), cp1250 (central Europe), cp1251 (Cyrillic), cp1253 (Greek), "
-    "cp1254 (Turkish), cp1255 (Hebrew), cp1256 (Arabic), cp1257 (Baltic), cp1258 (Vietnamese), cp874 (Thai), "
-    "gb18030 (mainland China), big5 (Taiwan and Hong Kong), cp932 (Japan), cp949 (Korea), "
-    'and utf-16 (Excel\'s "Unicode text")'
-)
-
 _HEAD_BYTES = 1 << 17  # holds the whole head of any table but a very wide one
 _MIN_HEAD_LINES = 25  # a very wide table makes do with these, since each of its rows is slow to examine
 _ROWS_FOR_DELIMITER = 60  # enough to pass the titles
@@ -91,13 +84,9 @@ class TextFile:
 
     def encoding_error(self) -> DataError:
         """Return the error for bytes that are not in the expected encoding."""
-        problem = (
-            f"{self.name} is not {self._encoding.upper()} text. Name its encoding. The usual ones are "
-            f"{_USUAL_ENCODINGS}. A workbook needs its own extension, and an archive must be unpacked."
-        )
-        if self._encoding == "cp1252":
-            return DataError(problem)
-        return DataError(problem, {"encoding": "cp1252"})
+        from composite_index.reading.formats.encodings import encoding_error
+
+        return encoding_error(self._file, self._encoding)
 
     def row_error(self, error: BadRowError, first_line: int) -> DataError:
         """Return the error for a bad row in the block that starts on `first_line`."""

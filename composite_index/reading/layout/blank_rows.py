@@ -1,6 +1,7 @@
 """Drops the rows that only space out or head the parts of a table."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -22,7 +23,7 @@ def without_blank_rows(table: Table, headings: Sequence[str]) -> Table:
         headings += [table.row_name(row) for row in np.flatnonzero(is_heading)]
         drop = is_empty | is_heading
         if drop.any():
-            table = table.only(~drop)
+            table = replace(table.only(~drop), breaks=table.records[drop])
     if not headings:
         return table
     return table.warned(headings_warning(headings))

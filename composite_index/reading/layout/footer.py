@@ -20,24 +20,36 @@ from composite_index.reading.layout.table import Layout
 
 TAIL_GROWTH = 8  # a tail that holds nothing but notes is read again, this many times as long
 
+_LONGEST_MARK = 30  # characters; a longer cell under the table is a note or a link, and no mark for a missing value
+_LONGEST_KEY = 3  # characters, of a symbol that a legend explains
+_CELLS_IN_A_LEGEND = 2
 _FIGURES = (CellKind.NUMBER, CellKind.MISSING)
 
 
 def holds_figures(row: Row, layout: Layout) -> bool:
     """Whether the row has cells in the number columns that no note would have there."""
-    if is_marked_note(row) and len(layout.names) > count_filled(row):
+    if (is_marked_note(row) or _is_legend(row)) and len(layout.names) > count_filled(row):
         return False
     kinds = kinds_of(row)
     filled_columns = [column for column in layout.number_columns if column < len(row) and row[column]]
     figures = [row[column] for column in filled_columns if kinds[column] in _FIGURES]
     is_note = reads_as_note(row)
     # Words in the number columns may be undeclared missing-value marks, unless the row reads as a note.
-    n_values = len(figures) if is_note else len(filled_columns)
+    n_values = len(figures) if is_note else sum(len(row[column]) <= _LONGEST_MARK for column in filled_columns)
     if len(row) >= len(layout.names) and n_values > len(layout.number_columns) / 2:
         has_label = count_filled(row) > len(filled_columns)
         return bool(figures) or has_label
     is_dated_note = is_citation(row) or (is_note and YEARS.issuperset(figures))
     return bool(figures) and count_filled(row) > 1 and not is_dated_note
+
+
+def _is_legend(row: Row) -> bool:
+    """Whether it is only a symbol or a flag, and then its meaning, as in `:` and `not available`."""
+    if count_filled(row) != _CELLS_IN_A_LEGEND:
+        return False
+    key, meaning = filter(None, row)
+    is_symbol = len(key) <= _LONGEST_KEY and all(sign.islower() or not sign.isalnum() for sign in key)
+    return is_symbol and len(meaning) > _LONGEST_KEY and kinds_of([meaning]) == CellKind.WORD
 
 
 def footer_start(tail: Sequence[Row], layout: Layout) -> int:

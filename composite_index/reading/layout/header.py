@@ -204,6 +204,8 @@ class Head:
             if not label or not _ABOUT_COLUMNS.fullmatch(self._label(upper)):
                 return False
             return YEARS.issuperset(self._cells_over_numbers(upper))
+        if label and not self._holds_only_units(lower) and not any(map(str.isalnum, "".join(cells))):
+            return False  # a region with symbols for all its figures
         if not self.name_counts[lower]:  # units such as 1 000 look like figures, but have no region beside them
             return self._holds_only_units(lower) and bool(self.label_columns) and not label
         if self._holds_only_units(lower) or not self._names_each_cell(upper, lower) or self.gives_units(upper, lower):

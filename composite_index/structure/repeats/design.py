@@ -53,6 +53,8 @@ def find_design(factors: Sequence[Factor], n_rows: int, time: str | None) -> Des
         stacks, parts = [], others
     if not stacks and not periods:
         return None
+    if not stacks and _only_dates_the_rows([place, *parts], periods, factors):
+        return None
     return Design([place, *parts], periods, stacks)
 
 
@@ -121,6 +123,14 @@ def _is_stacked(
         return bool(filled >= BALANCED)
     chance = math.prod(share_of_equal_pairs(factor.codes) for factor in (*place, *periods, *stacks))
     return bool(filled >= BALANCED or chance * math.comb(n_rows, 2) >= CLASHES_BY_CHANCE)
+
+
+def _only_dates_the_rows(place: Sequence[Factor], periods: Sequence[Factor], factors: Sequence[Factor]) -> bool:
+    """Whether each row has a name of its own, and few places share a period, as with the time of each one's return."""
+    n_rows = len(place[0].codes)
+    n_combinations = count_distinct(place, n_rows) * count_distinct(periods, n_rows)
+    has_own_names = any(factor.size > REPEATING * n_rows and _are_names(factor) for factor in factors)
+    return n_rows < COVERAGE * n_combinations and has_own_names
 
 
 def _is_headed(place: Factor, stacks: Sequence[Factor]) -> bool:

@@ -26,8 +26,9 @@ CLASHES_IN_A_SAMPLE = 0.05  # of the rows; more, and the labels only describe th
 MOST_NUMBERS_TRIED = 10  # a column that codes a sex or a series stands among the first
 MOST_CODED_VALUES = 50  # a column with more is a measure
 FEWEST_ROWS_PER_CODE = 4  # on average; with fewer, a measure tells a few rows apart by chance
-FEWEST_BLOCKS = 2  # every place must come again
+FEWEST_BLOCKS = 1.7  # most places must come again
 FEWEST_IN_A_BLOCK = 8  # fewer labels can come round in one order by chance
+IN_ORDER = 0.9  # of the rows of later blocks keep to the first one's order; a block may lack or add a few places
 SOME_PLACES = 0.1  # if this share of the rows repeat a place, they are no homonyms
 
 
@@ -143,11 +144,12 @@ def _check_blocks(table: Table, factors: list[Factor], options: Options, has_lay
     if options.exclude or options.key or not factors:  # the user may have pooled them on purpose
         return
     codes = joint_codes(factors, table.rows)
-    n_places = int(codes.max()) + 1
-    n_blocks = table.rows / n_places
-    if n_places < FEWEST_IN_A_BLOCK or not FEWEST_BLOCKS <= n_blocks <= n_places:  # more blocks are a cycle of groups
+    n_places = int(np.argmax(codes != np.arange(table.rows)))  # in the first block, which ends at the first repeat
+    if n_places < FEWEST_IN_A_BLOCK or not FEWEST_BLOCKS <= table.rows / n_places <= n_places:  # or a cycle of groups
         return
-    if np.array_equal(codes, np.arange(table.rows) % n_places):
+    later = codes[n_places:]
+    starts_again = later[1:] == later[0]
+    if np.mean((later[1:] < n_places) & ((np.diff(later) > 0) | starts_again)) >= IN_ORDER:
         last = re.fullmatch(r"(?:line|row) (\d+)", table.locate(int(table.records[n_places - 1]), None))
         cures = [{"last_row": int(last[1])}] if last and has_layout else []
         raise DataError(

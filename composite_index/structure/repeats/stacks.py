@@ -42,7 +42,15 @@ def stacked_error(table: Table, design: Design, options: Options) -> DataError:
         key = [factor.column for factor in (*design.place, *stacks)]
         suggestions.append({"key": ColumnList(dict.fromkeys(key))})
         problem += " Choose one value or, if the rows are all different places, say so with --key."
+    arbitrary = [stack for stack in stacks if stack is not series and _has_no_natural_choice(stack)]
+    if arbitrary:
+        columns = listing(quoted(stack.column) for stack in arbitrary)
+        problem += f" No value of {columns} means total, so the one below is only an example: put in the one you want."
     return DataError(problem, *suggestions)
+
+
+def _has_no_natural_choice(stack: Factor) -> bool:
+    return words.total_among(stack.values.to_pylist()) is None and not names_periods(stack.examples())
 
 
 def _figure_columns(table: Table, design: Design) -> list[str]:
@@ -56,7 +64,17 @@ def _figure_columns(table: Table, design: Design) -> list[str]:
             count_distinct([factor, figures], table.rows) == factor.size for factor in (*design.stacks, *design.periods)
         ):
             names.remove(name)
-    return names
+    if _series(design.stacks, needed=False) is None:
+        return names
+    # A place's code or population stands beside each of its values, and is not one of them.
+    n_places = count_distinct([*design.place, *design.periods], table.rows)
+    varying = [
+        name
+        for name in names[:GLANCE_COLUMNS]
+        if count_distinct([*design.place, *design.periods, Factor.of_numbers(name, table.numbers[name])], table.rows)
+        > n_places
+    ]
+    return varying if len(varying) == 1 and len(names) <= GLANCE_COLUMNS else names
 
 
 def _value_column(table: Table, figures: list[str]) -> str | None:

@@ -18,7 +18,7 @@ LIMITS_HOLD = 0.98  # of the rows; published limits are rounded, and a few are w
 
 # The US Census Bureau and the CDC mark an estimate with E and its margin with M: E_POV and M_POV, B01001_001M.
 _MARGIN_CODE = re.compile(r"^M(?=P?_)|(?<=\d{3})(P?)M$|(?<=_)M$")
-_RUN_ON_LIMIT = re.compile(r"(?i)(^|[^a-z])(ci|ic)\d\d")  # CI90LB, IC95
+_RUN_ON_LIMIT = re.compile(r"(?i)(^|[^a-z])((ci|ic)\d\d|(conf\.?|cv) ?\(?%)|±|\+/-")  # CI90LB, IC95, conf %
 
 
 def find_margins(glance: Glance) -> list[str]:

@@ -12,6 +12,7 @@ from composite_index.stats.tails import chi2_tail
 from composite_index.structure.factors import Factor
 from composite_index.structure.totals.naming import in_alphabetical_place, is_alphabetical
 from composite_index.structure.totals.places import Places
+from composite_index.structure.totals.sums import FEWEST_NEAR_SUMS, NEARLY
 
 FEWEST_PLACES = 8  # among fewer, some row is near the middle by chance
 SAME_AS_THE_MEAN = 0.01  # standard deviations; a row that is this close in several columns was computed so
@@ -26,6 +27,7 @@ NEAR_ITS_RUN = 0.35  # a head's squared distance from its run's mean, against th
 SIGNIFICANT = 0.01  # the chance that ordinary rows would lie so near
 INSIDE = 0.95  # of a head's figures lie between the lowest and the highest of its run
 MOST_ROWS = 10_000  # a search of more would slow a run
+DWARFING = 0.97  # of the sum of the others; a total may lack a few cases, or hold places that the table lacks
 TINY = 1e-12  # keeps a division by zero away
 
 _ALL_CAPITALS = r"^[^\p{Ll}]*\p{Lu}{2}[^\p{Ll}]*$"
@@ -69,6 +71,36 @@ def is_central_and_out_of_order(places: Places, row: int, others: Ints, z: Float
     apart = np.ones(places.size, bool)
     apart[others] = False
     return not in_alphabetical_place(label, apart)[row]
+
+
+def dwarfs_the_rest(places: Places, row: int, others: Ints) -> bool:
+    """Return whether an end row outweighs all the others together in every count, and no order explains its place."""
+    label = places.name_label()
+    sizes = places.sizes()
+    sizes = sizes[~np.isnan(sizes[:, row])]
+    if label is None or len(sizes) < FEWEST_NEAR_SUMS:
+        return False
+    if (sizes[:, row] < DWARFING * np.nansum(sizes[:, others], axis=1)).any():
+        return False
+    with_the_row = np.nansum(sizes[:, [row, *others]], axis=1, keepdims=True)
+    if (np.abs(np.delete(sizes, row, axis=1) - with_the_row) <= NEARLY * with_the_row).all(axis=0).any():
+        return False  # the table's own total counts it as a part
+    steps = np.diff(places.figures[:, others], axis=1)
+    is_sorted_by_a_figure = ((steps <= 0).all(axis=1) ^ (steps >= 0).all(axis=1)).any()
+    if is_sorted_by_a_figure or any(_follows_in_code(codes, row, others) for codes in places.naming_labels()):
+        return False
+    apart = np.ones(places.size, bool)
+    apart[others] = False
+    return not in_alphabetical_place(label, apart)[row]
+
+
+def _follows_in_code(codes: Factor, row: int, others: Ints) -> bool:
+    """Whether an end row has a code just beside its neighbour's, as a capital that is numbered 1 has."""
+    own = codes.cell(row)
+    neighbour = codes.cell(others[0] if row < others[0] else others[-1])
+    if not own.isdecimal() or not neighbour.isdecimal() or own.endswith("00") or not int(own):
+        return False
+    return abs(int(own) - int(neighbour)) < FEWEST_PLACES
 
 
 def _has_the_next_code(codes: Factor, row: int, others: Ints) -> bool:

@@ -33,7 +33,7 @@ def lacking_rows(places: Places, known: Mask) -> Mask:
         lacking |= _standing_apart(unranked & has_its_figure, places, passed_over | (unranked & ~has_its_figure))
     if not lacking.any():
         return lacking
-    return _plausible_blocks(places, lacking, ~lacking & ~passed_over)
+    return plausible_blocks(places, lacking, ~lacking & ~passed_over)
 
 
 def _is_complete(places: Places) -> Mask:
@@ -65,8 +65,11 @@ def _at_ends_of_runs(label: Factor, blank: Mask) -> Mask:
     return np.zeros(len(blank), bool)
 
 
-def _plausible_blocks(places: Places, lacking: Mask, others: Mask) -> Mask:
-    """Keep each block of neighbours in which some row could be a total. Kosovo may lack a code, but it is small."""
+def plausible_blocks(places: Places, lacking: Mask, others: Mask, may_lie_outside: bool = False) -> Mask:
+    """Keep each block of neighbours in which some row could be a total. Kosovo may lack a code, but it is small.
+
+    `may_lie_outside` is for larger areas whose parts need not be among the `others`.
+    """
     if not others.any():
         return places.nothing()
     figures = places.figures[:, others]
@@ -79,6 +82,7 @@ def _plausible_blocks(places: Places, lacking: Mask, others: Mask) -> Mask:
     exceeds = candidates > FAR_OVER * high[:, np.newaxis]
     n_present = np.count_nonzero(~np.isnan(candidates), axis=0)
     could_be = np.count_nonzero(within | exceeds, axis=0) >= NEARLY_ALL * n_present
+    could_be |= may_lie_outside
     is_whole = ~(places.figures % 1 > 0).any(axis=1)
     if np.count_nonzero(is_size & is_whole) > len(is_size) / 2:  # a table of counts, in which a total is large
         large = np.nanquantile(places.figures[is_size][:, others], LARGE, axis=1)

@@ -39,6 +39,10 @@ _GROUP = "|".join(
         r"^least developed countries",
     ]
 )
+# The UK's codes open with the kind of area.
+_UK_CODE = r"^[EWSNK]\d{8}$"
+_UK_DISTRICT = r"^(E0[6-9]|W06|S12|N09)"
+_UK_LARGER = r"^(E1[123]|E47|[EWSN]92|K0[234])"
 _WITHOUT = (
     r"(?i),? \(?(without|excluding|excl\.?|except|sin|sem|hors|sans|senza|ohne|zonder|utan|uten|bez|без|кроме) .*"
 )
@@ -62,6 +66,17 @@ def named_totals(places: Places) -> Mask:
         elif np.count_nonzero(whole) == 1 and label.column not in places.late_labels:
             totals |= at_the_ends(whole, ~places.has_figures)
     return totals | at_the_ends(statistics, totals | ~places.has_figures)
+
+
+def larger_by_their_codes(places: Places) -> Mask:
+    """Return the regions and nations in a list of the UK's districts, whose codes don't nest but name their kind."""
+    for label in places.naming_labels():
+        first = label.cell(places.size // 2)
+        if len(first) == len("E09000001") and re.match(_UK_CODE, first):
+            larger = arrow.matches(label.values, _UK_LARGER)[label.codes]
+            if np.count_nonzero(arrow.matches(label.values, _UK_DISTRICT)[label.codes]) > np.count_nonzero(larger):
+                return larger
+    return places.nothing()
 
 
 def _groups_of_countries(label: Factor, names: arrow.Text) -> Mask:
@@ -151,8 +166,16 @@ def in_alphabetical_place(label: Factor, apart: Mask) -> Mask:
     first, last = (words.phrase_of(label.cell(row)) for row in others[[0, -1]])
     for row in np.flatnonzero(apart).tolist():
         name = words.phrase_of(label.cell(row))
-        fits[row] = name <= first if row < others[0] else name >= last
+        fits[row] = _may_precede(name, first) if row < others[0] else _may_precede(last, name)
     return fits
+
+
+def _may_precede(earlier: str, later: str) -> bool:
+    """Whether two names may be in order. Unicode puts some letters, such as Ukrainian ones, after their alphabet."""
+    if earlier <= later:
+        return True
+    differing = [letter for letter, other in zip(earlier, later, strict=False) if letter != other]
+    return earlier[:1] == later[:1] and bool(differing) and not differing[0].isascii()
 
 
 def is_alphabetical(label: Factor, rows: Ints) -> bool:

@@ -29,6 +29,7 @@ class Places(NamedTuple):
     figures: Floats  # columns x places
     ranks: Mapping[str, Rank]
     late_labels: frozenset[str]  # those after the first figure, which may be derived from the figures
+    blocks: Ints  # how many blank rows and headings stand above each place
 
     @property
     def size(self) -> int:
@@ -127,6 +128,7 @@ def gather(table: Table, spare: Spare, ranks: Mapping[str, Rank], label_rows: In
             for name, rank in ranks.items()
         },
         late_labels=frozenset(table.headers[first_figure:]),
+        blocks=np.searchsorted([] if table.breaks is None else table.breaks, table.records[label_rows]),
     )
 
 

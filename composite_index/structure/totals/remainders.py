@@ -14,16 +14,33 @@ LEAST_JUMP = 100  # so that it is far also where the codes go up by one
 FEWEST_CODES = 20  # show their usual step and range
 MOST_LONE_CODES = 2  # more are a series of their own, as France's overseas departments are
 
+# Whole names are in names.txt. These are parts of a name, as in "Mitte, not assigned".
+_NO_PLACE = "|".join(
+    [
+        r"^(of which|davon|darunter|dont|di cui|waarvan|varav|w tym|в том числе|из них)( |$)",
+        r"(^|[ (])(unknown|unallocated|unassigned|unspecified|not (stated|specified|assigned))($|[ )])",
+        r" (nicht zuzuordnen|no especificad[oa]|ignorad[oa]|onbekend|inconnue?)\)?$",
+    ]
+)
+_OTHERS = (
+    r"^((all )?others?|otr[oa]s|outr[oa]s|demás|autres|altr[ie]|sonstige|übrige|overige?|övriga|øvrige|muut|pozostałe"
+    r"|ostatní|egyéb|diğer|прочие|другие|інші|λοιπ[άέο][ςί]?|その他|其他|기타)"
+)
 _NINES = r"^\d{0,12}999$|^\d*(9\d?){3}99$"
 _LONGEST_NUMBER = r"^\d{1,15}$"  # that a float holds exactly
 
 
-def named_remainders(places: Places) -> Mask:
-    """Return the rows whose name says that their place is not known."""
+def named_remainders(places: Places, adds_up: bool) -> Mask:
+    """Return the rows whose name says that their place is not known, or that they are what is left over.
+
+    "Other districts" may be a survey's region. It is a leftover if the table `adds_up`, and so needs one.
+    """
+    pattern = f"{_NO_PLACE}|{_OTHERS}{'( |$)' if adds_up else '$'}"
     remainders = places.nothing()
     for label in places.naming_labels():
         if label.column not in places.late_labels:
-            remainders |= words.listed_in("no place", words.plain_names(label.values))[label.codes]
+            names = words.plain_names(label.values)
+            remainders |= (words.listed_in("no place", names) | arrow.matches(names, pattern))[label.codes]
     return remainders if remainders.mean() <= MOST_REMAINDERS else places.nothing()
 
 

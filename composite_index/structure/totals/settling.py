@@ -93,8 +93,16 @@ def _find_totals(places: Places) -> tuple[Mask, list[str]]:
     add(by_sums if places.labels else by_sums & _is_an_end(places), "sums")
     add(lacking_rows(places, totals), "missing labels")
     add(naming.country_among_its_parts(places, totals), "names")
+    if "names" in reasons:  # a subtotal with no code may stand just inside the country
+        add(lacking_rows(places, totals), "missing labels")
     add(naming.wholes_beside_their_rest(places, totals), "names")
-    add(remainders.named_remainders(places), "names")  # last, since they are parts of the sums
+    add(naming.larger_by_their_codes(places), "codes")
+    if places.blocks[0] != places.blocks[-1]:
+        from composite_index.structure.totals.appended import appended_rows
+
+        add(appended_rows(places, totals).clear, "blank rows and codes")
+    # These come last, since they are parts of the sums.
+    add(remainders.named_remainders(places, adds_up="sums" in reasons), "names")
     for row, _, z in averages.end_rows(places, totals):
         add((np.arange(places.size) == row) & averages.is_the_mean(places, z), "means")
     return totals, list(dict.fromkeys(reasons))
@@ -122,6 +130,12 @@ def _check_doubts(table: Table, places: Places, totals: Mask) -> None:
     if suspects.any():
         cause = "by their figures and their places in the table, these may be totals or averages of other rows"
         raise _doubt(table, places, suspects, cause)
+    if places.blocks[0] != places.blocks[-1]:
+        from composite_index.structure.totals.appended import appended_rows
+
+        suspects = appended_rows(places, totals).doubtful
+        if suspects.any():
+            raise _doubt(table, places, suspects, "these stand apart from the list, and may be larger areas")
     suspects = remainders.coded_remainders(places) & ~totals
     if suspects.any():
         cause = "these have codes with nines, far past the rest, which often stand for no place"
@@ -144,6 +158,7 @@ def _suspects(places: Places, totals: Mask) -> Mask:
     for row, others, z in averages.end_rows(places, totals):
         if z.max(initial=0) > FAR_ABOVE:
             suspects[row] |= sums.nearly_sums_the_rest(sums.amounts_of(places), others, row)
+            suspects[row] |= averages.dwarfs_the_rest(places, row, others)
         elif not has_counts:
             suspects[row] |= averages.is_central_and_out_of_order(places, row, others, z)
     return suspects

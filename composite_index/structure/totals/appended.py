@@ -1,0 +1,98 @@
+"""Finds the larger areas that are printed before or after a list of places, for comparison.
+
+London's boroughs may be followed by England's regions. They sum nothing here, so only their setting shows them.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from composite_index import arrow
+from composite_index.arrays import Ints, Mask
+from composite_index.reading import words
+from composite_index.structure.factors import Factor
+from composite_index.structure.totals.averages import standardised
+from composite_index.structure.totals.lacking import plausible_blocks
+from composite_index.structure.totals.places import Places
+
+MAIN_SHARE = 0.55  # of the places stand in one block; a table that is spaced every few rows has no such block
+FEWEST_IN_MAIN = 8  # a shorter block shows no pattern
+ONE_PATTERN = 0.95  # of the main block's codes are written alike
+NAMED_AS_LARGER = 0.3  # of a block's rows are totals, countries or points of the compass
+NARROW = 0.6  # standard deviations of the places; averages of many places differ less than the places do
+FEWEST_FOR_A_SPREAD = 3  # rows
+
+
+class Appended(NamedTuple):
+    """The rows outside the main list that are larger areas, and those that may be."""
+
+    clear: Mask
+    doubtful: Mask
+
+
+def appended_rows(places: Places, known: Mask) -> Appended:
+    """Judge the rows that blank rows or headings part from the main list. `known` are the totals found so far."""
+    clear, doubtful = places.nothing(), places.nothing()
+    candidates = places.has_figures & ~known
+    if not candidates.any():
+        return Appended(clear, doubtful)
+    main_block = np.bincount(places.blocks[candidates]).argmax()
+    main = candidates & (places.blocks == main_block)
+    if np.count_nonzero(main) < max(FEWEST_IN_MAIN, MAIN_SHARE * np.count_nonzero(candidates)):
+        return Appended(clear, doubtful)
+    is_coded_alike = _coded_like(places, main)
+    for side in (places.blocks < main_block, places.blocks > main_block):
+        outer = side & candidates
+        if is_coded_alike is not None:
+            outer &= ~is_coded_alike
+        if not outer.any():
+            continue
+        named = (side & known) | (outer & _named_as_larger(places, main))
+        if is_coded_alike is not None and named.any():
+            clear |= plausible_blocks(places, outer, main, may_lie_outside=True)
+        elif np.count_nonzero(named) >= max(2, NAMED_AS_LARGER * np.count_nonzero(side)) or _vary_little(
+            places, outer, main
+        ):
+            doubtful |= plausible_blocks(places, outer, main, may_lie_outside=True)
+    return Appended(clear, doubtful)
+
+
+def _coded_like(places: Places, main: Mask) -> Mask | None:
+    """Which places have a code of the main list's pattern, or a longer one. None if that list has no codes."""
+    for label, patterns in _code_patterns(places, main):
+        usual = np.bincount(patterns[main]).argmax()
+        if np.mean(patterns[main] == usual) >= ONE_PATTERN:
+            lengths = arrow.lengths(label.values)[label.codes]
+            is_alike: Mask = (patterns == usual) | (lengths > lengths[main].max())  # no larger area has a longer code
+            return is_alike
+    return None
+
+
+def _code_patterns(places: Places, main: Mask) -> Iterator[tuple[Factor, Ints]]:
+    """Each label that holds codes in the main list, with a number for the way in which each place's is written."""
+    for label in places.naming_labels():
+        if arrow.matches(label.values, r"^\S*\d\S*$")[label.codes[main]].mean() >= ONE_PATTERN:
+            patterns = arrow.replaced(arrow.replaced(label.values, r"\pL", "A"), r"\d", "9")
+            # Short numbers count rows, or have lost a leading zero, so their length says nothing.
+            patterns = arrow.replaced(patterns, r"^9{1,3}$", "9")
+            yield label, arrow.factorize(patterns)[0][label.codes]
+
+
+def _named_as_larger(places: Places, main: Mask) -> Mask:
+    """The places named as a country, a group or a point of the compass, unless the main list has many such names."""
+    label = places.name_label()
+    if label is None:
+        return places.nothing()
+    names = words.plain_names(label.values)
+    is_named = np.any([words.listed_in(section, names) for section in ("country", "group", "compass")], axis=0)
+    named: Mask = is_named[label.codes]
+    return named if named[main].mean() < NAMED_AS_LARGER else places.nothing()
+
+
+def _vary_little(places: Places, outer: Mask, main: Mask) -> bool:
+    if np.count_nonzero(outer) < FEWEST_FOR_A_SPREAD:
+        return False
+    z = standardised(places, np.flatnonzero(main))[:, outer]
+    z = z[np.count_nonzero(~np.isnan(z), axis=1) >= FEWEST_FOR_A_SPREAD]
+    return bool(len(z) > 1 and np.sqrt(np.mean(np.nanvar(z, axis=1, ddof=1))) < NARROW)

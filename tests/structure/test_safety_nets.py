@@ -1,0 +1,174 @@
+"""Tables that would give a wrong ranking if they were taken as they stand."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import close, towns
+
+import composite_index as ci
+
+TOWNS = towns()
+NAMES = list(TOWNS.town)
+FIGURES = list(TOWNS.columns[1:])
+REGIONS = towns(5, seed=1).assign(town=["Uplands", "Lowlands", "The Coast", "The Isles", "Borders"])
+
+
+def lines(frame):
+    return frame.to_csv(index=False, header=False)
+
+
+def coded(frame, pattern):
+    return frame.assign(code=[pattern.format(row + 1) for row in range(len(frame))])[["code", *TOWNS.columns]]
+
+
+def counts(names, seed=0):
+    random = np.random.default_rng(seed)
+    figures = random.lognormal(10, 0.9, (len(names), 1)) * random.uniform(0.2, 1, (len(names), len(FIGURES)))
+    return pd.DataFrame(figures.round(), columns=FIGURES).assign(town=list(names))[TOWNS.columns]
+
+
+def read_towns(path):
+    return list(ci.read_table(path).table.town)
+
+
+def test_larger_areas_under_a_blank_row_with_other_codes(saved):
+    larger = coded(pd.concat([REGIONS, REGIONS[:1].assign(town="Portugal", wage=4700)]), "R{}")
+    assert read_towns(saved(coded(TOWNS, "M{:04}").to_csv(index=False) + "\n" + lines(larger))) == NAMES
+
+
+def test_a_block_of_like_codes_is_more_places(saved):
+    table = coded(TOWNS, "M{:04}")
+    total = table[:1].assign(code="", town="Total", wage=4700)
+    text = table[:33].to_csv(index=False) + "\n" + lines(table[33:]) + "\n" + lines(total)
+    assert read_towns(saved(text)) == NAMES
+
+
+def test_a_block_of_middling_rows_is_doubted(saved, cured):
+    means = TOWNS[FIGURES].groupby(TOWNS.index % 5).mean().round(2).assign(town=REGIONS.town)[TOWNS.columns]
+    assert list(cured("table", saved(TOWNS.to_csv(index=False) + "\n" + lines(means))).table.town) == NAMES
+
+
+@pytest.mark.parametrize("every", [5, 30])
+def test_blank_rows_that_only_space_the_table(every, saved):
+    text = "\n".join(lines(TOWNS[start : start + every]) for start in range(0, len(TOWNS), every))
+    assert read_towns(saved(",".join(TOWNS.columns) + "\n" + text)) == NAMES
+
+
+def test_regions_among_districts_of_the_uk(saved):
+    assert read_towns(saved(pd.concat([coded(TOWNS, "E07{:06}"), coded(REGIONS, "E12{:06}")]))) == NAMES
+
+
+def test_a_subtotal_with_no_code_beside_the_country(saved):
+    places = coded(counts(NAMES), "{:02}")
+    extra = pd.DataFrame([places[FIGURES][:35].sum(), places[FIGURES][35:].sum(), places[FIGURES].sum()]).round(-3)
+    extra = extra.assign(code="", town=["France métropolitaine", "DOM", "France"])
+    assert read_towns(saved(pd.concat([places[:35], extra[:1], places[35:], extra[1:]]))) == NAMES
+
+
+def test_an_end_row_that_dwarfs_the_rest(saved, cured):
+    places = counts(NAMES)
+    larger = pd.DataFrame([places[FIGURES].sum() * 7]).assign(town="Greater Vale")
+    assert list(cured("table", saved(pd.concat([places, larger]))).table.town) == NAMES
+    largest_first = pd.concat([places, larger]).sort_values("wage", ascending=False)
+    assert len(read_towns(saved(largest_first))) == len(NAMES) + 1
+    whole = pd.DataFrame([places[FIGURES].sum() * 8]).assign(town="Total")
+    assert "Greater Vale" in read_towns(saved(pd.concat([whole, larger, places])[TOWNS.columns]))
+
+
+def test_others_are_a_leftover_only_where_the_table_adds_up(saved):
+    places = counts([*NAMES, "Other islands"])
+    whole = pd.DataFrame([places[FIGURES].sum()]).assign(town="Vale")
+    assert read_towns(saved(pd.concat([places, whole]))) == NAMES
+    assert "Other islands" in read_towns(saved(pd.concat([TOWNS, REGIONS[:1].assign(town="Other islands")])))
+
+
+@pytest.mark.parametrize(
+    ("header", "rows"),
+    [
+        ("Datum", [f"2020-03-{day:02}" for day in range(1, 21)]),
+        ("Jahr", list(range(2001, 2021))),
+        ("band", [f"{age}-{age + 4}" for age in range(0, 100, 5)]),
+    ],
+)
+def test_rows_of_dates_or_ages_under_places(header, rows, saved, cured):
+    table = pd.DataFrame(np.random.default_rng(0).poisson(300, (20, 8)), columns=NAMES[:8])
+    table.insert(0, header, rows)
+    assert list(cured("table", saved(table)).table.region) == NAMES[:8]
+
+
+def test_one_country_over_the_years_is_left_as_it_is(saved):
+    figures = np.random.default_rng(0).uniform(1, 2, (20, 5)) * [1e6, 3, 5e4, 40, 0.1]
+    table = pd.DataFrame(figures.round(3), columns=["GDP", "Inflation", "Exports", "Debt", "Deficit"])
+    table.insert(0, "Year", range(2001, 2021))
+    assert len(ci.read_table(saved(table)).table) == 20
+
+
+def test_the_time_of_each_return_is_no_period(saved):
+    table = TOWNS.assign(
+        county=[f"County {'ABCDEFGH'[row % 8]}" for row in range(40)],
+        declared=[f"2019-12-13 0{row // 2 % 10}:{row // 20}5" for row in range(40)],
+    )
+    assert ci.build(saved(table), all_positive=True).table["rank"].max() == 40
+
+
+def test_a_later_block_that_lacks_some_places(saved, cured):
+    later = TOWNS.assign(wage=TOWNS.wage + 9).drop(index=[4, 17])
+    assert list(cured("table", saved(pd.concat([TOWNS, later]))).table.town) == NAMES
+
+
+def test_a_header_of_two_rows_that_comes_again(saved, cured):
+    header = ",Pay,,Health,\ntown,men,women,men,women\n"
+    again = header + lines(TOWNS.assign(wage=TOWNS.wage + 9))
+    close(cured("table", saved(header + lines(TOWNS) + again)).table["Pay men"], TOWNS.wage)
+
+
+def test_a_second_table_under_a_long_one(saved, cured):
+    first = TOWNS.melt("town").to_csv(index=False)
+    second = REGIONS.melt("town", var_name="measure", value_name="figure").to_csv(index=False)
+    result = cured("table", saved(first + "\n" + second), "--long", "variable", "--value", "value")
+    assert list(result.table.town) == NAMES
+
+
+def test_a_row_of_words_is_left_out_and_no_column_is(saved, cured):
+    text = TOWNS[:9].to_csv(index=False) + "Threshold" + ",under 200 people" * 4 + "\n" + lines(TOWNS[9:])
+    table = cured("table", saved(text)).table
+    assert list(table.town) == NAMES
+    assert list(table.columns) == list(TOWNS.columns)
+
+
+def test_a_legend_and_links_under_the_table(saved):
+    footer = "\nMetadata" + ",https://example.org/indicators/about-this-one" * 4 + "\n:,not available,,,\n"
+    assert read_towns(saved(TOWNS.to_csv(index=False) + footer)) == NAMES
+
+
+def test_a_long_table_with_a_number_for_each_place(saved, cured):
+    table = TOWNS.assign(plot=np.random.default_rng(0).integers(1, 30, 40)).melt(["town", "plot"], value_name="Preu")
+    assert set(FIGURES) <= set(cured("table", saved(table)).table.columns)
+
+
+def test_a_breakdown_with_no_total_says_that_its_cure_is_an_example(saved, run):
+    table = pd.concat([TOWNS.assign(band="quiet"), towns(seed=2).assign(town=NAMES, band="loud")])
+    assert "only an example" in run("table", saved(table), status=1).err
+
+
+def test_amounts_with_decimals_are_divided_too(saved):
+    places = counts(NAMES).rename(columns={"wage": "population"})
+    for name in FIGURES[1:]:
+        places[name] = (places.population / 5 + places[name] / 50).round()
+    places["tax"] = places.population * np.random.default_rng(1).uniform(900, 1100, 40) + 0.25
+    with pytest.raises(ci.DataError) as stop:
+        ci.build(saved(places), all_positive=True)
+    assert stop.value.suggestions[0] == {"per": ["population"]}
+
+
+def test_scattered_gaps_do_not_cost_most_of_the_columns(saved):
+    random = np.random.default_rng(0)
+    figures = pd.DataFrame(random.normal(50, 9, (40, 12)).round(1)).add_prefix("v")
+    figures.iloc[:, 2:] = figures.iloc[:, 2:].mask(random.random((40, 10)) < 0.3)
+    with pytest.raises(ci.DataError) as stop:
+        ci.build(saved(figures.assign(town=NAMES)), all_positive=True)
+    assert stop.value.suggestions[0] == {"missing": "median"}
+
+
+def test_a_confidence_percentage_is_no_indicator(saved):
+    assert "pay conf %" not in ci.read_table(saved(TOWNS.assign(**{"pay conf %": TOWNS.piped[::-1].values}))).table
