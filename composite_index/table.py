@@ -106,6 +106,7 @@ class Table:
     reasons: Mapping[str, str] = field(default_factory=dict)  # by header, why a column is not an indicator
     sheets: tuple[str, ...] = ()  # the titles of all the worksheets, if the source is a workbook
     breaks: Ints | None = None  # the records of the blank rows and headings that stood among the rows
+    dash: str | None = None  # the dash that stands in its gaps, if one does and no option says what it means
     period: str | None = None  # the label that places repeat under, if they do
     key: tuple[str, ...] = ()  # the labels that then identify a place
     totals: "Table | None" = None  # the rows that were left out because they contain others

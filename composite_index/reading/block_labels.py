@@ -58,7 +58,7 @@ def _find_label_columns(sheet: Sheet) -> tuple[list[int], int | None]:
     """Find, in the head, the leading columns that are mostly blank, and the column of words that goes with them."""
     sparse: dict[int, list[str]] = {}
     for column in range(min(_MOST_OUTER_COLUMNS, len(sheet.names) - 1)):
-        cells = _head_text(sheet, column)
+        cells = head_text(sheet, column)
         if not any(cells):
             continue
         if cells.count("") >= len(cells) // 2 > 0:
@@ -79,7 +79,8 @@ def _find_label_columns(sheet: Sheet) -> tuple[list[int], int | None]:
     return [], None
 
 
-def _head_text(sheet: Sheet, column: int) -> list[str]:
+def head_text(sheet: Sheet, column: int) -> list[str]:
+    """Return the first cells of a column as trimmed text."""
     cells = sheet.head[column]
     return [cell.strip() for cell in cells.as_text().to_pylist()] if isinstance(cells, Cells) else list(cells)
 
@@ -91,8 +92,8 @@ def _holds_words(cells: list[str]) -> bool:
 
 def _lacks_labels_beside_figures(sheet: Sheet, column: int, labels: Sequence[str]) -> bool:
     """Whether a row with a figure lacks the inner label, as it does where each level has its own column."""
-    last_cells = _head_text(sheet, len(sheet.names) - 1)
-    next_cells = _head_text(sheet, column + 1)
+    last_cells = head_text(sheet, len(sheet.names) - 1)
+    next_cells = head_text(sheet, column + 1)
     unlabelled = [row for row, label in enumerate(labels) if not label]
     return any(CellKind.NUMBER in kinds_of([next_cells[row], last_cells[row]]) for row in unlabelled)
 

@@ -31,6 +31,7 @@ _MOST_CELLS_IN_A_CURE = 40  # different ones in one column; more would make a li
 _LONGEST_MARK = 200  # characters
 _TYPICAL_UNGROUPED = 50  # whole numbers this large beside 1.234 suggest that it is over a thousand
 _MOST_FIGURES = 0.75  # of the number columns
+_LIST_OF_CODES = r"\d{4,}([,;/] ?\d{4,})+"  # of places that were merged
 _OTHER_MARK = {".": ",", ",": "."}
 
 _NOT_A_NUMBER = "is not a number"
@@ -159,6 +160,8 @@ class CellCheck:
             return True
         if self._tallies[bad.column].is_punctuated():
             return False
+        if all(re.fullmatch(_LIST_OF_CODES, cell) for cell in bad.counts):
+            return True
         are_codes = all(re.fullmatch(r"\d+[A-Z]|[A-Z]+\d+", cell) for cell in bad.counts)
         return (are_codes and len(bad.counts) > 1) or self._stands_among_labels(bad.column)
 

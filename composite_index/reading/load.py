@@ -7,7 +7,7 @@ from typing import NamedTuple
 from composite_index.errors import DataError
 from composite_index.names import same_name
 from composite_index.phrases import counted, listing, quoted
-from composite_index.reading.block_labels import with_block_labels
+from composite_index.reading.block_labels import head_text, with_block_labels
 from composite_index.reading.cells.values import settle_values
 from composite_index.reading.columns import read_columns
 from composite_index.reading.filtering import row_filter_for
@@ -20,6 +20,8 @@ from composite_index.reading.source import Source, check_options, has_layout
 from composite_index.reading.where import RowFilter
 from composite_index.spec.options import Options
 from composite_index.table import Table, summarise_all
+
+_DASHES = ("-", "–", "—")
 
 
 class Shaped(NamedTuple):
@@ -139,8 +141,20 @@ def read_sheet(
         from composite_index.reading.categories import with_category_codes
 
         table = with_category_codes(table, sheet, declared, options)
+    table = _with_dash(table, sheet, options)
     unnamed = {sheet.names[column] for column in sheet.unnamed if column not in declared.roles}
     return _without_margins(table, unnamed), scan.headings
+
+
+def _with_dash(table: Table, sheet: Sheet, options: Options) -> Table:
+    """Note the dash that the column with the most gaps has near its head, since many offices print zero so."""
+    gaps = {name: summary.gaps for name, summary in table.summaries.items() if 0 < summary.gaps < table.rows}
+    if not gaps:
+        return table
+    sparsest = max(gaps, key=gaps.__getitem__)
+    cells = head_text(sheet, sheet.names.index(sparsest))
+    dash = next((cell for cell in cells if cell in _DASHES and cell not in (*options.na, *options.zero)), None)
+    return replace(table, dash=dash)
 
 
 def _warn_of_repeated_headers(sheet: Sheet, roles: Sequence[str]) -> list[str]:

@@ -116,7 +116,11 @@ def _rates(table: Table, population: str, counts: list[str]) -> list[str]:
     """The values of `--per` that divide the counts, and leave any other indicator as it is."""
     usable = [name for name in table.indicators if table.summaries[name].low < table.summaries[name].high]
     # Whole numbers that don't rise with the population, such as a median income, are rates already.
-    rising = [name for name in counts if _rank_correlation(table.numbers[name], table.numbers[population]) > 0]
+    rising = []
+    for name in counts:
+        rho = _rank_correlation(table.numbers[name], table.numbers[population])
+        if rho > (RISES_WITH_SIZE if words.reads_as_a_rate(name) else 0):
+            rising.append(name)
     rising += [name for name in usable if name not in counts and _is_an_amount(table, name, population)]
     if len(rising) == len(usable):
         return [population]

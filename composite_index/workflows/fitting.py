@@ -20,7 +20,7 @@ from composite_index.spec.compiling import class_spec, compile_spec
 from composite_index.spec.index_spec import IndexSpec
 from composite_index.spec.options import Options
 from composite_index.structure.size import check_not_by_size
-from composite_index.structure.sparseness import check_enough_scored
+from composite_index.structure.sparseness import check_enough_scored, check_not_one_measure
 from composite_index.structure.table import read_table
 from composite_index.table import Table
 from composite_index.workflows.outcome import Outcome
@@ -49,6 +49,8 @@ def read_and_specify(source: Input, options: Options, added_columns: Sequence[st
     """Return the table, and the index that the options describe."""
     class_spec(options)  # bad usage is refused before a long file is read
     table = read_table(source, options)
+    if not options.names_indicators and options.long is None and not options.time and not table.join:
+        check_not_one_measure(table)
     check_enough_indicators(table, table.indicators, {})
     if not options.names_indicators and "missing" not in options:
         _check_enough_scored(table, options)

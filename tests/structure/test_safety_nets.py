@@ -172,3 +172,83 @@ def test_scattered_gaps_do_not_cost_most_of_the_columns(saved):
 
 def test_a_confidence_percentage_is_no_indicator(saved):
     assert "pay conf %" not in ci.read_table(saved(TOWNS.assign(**{"pay conf %": TOWNS.piped[::-1].values}))).table
+
+
+def test_a_category_with_footnote_marks_is_kept_in_every_spelling(saved, cured):
+    totals = TOWNS.assign(network=["Total", *["Total (3)(4)"] * 9] * 4)
+    table = pd.concat([totals, towns(seed=2).assign(town=NAMES, network="Private (1)")])
+    close(cured("table", saved(table)).table.wage, TOWNS.wage)
+
+
+def test_points_of_the_compass_that_head_their_places(saved, cured):
+    parts = []
+    for start, name in zip(range(0, 40, 8), ["North", "Northeast", "Southeast", "South", "Central"], strict=True):
+        run = TOWNS[start : start + 8]
+        parts += [pd.DataFrame([{"town": name, **run[FIGURES].mean().round(1)}]), run]
+    assert list(cured("table", saved(pd.concat(parts))).table.town) == NAMES
+
+
+def test_a_column_of_kinds_finds_a_region_that_does_not_add_up(saved):
+    places = counts(NAMES).assign(kind="Province")
+    city = counts(["Freeport"], seed=3).assign(kind="Region")
+    parts = [pd.DataFrame([{"town": "Total", "kind": "Nation", **pd.concat([places, city])[FIGURES].sum()}]), city]
+    for start in range(0, 40, 5):
+        run = places[start : start + 5]
+        sums = run[FIGURES].sum() * (1.1 if start == 10 else 1)
+        parts += [pd.DataFrame([{"town": f"Land {'ABCDEFGH'[start // 5]}", "kind": "Region", **sums.round()}]), run]
+    assert read_towns(saved(pd.concat(parts))) == ["Freeport", *NAMES]
+
+
+def test_one_group_among_the_codes_of_countries(saved):
+    codes = ["USA", "GBR", "EA", "ITA", "ESP", "POL", "SWE", "FIN", "NOR"]
+    assert "EA" not in read_towns(saved(TOWNS[:9].assign(town=codes)))
+
+
+def test_indicators_that_each_have_their_own_categories(saved, cured):
+    long = TOWNS.melt("town", var_name="category")
+    parts = [
+        long.assign(indicator="Offences", unit="Counts", value=long.value * 9),
+        long.assign(indicator="Offences", unit="Rate per 100,000"),
+        long[:60].assign(indicator="Victims", unit="Counts", category="k" + long.category[:60]),
+        long[:20].assign(indicator="Arrests", unit="Counts", category="kwage"),
+    ]
+    close(cured("table", saved(pd.concat(parts))).table.wage, TOWNS.wage)
+
+
+def test_one_measure_over_the_years(saved, cured):
+    table = TOWNS.set_axis(["town", 2016, 2017, 2018, 2019], axis=1).melt("town", var_name="year")
+    assert list(cured("build", saved(table), "--all-positive").table.town) == NAMES
+
+
+def test_numbered_variables_are_no_confidence_intervals(saved):
+    table = ci.read_table(saved(TOWNS.set_axis(["town", "CI01", "CI02", "BS01", "CI95"], axis=1))).table
+    assert list(table.columns) == ["town", "CI01", "CI02", "BS01"]
+
+
+def test_codes_of_merged_places_make_a_label(saved):
+    table = TOWNS.assign(area=["10001, 10118", *(str(10_500 - 7 * row) for row in range(39))])
+    with pytest.raises(ci.DataError) as stop:
+        ci.read_table(saved(table))
+    assert stop.value.suggestions[0] == {"id": ["area"]}
+
+
+def test_groups_that_the_total_does_not_count(saved, cured):
+    places = counts(NAMES)
+    groups = pd.DataFrame([places[FIGURES][::3].sum(), places[FIGURES][1::4].sum()]).assign(town=["Coast", "Metro"])
+    whole = pd.DataFrame([places[FIGURES].sum()]).assign(town="Total")
+    table = pd.concat([places[:11], groups[:1], places[11:30], groups[1:], places[30:], whole])
+    assert list(cured("table", saved(table)).table.town) == NAMES
+
+
+def test_small_places_outside_the_total_are_places(saved):
+    places = counts(NAMES).sort_values("wage", ascending=False)
+    whole = pd.DataFrame([places[FIGURES][:28].sum()]).assign(town="Total")
+    assert len(read_towns(saved(pd.concat([places.sort_values("town"), whole])))) == len(NAMES)
+
+
+def test_dashes_among_small_counts_with_no_zeros(saved):
+    cases = pd.DataFrame(np.random.default_rng(0).poisson(1.5, (40, 8))).add_prefix("v")
+    path = saved(cases.astype(str).replace("0", "-").assign(town=NAMES))
+    with pytest.raises(ci.DataError) as stop:
+        ci.build(path, all_positive=True)
+    assert stop.value.suggestions[0] == {"zero": ["-"]}

@@ -73,15 +73,15 @@ def _smallest_key(factors: Sequence[Factor], n_rows: int, time: str | None) -> l
     return key
 
 
-def _worth_in_a_key(factor: Factor) -> tuple[bool, int, bool, float]:
+def _worth_in_a_key(factor: Factor) -> tuple[bool, bool, int, bool, float]:
     """The order in which labels are dropped from a key.
 
-    First go those with many lone values, which tell rows apart only by chance, and then the coarser. Of two that say
-    the same, a period stays, and then a name rather than a code.
+    First go notes and flags, and those with many lone values, which tell rows apart only by chance; then the coarser.
+    Of two that say the same, a period stays, and then a name rather than a code.
     """
     is_regular = bool(np.mean(np.bincount(factor.codes) == 1) <= LONE_VALUES)
     name_length = float(np.mean([len(value) for value in factor.examples()] or [0]))
-    return is_regular, factor.size, holds_periods(factor), name_length
+    return not words.mentions("remark", factor.column), is_regular, factor.size, holds_periods(factor), name_length
 
 
 def _likeness_to_places(factor: Factor, rivals: Sequence[Factor]) -> float:

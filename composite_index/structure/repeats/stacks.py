@@ -8,6 +8,7 @@ from composite_index.reading import words
 from composite_index.spec.options import Options
 from composite_index.structure.factors import Factor, count_distinct
 from composite_index.structure.periods import names_periods
+from composite_index.structure.repeats.choices import choose
 from composite_index.structure.repeats.design import Design
 from composite_index.table import Table
 
@@ -21,36 +22,32 @@ def stacked_error(table: Table, design: Design, options: Options) -> DataError:
     stacks = [*design.stacks, *sorted(design.periods, key=lambda period: period.column != options.time)[1:]]
     figures = _figure_columns(table, design)
     value = _value_column(table, figures) if options.long is None and not options.transpose else None
-    series = _series(stacks, needed=len(figures) == 1) if value else None
+    series = _series_with_most_left(table, stacks, needed=len(figures) == 1) if value else None
 
     under = " and ".join(f"each of {stack.size:,} values of {quoted(stack.column)}" for stack in stacks)
     examples = listing(map(quoted, (series or stacks[0]).examples()), 3)
     effect = "its indicators share one column" if series else "each place would be ranked several times"
     problem = f"{table.source} has a row for each place and {under} (such as {examples}), so {effect}."
 
-    choices = [stack.condition(_best_value(table, stack)) for stack in stacks if stack is not series]
+    breakdowns = [stack for stack in stacks if stack is not series]
+    choices, _, arbitrary = choose(table, breakdowns)
     suggestions: list[Suggestion] = []
     if series:
         widening: Suggestion = {"long": series.column, "value": value}
         if choices:
             widening["where"] = choices
         suggestions.append(widening)
-        choices = [*choices, series.condition(_best_value(table, series))]
+        choices = choose(table, [*breakdowns, series]).conditions
     if len(figures) > 1 or not series or words.total_among(series.examples()) is not None:
         suggestions.append({"where": choices})
     if not series:
         key = [factor.column for factor in (*design.place, *stacks)]
         suggestions.append({"key": ColumnList(dict.fromkeys(key))})
         problem += " Choose one value or, if the rows are all different places, say so with --key."
-    arbitrary = [stack for stack in stacks if stack is not series and _has_no_natural_choice(stack)]
     if arbitrary:
-        columns = listing(quoted(stack.column) for stack in arbitrary)
+        columns = listing(map(quoted, arbitrary))
         problem += f" No value of {columns} means total, so the one below is only an example: put in the one you want."
     return DataError(problem, *suggestions)
-
-
-def _has_no_natural_choice(stack: Factor) -> bool:
-    return words.total_among(stack.values.to_pylist()) is None and not names_periods(stack.examples())
 
 
 def _figure_columns(table: Table, design: Design) -> list[str]:
@@ -91,6 +88,19 @@ def _value_column(table: Table, figures: list[str]) -> str | None:
     return max(full, key=lambda name: "".join(filter(str.isdigit, name)))
 
 
+def _series_with_most_left(table: Table, stacks: list[Factor], needed: bool) -> Factor | None:
+    """The likeliest stack of indicators, unless choosing in the others would leave only one of them."""
+
+    def count_left(series: Factor) -> int:
+        rows = choose(table, [stack for stack in stacks if stack is not series]).rows
+        return len(np.unique(series.codes[rows]))
+
+    likeliest = _series(stacks, needed)
+    if likeliest is None or count_left(likeliest) > 1:
+        return likeliest
+    return max([likeliest, *(stack for stack in stacks if stack.glob is None)], key=count_left)
+
+
 def _series(stacks: list[Factor], needed: bool) -> Factor | None:
     """The stack that names indicators. One with a total splits them, as sex does, and serves only if `needed`."""
     columns = [stack for stack in stacks if stack.glob is None]
@@ -98,18 +108,3 @@ def _series(stacks: list[Factor], needed: bool) -> Factor | None:
     without_total = [stack for stack in columns if words.total_among(stack.examples()) is None]
     candidates = named or without_total or (columns if needed else [])
     return max(candidates, key=lambda stack: stack.size, default=None)
-
-
-def _best_value(table: Table, stack: Factor) -> str:
-    """The value that means total, or else the one that has the most rows and then the largest figures."""
-    values: list[str] = stack.values.to_pylist()
-    total: str | None = words.total_among(values)
-    if total is not None:
-        return total
-    if names_periods(stack.examples()):
-        return max(values)
-    n_rows = np.bincount(stack.codes)
-    figures = np.nan_to_num(table.numbers[table.indicators[0]]) if table.indicators else None
-    sizes = np.bincount(stack.codes, figures)
-    widespread = n_rows >= WELL_FILLED * n_rows.max()
-    return values[int(np.argmax(np.where(widespread, sizes, -np.inf)))]

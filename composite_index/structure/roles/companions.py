@@ -19,6 +19,7 @@ LIMITS_HOLD = 0.98  # of the rows; published limits are rounded, and a few are w
 # The US Census Bureau and the CDC mark an estimate with E and its margin with M: E_POV and M_POV, B01001_001M.
 _MARGIN_CODE = re.compile(r"^M(?=P?_)|(?<=\d{3})(P?)M$|(?<=_)M$")
 _RUN_ON_LIMIT = re.compile(r"(?i)(^|[^a-z])((ci|ic)\d\d|(conf\.?|cv) ?\(?%)|±|\+/-")  # CI90LB, IC95, conf %
+_NUMBERED_VARIABLE = re.compile(r"(?i)(ci|ic)_?(?!80|90|95|99)\d\d+")  # CI01 is one of a series, and no level
 
 
 def find_margins(glance: Glance) -> list[str]:
@@ -26,6 +27,7 @@ def find_margins(glance: Glance) -> list[str]:
     names = glance.names
     margins = set(words.mentioning("error", names))
     margins.update(filter(_RUN_ON_LIMIT.search, names))
+    margins = {name for name in margins if not _NUMBERED_VARIABLE.fullmatch(name)}
     all_names = set(names)
     for name in names:
         estimate = _MARGIN_CODE.sub(lambda match: f"{match[1] or ''}E", name)

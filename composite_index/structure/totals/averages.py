@@ -124,7 +124,7 @@ def is_a_lone_ordinary_parent(places: Places, parents: Ints) -> bool:
 
 
 def marked_heads(places: Places, known: Mask) -> Mask:
-    """Return places whose names share a mark, such as capitals or a word, and which each lie amid the run they head."""
+    """Return places whose names share a mark, such as capitals or a word, and which each lie amid their run."""
     label = places.name_label()
     rows = np.flatnonzero(~known & places.has_figures)
     suspects = places.nothing()
@@ -145,8 +145,10 @@ def _marked_like_the_first(label: Factor, rows: Ints) -> Iterator[Mask]:
     for word in dict.fromkeys(first.split()[:1] + first.split()[-2:]):  # a kind of place opens or ends a name
         if word.isalpha() and word != first:
             patterns.append(rf"(^|\s){word}($|\s|\d)")
-    for pattern in patterns:
-        heads = arrow.matches(names, pattern)
+    marks = [arrow.matches(names, pattern) for pattern in patterns]
+    if words.listed_in("compass", words.plain_names(names.slice(0, 1)))[0]:
+        marks.append(words.listed_in("compass", words.plain_names(names)))
+    for heads in marks:
         if FEWEST_RUNS <= np.count_nonzero(heads) <= MOST_HEADS * len(rows) and heads[0]:
             yield heads
 

@@ -12,7 +12,7 @@ from composite_index.structure.factors import Factor
 from composite_index.structure.totals.places import Places, at_the_ends
 
 MOST_GROUPS = 0.9  # a table that holds only groups of countries ranks them
-FEWEST_GROUP_CODES = 3  # three letters may mean anything, so one match is no sign of a publisher's list
+FEWEST_COUNTRY_CODES = 3  # three letters may mean anything, so one match is no sign of a list of countries
 FEW_COUNTRIES = 0.15  # a table of regions may have a Georgia or a Luxembourg; one with more is of countries
 FEWEST_GROUP_NAMES = 3  # so many show a list of groups, even with no country beside them
 MOST_AT_THE_ENDS = 0.3  # of the rows; a short table may well have a country and its halves at the foot
@@ -36,7 +36,7 @@ _GROUP = "|".join(
         r"\((excluding|excl\.?|ida|ibrd|hipc|un|wb|who|fao|sdg)\b.*\)$",
         r"-demographic dividend$",
         r"[ -]income (countries|economies)$",
-        r"^least developed countries",
+        r"^(least developed|land-?locked developing|small island developing) (countries|states)",
     ]
 )
 # The UK's codes open with the kind of area.
@@ -88,7 +88,7 @@ def _groups_of_countries(label: Factor, names: arrow.Text) -> Mask:
     groups = np.zeros(label.size, bool)
     if by_name.any() and (among_countries or among_codes or np.count_nonzero(by_name) >= FEWEST_GROUP_NAMES):
         groups |= by_name
-    if FEWEST_GROUP_CODES <= np.count_nonzero(by_code) < np.count_nonzero(arrow.lengths(names)) / 2:
+    if 0 < np.count_nonzero(by_code) < np.count_nonzero(arrow.lengths(names)) / 2:
         groups |= by_code & _among_country_codes(names)
     only_groups = (groups | by_code | words.listed_in("whole", names)).mean() >= MOST_GROUPS
     return np.zeros(len(label.codes), bool) if only_groups else groups[label.codes]
@@ -96,7 +96,7 @@ def _groups_of_countries(label: Factor, names: arrow.Text) -> Mask:
 
 def _among_country_codes(names: arrow.Text) -> bool:
     """Whether the column has the ISO codes of large countries, and so is not one of airports or councils."""
-    return bool(np.count_nonzero(words.listed_in("large country code", names)) >= FEWEST_GROUP_CODES)
+    return bool(np.count_nonzero(words.listed_in("large country code", names)) >= FEWEST_COUNTRY_CODES)
 
 
 def country_among_its_parts(places: Places, known: Mask) -> Mask:

@@ -101,6 +101,10 @@ def _find_totals(places: Places) -> tuple[Mask, list[str]]:
         from composite_index.structure.totals.appended import appended_rows
 
         add(appended_rows(places, totals).clear, "blank rows and codes")
+    if np.count_nonzero(totals) > 1:
+        from composite_index.structure.totals.kinds import surplus_rows
+
+        add(surplus_rows(places, totals), "a column of kinds")
     # These come last, since they are parts of the sums.
     add(remainders.named_remainders(places, adds_up="sums" in reasons), "names")
     for row, _, z in averages.end_rows(places, totals):
@@ -136,6 +140,14 @@ def _check_doubts(table: Table, places: Places, totals: Mask) -> None:
         suspects = appended_rows(places, totals).doubtful
         if suspects.any():
             raise _doubt(table, places, suspects, "these stand apart from the list, and may be larger areas")
+    if totals.any():
+        from composite_index.structure.totals.excess import counted_twice
+
+        suspects = counted_twice(places, totals)
+        if suspects.any():
+            raise _doubt(
+                table, places, suspects, "the rows add up to the total only without these, which may be groups"
+            )
     suspects = remainders.coded_remainders(places) & ~totals
     if suspects.any():
         cause = "these have codes with nines, far past the rest, which often stand for no place"
