@@ -11,16 +11,18 @@ import numpy as np
 from composite_index import arrow
 from composite_index.arrays import Ints, Mask
 from composite_index.reading import words
+from composite_index.stats.tails import chi2_tail
 from composite_index.structure.factors import Factor
-from composite_index.structure.totals.averages import standardised
-from composite_index.structure.totals.lacking import plausible_blocks
+from composite_index.structure.totals.averages import SIGNIFICANT, independent_columns
+from composite_index.structure.totals.lacking import LARGE, NEARLY_ALL, plausible_blocks
+from composite_index.structure.totals.naming import in_alphabetical_place, is_alphabetical
 from composite_index.structure.totals.places import Places
 
 MAIN_SHARE = 0.55  # of the places stand in one block; a table that is spaced every few rows has no such block
 FEWEST_IN_MAIN = 8  # a shorter block shows no pattern
 ONE_PATTERN = 0.95  # of the main block's codes are written alike
 NAMED_AS_LARGER = 0.3  # of a block's rows are totals, countries or points of the compass
-NARROW = 0.6  # standard deviations of the places; averages of many places differ less than the places do
+NARROW = 0.5  # of the variance of all the rows; averages of many places differ less than the places do
 FEWEST_FOR_A_SPREAD = 3  # rows
 
 
@@ -49,11 +51,10 @@ def appended_rows(places: Places, known: Mask) -> Appended:
         if not outer.any():
             continue
         named = (side & known) | (outer & _named_as_larger(places, main))
+        are_mostly_named = np.count_nonzero(named) > max(1, NAMED_AS_LARGER * np.count_nonzero(side))
         if is_coded_alike is not None and named.any():
             clear |= plausible_blocks(places, outer, main, may_lie_outside=True)
-        elif np.count_nonzero(named) >= max(2, NAMED_AS_LARGER * np.count_nonzero(side)) or _vary_little(
-            places, outer, main
-        ):
+        elif are_mostly_named or _have_figures_of_larger_areas(places, outer, main):
             doubtful |= plausible_blocks(places, outer, main, may_lie_outside=True)
     return Appended(clear, doubtful)
 
@@ -90,9 +91,29 @@ def _named_as_larger(places: Places, main: Mask) -> Mask:
     return named if named[main].mean() < NAMED_AS_LARGER else places.nothing()
 
 
-def _vary_little(places: Places, outer: Mask, main: Mask) -> bool:
-    if np.count_nonzero(outer) < FEWEST_FOR_A_SPREAD:
+def _have_figures_of_larger_areas(places: Places, outer: Mask, main: Mask) -> bool:
+    """Whether the rows all have large counts or, in a table of rates, differ too little for chance."""
+    n_outer = np.count_nonzero(outer)
+    if n_outer < FEWEST_FOR_A_SPREAD or _continue_the_alphabet(places, outer, main):
         return False
-    z = standardised(places, np.flatnonzero(main))[:, outer]
-    z = z[np.count_nonzero(~np.isnan(z), axis=1) >= FEWEST_FOR_A_SPREAD]
-    return bool(len(z) > 1 and np.sqrt(np.mean(np.nanvar(z, axis=1, ddof=1))) < NARROW)
+    sizes = np.nan_to_num(places.sizes())
+    if len(sizes):
+        return bool(np.mean(sizes[:, outer] > np.quantile(sizes[:, main], LARGE, axis=1, keepdims=True)) >= NEARLY_ALL)
+    figures = places.figures[:, outer | main]
+    figures = figures[~np.isnan(places.figures[:, outer]).any(axis=1)]
+    # Ranks, since one extreme place would make any block seem narrow.
+    ranks = np.array([np.searchsorted(np.sort(column), column) for column in figures], float).reshape(figures.shape)
+    ranks = ranks[ranks.std(axis=1) > 0]
+    if not len(ranks):
+        return False
+    ratio = float(np.mean(ranks[:, outer[outer | main]].var(axis=1, ddof=1) / ranks.var(axis=1)))
+    df = max(1, round((n_outer - 1) * independent_columns(ranks)))
+    return ratio < NARROW and 1 - chi2_tail(ratio * df, df) <= SIGNIFICANT
+
+
+def _continue_the_alphabet(places: Places, outer: Mask, main: Mask) -> bool:
+    """Whether the names run on in order across the gap, as they do over a page break."""
+    label = places.name_label()
+    if label is None or not is_alphabetical(label, np.flatnonzero(main)):
+        return False
+    return bool(in_alphabetical_place(label, ~main)[outer].all())
