@@ -44,6 +44,7 @@ PEER_CASES = {
 }
 PLAIN = "--all-positive -o out.csv"
 MODEL = "build big.csv --all-positive -q -o before.csv --save-model model.json"
+SURVEY_TREE = "--indicators survey-tree.csv --normalise 0-100 --missing available"
 # Each group is timed against its first line.
 FEATURES = [
     [
@@ -101,6 +102,13 @@ FEATURES = [
         ]
         for name in ("survey", "medium")
     ),
+    [
+        f"build survey-missing.csv {PLAIN} {SURVEY_TREE}",
+        f"robustness survey-missing.csv {PLAIN} {SURVEY_TREE}",
+        f"audit survey-missing.csv {PLAIN} {SURVEY_TREE} --sensitivity",
+    ],
+    [f"build counties.csv {PLAIN}", f"robustness counties.csv {PLAIN}", f"audit counties.csv {PLAIN}"],
+    [f"build flat.csv {PLAIN}", f"robustness flat.csv {PLAIN}"],
 ]
 SCALE = [
     [f"build big.csv {PLAIN}", f"build huge.csv {PLAIN}"],

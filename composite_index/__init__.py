@@ -14,6 +14,7 @@ from composite_index.version import __version__
 
 if TYPE_CHECKING:
     from composite_index.api import (
+        AuditResult,
         BuildResult,
         Model,
         PcaResult,
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
         RobustnessResult,
         Scored,
         apply,
+        audit,
         build,
         explain,
         init,
@@ -48,6 +50,7 @@ else:
 
 
 __all__ = [
+    "AuditResult",
     "BuildResult",
     "CindexError",
     "CindexWarning",
@@ -63,6 +66,7 @@ __all__ = [
     "UsageError",
     "__version__",
     "apply",
+    "audit",
     "build",
     "explain",
     "init",

@@ -16,3 +16,13 @@ def distinct(values: NDArray[Any]) -> NDArray[Any]:
     is_first = np.ones(len(ordered), bool)
     is_first[1:] = ordered[1:] != ordered[:-1]
     return ordered[is_first]
+
+
+def per_draw(values: Floats) -> Any:
+    """Return one figure as a float, and one for each draw of a batch as a column, so that either meets its rows."""
+    return float(values) if np.ndim(values) == 0 else values[..., np.newaxis]
+
+
+def in_front(values: NDArray[Any]) -> NDArray[Any]:
+    """Turn a figure for each indicator, ([draws,] indicators), to meet a block of (indicators, [draws,] rows)."""
+    return values.T[..., np.newaxis]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from numpy.typing import NDArray
 
@@ -53,6 +53,20 @@ def map_in_threads(
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+class lazy(Generic[Result]):
+    """`functools.cached_property` without the lock that, before Python 3.12, makes all threads wait for one."""
+
+    def __init__(self, work: Callable[[Any], Result]) -> None:
+        self.work = work
+        self.__doc__ = work.__doc__
+
+    def __get__(self, instance: Any, owner: type) -> Result:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        value = vars(instance)[self.work.__name__] = self.work(instance)
+        return value
 
 
 def spans(count: int, size: int) -> list[slice]:

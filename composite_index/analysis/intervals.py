@@ -7,7 +7,7 @@ import numpy as np
 from composite_index.arrays import Ints
 from composite_index.parallel import spans
 
-MEMORY_BYTES = 320 << 20  # for the kept ranks; a table that needs more is taken in slabs
+MEMORY_BYTES = 160 << 20  # for the kept ranks; a table that needs more is taken in slabs
 DRAWS_PER_MERGE = 64  # sorting after every draw would cost more than the draw
 ROWS_PER_SORT = 2048  # their ranks fit in the processor's cache
 RANK_BYTES = 4

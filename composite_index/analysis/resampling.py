@@ -1,199 +1,229 @@
-"""Hands `fit` another sample or another spec: resampled rows, another method, or an indicator left out."""
+"""Refits an index under any list of choices, in batches. Every draw goes through the one `fit`."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from composite_index.arrays import Floats, Ints, Mask
+from composite_index.analysis.bootstrap import Bootstrap
+from composite_index.analysis.parts import Parts
+from composite_index.analysis.variants import OWN, Variant, Variants, changes_the_scale
+from composite_index.arrays import Floats, Ints
 from composite_index.errors import DataError
-from composite_index.index.classes import classes_of
-from composite_index.index.fitting import Anchor, Fit, fit
-from composite_index.index.preparation import Pipeline, gaps_by_column, with_goalposts_and_ranks
+from composite_index.index.batch import Batch
+from composite_index.index.classes import classes_of, fit_cuts
+from composite_index.index.fitting import Fit, class_weights, classed_values, fit
+from composite_index.index.methods import METHODS, as_shares
 from composite_index.index.ranking import ranks_of
-from composite_index.index.sample import MIN_ROWS, Sample, measure, with_latent_correlations
-from composite_index.index.scoring import Scores
-from composite_index.index.steps import Context, Fill, FillByGroup, FitRows
+from composite_index.index.steps import Context
+from composite_index.index.weighting import NodeFit
+from composite_index.parallel import map_in_threads, one_blas_thread, spans
+from composite_index.progress import tracked
 from composite_index.spec.index_spec import IndexSpec
-from composite_index.stats.moments import Columns, Moments
+
+# A draw is a record of these whole numbers, and 0 always leaves the index as it was built. The first four are levels
+# of `Variants`. `rows` and `weights` number a random stream, and the last two count from 1 among the `Parts`.
+CHOICES = np.dtype([(choice, np.int64) for choice in (*Variant._fields, "rows", "weights", "indicators", "zeroed")])
+Choices = np.ndarray[tuple[int], np.dtype[np.void]]
+
+BATCH_CELLS = 400_000  # a batch's arrays of this size stay in the processor's cache
+CELLS_FOR_THREADS = 20_000  # in one draw; smaller ones spend their time in Python, where threads only take turns
+WEIGHT_STREAM = 1  # sets the factors' random numbers apart from those of the rows
+
+
+class Details(NamedTuple):
+    """What a draw has to say besides its ranks."""
+
+    classes: Ints | None
+    weights: Floats  # absolute values sum to 1; NaN for an indicator that was left out
+    eigenvalues: Floats  # of each node in turn, with all of its indicators
+    n_retained: Ints  # in each node
+    had_constant_indicator: bool
 
 
 class Draw(NamedTuple):
     """What is kept of one refit."""
 
-    ranks: Ints
-    classes: Ints | None
-    weights: Floats  # absolute values sum to 1; NaN for an indicator that was left out
-    eigenvalues: Floats  # of each node in turn, with all of its indicators
-    n_retained: tuple[int, ...]  # in each node
-    had_constant_indicator: bool
+    ranks: Ints  # of the rows that the main fit scored
+    details: Details | None
+
+
+class _Setting(NamedTuple):
+    """What the draws of one variant share."""
+
+    variant: Variant
+    spec: IndexSpec
+    bootstrap: Bootstrap
+    guides: dict[str | None, Floats]
+
+
+def as_built(n_draws: int) -> Choices:
+    """Return draws that change nothing yet."""
+    return np.zeros(n_draws, CHOICES)
 
 
 class Resampler:
     """Refits an index on the rows that it scored. Those stay the same in every refit, so that ranks compare."""
 
-    def __init__(self, main: Fit) -> None:
+    def __init__(self, main: Fit, seed: int) -> None:
         self.main = main
-        scored = main.sample.prepared.scorable
+        self.seed = seed
+        self.variants = Variants(main)
+        self.parts = Parts(main)
+        sample = main.sample
+        scored = sample.prepared.scorable
         self.rows = np.flatnonzero(scored)
-        self.spec = main.spec if main.spec.scale_matters else main.spec._replace(scale="raw")
+        self.main_ranks = main.scores.ranks[self.rows]
         # Under --missing available, a row with no score still helps to normalise the values that it has.
-        kept = scored | main.sample.used
-        self.sample = _only_rows(main.sample, kept)
-        self.scored = slice(None) if len(self.rows) == self.sample.table.rows else scored[kept]
-        self.unfitted_columns = _before_learned_steps(main.sample, np.flatnonzero(kept))
+        is_kept = scored | sample.used
+        self._kept = np.flatnonzero(is_kept)
+        self._scored = slice(None) if len(self.rows) == len(self._kept) else scored[is_kept]
+        self._context = sample.prepared.context
+        if not is_kept.all():
+            panel = sample.panel.only(self._kept) if sample.panel else None
+            self._context = Context(sample.names, sample.table.only(is_kept), panel)
 
         # A panel's rows are not independent, so whole regions are resampled.
-        units = self.sample.panel.regions.codes if self.sample.panel else np.flatnonzero(kept)
-        self.unit_of_row = np.unique(units[self.sample.used], return_inverse=True)[1]
-        self.n_units = int(self.unit_of_row.max()) + 1
+        self._used = sample.used[self._kept]
+        units = sample.panel.regions.codes[self._kept] if sample.panel else self._kept
+        self._unit_of_row = np.unique(units[self._used], return_inverse=True)[1]
+        self._has_ties = len(np.unique(main.scores.index[self.rows])) < len(self.rows)
+        self._covariances = sample.moments.correlation @ main.model.weights
+        self._guides = {OWN: _guides_of(main.nodes)}
 
-        index = main.scores.index[kept]
-        covariances = main.sample.moments.correlation @ main.model.weights
-        self.anchor = Anchor(covariances, has_ties=len(np.unique(index)) < len(index))
-        main_here = main._replace(sample=self.sample, scores=Scores(main.model, self.sample.prepared, index))
-        self.fits_by_method = {main.spec.method: main_here}
-        # A dimension's only child is never left out.
-        parents = [node for node in (main.model.root, *main.model.dimensions) if len(node.children) > 1]
-        self.omissible = [child for node in parents for child in node.children if isinstance(child, str)]
+    def refit(self, choices: Choices, task: str, with_details: bool = False) -> Iterator[tuple[int, Draw | None]]:
+        """Yield each draw's number and its result, or None if it is degenerate, in an order that suits the work."""
+        distinct, kind_of_draw = np.unique(choices, return_inverse=True)  # sorted, so that a variant's stand together
+        numbers = np.split(np.argsort(kind_of_draw, kind="stable"), np.cumsum(np.bincount(kind_of_draw))[:-1])
+        cells = len(self._context.names) * len(self._kept)
 
-    def ranks_under(self, method: str, omitted: Collection[str] = ()) -> Ints | None:
-        """Return the ranks under one other choice, on the data as it is. None if that index is undefined."""
+        def each_draw() -> Iterator[tuple[int, Draw | None]]:
+            batches = self._batches(distinct)
+            work = partial(self._fit_batch, with_details=with_details)
+            results = map_in_threads(work, batches) if cells >= CELLS_FOR_THREADS else map(work, batches)
+            with one_blas_thread():
+                for same_draws, draw in zip(numbers, (draw for draws in results for draw in draws), strict=True):
+                    yield from ((number, draw) for number in same_draws.tolist())
+
+        return tracked(each_draw(), task, len(choices)) if len(choices) else iter(())
+
+    def _batches(self, choices: Choices) -> Iterator[tuple[_Setting, Choices]]:
+        """Only one variant's columns are held at a time."""
+        levels = np.column_stack([choices[choice] for choice in Variant._fields])
+        starts = np.flatnonzero(np.diff(levels, axis=0).any(axis=1)) + 1
+        setting = None
+        for alike in np.split(choices, starts):
+            variant = Variant(*(self.variants.levels[choice][alike[choice][0]] for choice in Variant._fields))
+            setting = self._setting(variant, setting)
+            n_indicators, n_rows = len(self._context.names), len(self._kept)
+            cells = n_indicators * (n_rows if setting.bootstrap.is_wide else max(n_rows, n_indicators))
+            for span in spans(len(alike), max(1, BATCH_CELLS // cells)):
+                yield setting, alike[span]
+
+    def _setting(self, variant: Variant, last: _Setting | None) -> _Setting:
+        spec, main = self.variants.spec_of(variant), self.main
+        if last and (last.variant.missing, last.variant.normalise) == (variant.missing, variant.normalise):
+            bootstrap = last.bootstrap
+        else:
+            bootstrap = Bootstrap(spec, main.sample, main.spec.missing, self._context, self._kept)
+        method = variant.method if variant.method != OWN and METHODS[variant.method].rotates else OWN
+        if method not in self._guides:  # which children a node has, and their analysis, don't depend on its method
+            self._guides[method] = {node.node.name: node.inputs.rotation.loadings for node in main.nodes}
+        return _Setting(variant, spec, bootstrap, self._guides[method])
+
+    def _fit_batch(self, job: tuple[_Setting, Choices], with_details: bool) -> list[Draw | None]:
+        setting, choices = job
         try:
-            return self._ranks(self._refit(self.sample, method, omitted, guided=False))
+            return list(self._draws(setting, choices, with_details))
         except DataError:
-            return None
+            if len(choices) == 1:
+                return [None]
+        # Some draw is degenerate, and halving finds it.
+        halves = np.array_split(choices, 2)
+        return [draw for half in halves for draw in self._fit_batch((setting, half), with_details)]
 
-    def draw(self, seed: Sequence[int], method: str, vary: Collection[str]) -> Draw | None:
-        """Return one random refit, or None if it is degenerate. Each has its own seed, so it can be replayed."""
-        random = np.random.default_rng(seed)
-        sample = self._bootstrap(random) if "rows" in vary else self.sample
-        if sample is None:
-            return None
-        omitted = set(sample.left_out)
-        if "indicators" in vary:
-            choice = random.integers(len(self.omissible) + 1)  # one more, for leaving none out
-            omitted.update(self.omissible[choice : choice + 1])
-        try:
-            refit = self._refit(sample, method, omitted, guided=True)
-        except DataError:
-            return None
-
-        weights = refit.model.weights / np.abs(refit.model.weights).sum()
-        weights[[sample.names.index(name) for name in omitted]] = np.nan
-        return Draw(
-            ranks=self._ranks(refit),
-            classes=self._classes(refit),
-            weights=weights,
-            eigenvalues=self._eigenvalues(refit),
-            n_retained=tuple(node.inputs.retention.count for node in refit.nodes),
-            had_constant_indicator=bool(sample.left_out),
+    def _draws(self, setting: _Setting, choices: Choices, with_details: bool) -> Iterator[Draw]:
+        counts = np.array(list(map(self._counts, choices["rows"].tolist()))) if choices["rows"].any() else None
+        sample, varies = setting.bootstrap.sample(counts)
+        included = self.parts.included(choices["indicators"]) & varies
+        streams = [(self.seed, stream - 1, WEIGHT_STREAM) if stream else None for stream in choices["weights"].tolist()]
+        factors = self.parts.weight_factors(streams, choices["zeroed"])
+        batch = Batch(
+            len(choices),
+            None if included.all() else included,
+            factors,
+            setting.guides,
+            self._covariances,
+            self._has_ties,
         )
+        refit = fit(setting.spec, sample, batch)
+        ranks = self._ranks(refit.scores.index[:, self._scored])
+        if not with_details:
+            return (Draw(own, None) for own in ranks)
 
-    def _ranks(self, refit: Fit) -> Ints:
-        # Not `Scores.ranks`: before Python 3.12, a cached property holds one lock for all threads.
-        periods = refit.scores.periods
-        ranks = ranks_of(refit.scores.index[self.scored], None if periods is None else periods[self.scored])
-        if ranks.all():
-            return ranks
+        weights = np.where(included, as_shares(refit.model.weights), np.nan)
+        per_node = [(_eigenvalues(refit, node), node.inputs.retention.counts[:, None]) for node in refit.nodes]
+        eigenvalues, n_retained = (_side_by_side(parts, len(choices)) for parts in zip(*per_node, strict=True))
+        classes = [
+            self._classes(setting, index, None if counts is None else counts[draw])
+            for draw, index in enumerate(refit.scores.index)
+        ]
+        thinned = np.broadcast_to(~varies.all(axis=1), len(choices)).tolist()
+        return map(Draw, ranks, map(Details, classes, weights, eigenvalues, n_retained, thinned))
+
+    def _counts(self, stream: int) -> Ints:
+        """How often each row is drawn. Each draw has its own stream, so that it can be replayed."""
+        counts = self._used.astype(np.int64)
+        if stream:
+            n_units = int(self._unit_of_row.max()) + 1
+            drawn = np.random.default_rng((self.seed, stream - 1)).integers(n_units, size=n_units)
+            counts[self._used] = np.bincount(drawn, minlength=n_units)[self._unit_of_row]
+        return counts
+
+    def _ranks(self, index: Floats) -> Ints:
+        panel = self._context.panel
+        periods = None if panel is None else panel.periods.codes[self._scored]
+        ranks = np.array([ranks_of(own, periods) for own in index])
         # Without one indicator a row may have too few for a score, and the refit then says nothing about it.
-        return np.where(ranks > 0, ranks, self.main.scores.ranks[self.rows])
+        return ranks if ranks.all() else np.where(ranks > 0, ranks, self.main_ranks)
 
-    def _classes(self, refit: Fit) -> Ints | None:
-        if self.spec.classes is None:
+    def _classes(self, setting: _Setting, index: Floats, counts: Ints | None) -> Ints | None:
+        main, classes, scored = self.main, self.main.spec.classes, index[self._scored]
+        if classes is None:
             return None
-        return classes_of(refit.scores.index[self.scored], refit.model.cuts, refit.model.cuts_are_given)
-
-    def _spec_under(self, method: str) -> IndexSpec:
-        return self.spec if method == self.spec.method else self.spec._replace(method=method, method_is_chosen=True)
-
-    def _refit(self, sample: Sample, method: str, omitted: Collection[str], guided: bool) -> Fit:
-        """If `guided`, a rotation starts from the solution for the whole sample, and stops earlier."""
-        if method not in self.fits_by_method:
-            self.fits_by_method[method] = fit(self._spec_under(method), self.sample, self.anchor)
-        unchanged = self.fits_by_method[method]
-        if sample is self.sample and not omitted:
-            return unchanged
-        anchor = self.anchor._replace(guides=unchanged.nodes) if guided else self.anchor
-        return fit(self._spec_under(method)._replace(omitted=frozenset(omitted)), sample, anchor)
-
-    def _bootstrap(self, random: np.random.Generator) -> Sample | None:
-        """The sample with each row weighted by how often it was drawn. None if too few rows were."""
-        sample = self.sample
-        unit_counts = np.bincount(random.integers(self.n_units, size=self.n_units), minlength=self.n_units)
-        counts = np.zeros(len(sample.used), np.int64)
-        counts[sample.used] = unit_counts[self.unit_of_row]
-        used = counts > 0
-        if np.count_nonzero(used) < MIN_ROWS:
-            return None
-
-        prepared = sample.prepared
-        if self.unfitted_columns is not None:
-            pipeline = Pipeline(prepared.context, self.unfitted_columns)
-            drawn = np.repeat(np.arange(len(counts)), counts)
-            fit_rows = FitRows(drawn, sample.weights)
-            pipeline.fit_caps_and_fills(self.spec, fit_rows, count_capped=False)
-            fixed_steps = [step for step in prepared.steps if not step.LEARNS]
-            prepared = prepared._replace(steps=(*fixed_steps, *pipeline.steps), columns=pipeline.columns)
-            prepared = with_goalposts_and_ranks(self.spec, prepared, fit_rows)
-
-        weights = counts.astype(float) if sample.weights is None else sample.weights * counts
-        moments = measure(self.spec, prepared.columns, used, weights)
-        constant = moments.constant
-        left_out = {sample.names[position]: "constant" for position in np.flatnonzero(constant).tolist()}
-        if left_out:  # any variance will do to keep the correlations defined, since these get no weight
-            moments = Moments(moments.rows, moments.means, moments.covariance + np.diag(constant))
-        moments = with_latent_correlations(self.spec, prepared, moments, used, weights)
-        return Sample(
-            prepared, used, weights, sample.ddof, moments, sample.effective_rows, left_out, sample.used, counts
-        )
-
-    def _eigenvalues(self, refit: Fit) -> Floats:
-        """Of each node with all of its indicators, so that they compare from draw to draw."""
-        eigenvalues: list[Floats] = []
-        for node, main_node in zip(refit.nodes, self.main.nodes, strict=True):
-            if len(node.members) == len(main_node.members):  # a node with dimensions may have lost an indicator too
-                n_lost = len(main_node.node.children) - len(node.node.children)
-                eigenvalues += [node.inputs.eigen.values, np.full(n_lost, np.nan)]
-            else:
-                correlation = refit.sample.moments.of(main_node.members).correlation
-                eigenvalues.append(np.asarray(np.linalg.eigvalsh(correlation)[::-1], float))
-        return np.concatenate(eigenvalues)
+        if classes.cuts and changes_the_scale(setting.variant):
+            # Given cuts mean nothing on another scale, so the classes keep their sizes.
+            from_the_top = np.sort(main.scores.classes[self.rows])[::-1]
+            return np.append(0, from_the_top)[ranks_of(scored)]
+        weights = class_weights(main.sample)
+        weights = None if weights is None else weights[self._kept]
+        if counts is not None:
+            weights = counts.astype(float) if weights is None else counts * weights
+        return classes_of(scored, fit_cuts(classes, *classed_values(index, self._used, weights)), bool(classes.cuts))
 
 
-def _matrix(columns: Columns, rows: Ints) -> Floats:
-    """Some rows of the columns as one read-only matrix, on which a step is a single operation."""
-    matrix = np.empty((len(columns), len(rows)))
-    for column, target in zip(columns, matrix, strict=True):
-        target[:] = column[rows]
-    matrix.flags.writeable = False
-    return matrix
+def _guides_of(nodes: Sequence[NodeFit]) -> dict[str | None, Floats]:
+    return {node.node.name: node.inputs.rotation.loadings for node in nodes if node.method.rotates}
 
 
-def _only_rows(sample: Sample, kept: Mask) -> Sample:
-    prepared, rows = sample.prepared, np.flatnonzero(kept)
-    context = prepared.context
-    if len(rows) < sample.table.rows:
-        panel = sample.panel.only(rows) if sample.panel else None
-        context = Context(sample.names, sample.table.only(kept), panel)
-    prepared = prepared._replace(
-        context=context,
-        columns=_matrix(prepared.columns, rows),
-        scorable=prepared.scorable[rows],
-        filled=None if prepared.filled is None else prepared.filled[rows],
-        unnormalised=None if prepared.unnormalised is None else _matrix(prepared.unnormalised, rows),
-    )
-    weights = None if sample.weights is None else sample.weights[rows]
-    return replace(sample, prepared=prepared, used=sample.used[rows], weights=weights, left_out={})
+def _eigenvalues(refit: Fit, node: NodeFit) -> Floats:
+    """Of a node with all of its indicators, so that they compare from draw to draw."""
+    inputs, root = node.inputs, refit.sample.moments.root
+    if inputs.included is None:
+        return inputs.eigen.values
+    draws = np.flatnonzero(~inputs.included.all(axis=1))
+    if root is not None and root.shape[-1] < len(node.members):
+        root = root.take(node.members, axis=1)
+        products = root.swapaxes(1, 2) @ root
+    else:
+        products = inputs.correlation
+    whole = np.linalg.eigvalsh(products if len(products) == 1 else products[draws])
+    eigenvalues = inputs.eigen.values.copy()
+    eigenvalues[draws] = 0.0
+    eigenvalues[draws, : whole.shape[1]] = np.maximum(whole[:, ::-1], 0.0)
+    return eigenvalues
 
 
-def _before_learned_steps(sample: Sample, rows: Ints) -> Floats | None:
-    """The columns after the steps that learn nothing. None if no other step can change a value."""
-    context, steps = sample.prepared.context, sample.prepared.steps
-    has_gaps = any(gaps_by_column(context, steps))
-    if not any(step.LEARNS and (has_gaps or not isinstance(step, Fill | FillByGroup)) for step in steps):
-        return None
-    pipeline = Pipeline(context)
-    pipeline.apply(*(step for step in steps if not step.LEARNS))
-    return _matrix(pipeline.columns, rows)
+def _side_by_side(blocks: Sequence[np.ndarray], n_draws: int) -> np.ndarray:
+    return np.hstack([block if len(block) == n_draws else block.repeat(n_draws, axis=0) for block in blocks])

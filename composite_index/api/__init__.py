@@ -4,6 +4,7 @@ from composite_index.api.calls import (
     BuildResult,
     Model,
     apply,
+    audit,
     build,
     explain,
     init,
@@ -14,9 +15,18 @@ from composite_index.api.calls import (
     robustness,
     rollup,
 )
-from composite_index.api.results import PcaResult, Ranking, RegressionResult, Result, RobustnessResult, Scored
+from composite_index.api.results import (
+    AuditResult,
+    PcaResult,
+    Ranking,
+    RegressionResult,
+    Result,
+    RobustnessResult,
+    Scored,
+)
 
 __all__ = [
+    "AuditResult",
     "BuildResult",
     "Model",
     "PcaResult",
@@ -26,6 +36,7 @@ __all__ = [
     "RobustnessResult",
     "Scored",
     "apply",
+    "audit",
     "build",
     "explain",
     "init",

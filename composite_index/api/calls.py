@@ -12,6 +12,7 @@ import pandas as pd
 from composite_index.api import keywords
 from composite_index.api.docstrings import with_options_of
 from composite_index.api.results import (
+    AuditResult,
     FittedRanking,
     PcaResult,
     Ranking,
@@ -26,6 +27,7 @@ from composite_index.index.model_file import SavedModel
 from composite_index.parallel import one_blas_thread
 from composite_index.report.topics.meaning import meaning
 from composite_index.workflows import apply as applying
+from composite_index.workflows import audit as auditing
 from composite_index.workflows import build as building
 from composite_index.workflows import explain as explaining
 from composite_index.workflows import init as drafting
@@ -245,6 +247,24 @@ def robustness(data: Sources, **options: Unpack[keywords.RobustnessOptions]) -> 
     RobustnessResult
     """
     return RobustnessResult(_perform(resampling.robustness, data, options))
+
+
+@with_options_of("audit")
+def audit(data: Sources, **options: Unpack[keywords.AuditOptions]) -> AuditResult:
+    """Fit an index, and check that each indicator and dimension does its job.
+
+    Parameters
+    ----------
+    data : DataFrame, str or path, or a list or a dict of them
+        A table with a row for each region and a column for each indicator.
+    **options
+        The flags of `cindex audit`, with underscores.
+
+    Returns
+    -------
+    AuditResult
+    """
+    return AuditResult(_perform(auditing.audit, data, options))
 
 
 @with_options_of("rollup")

@@ -306,8 +306,77 @@ class RobustnessOptions(TypedDict, total=False):
     draws: int
     level: float | str
     vary: str | Iterable[str]
+    sensitivity: bool
     sort: bool
     scores: bool
+    config: Path
+
+
+class AuditOptions(TypedDict, total=False):
+    """The keywords of `audit`."""
+
+    indicators: Data
+    columns: Columns
+    categorical: Columns
+    ordinal: Columns
+    order: str | Iterable[str] | Mapping[str, Columns]
+    id: Columns
+    exclude: Columns
+    where: Conditions
+    keep_totals: bool
+    sheet: str | float | Iterable[str | float]
+    header_row: int | str
+    last_row: int
+    transpose: bool
+    delimiter: str
+    decimal: Literal[".", ","]
+    encoding: str
+    na: Marks
+    zero: Marks
+    brackets: Literal["negative", "plain", "missing"]
+    real: float | Iterable[float]
+    long: Column
+    value: Column
+    key: Columns
+    years: int | str | range | tuple[int, int]
+    latest: bool
+    aliases: Data | Mapping[str, str]
+    source: str | Iterable[str] | Mapping[str, Mapping[str, object]]
+    within: Columns
+    keep: Columns
+    population: Column
+    per: Columns | Mapping[str, Columns]
+    log: Columns
+    winsorize: float | str
+    missing: Literal["drop", "mean", "median", "previous", "available", "error"]
+    min_coverage: float | str
+    fill_by: Column
+    row_weight: Column
+    retain: Literal["kaiser", "variance", "parallel", "all"] | int
+    variance: float | str
+    seed: int
+    negative: Columns
+    all_positive: bool
+    normalise: str
+    aggregate: Literal["mean", "geometric", "harmonic", "mazziotta-pareto", "topsis"]
+    method: Literal["loadings", "scores", "first", "rotated", "oecd", "equal", "entropy", "dp2"]
+    weights: Weights
+    dimension: str | Iterable[str] | Mapping[str, Columns]
+    dimension_weights: Weights
+    scale: str
+    round: int
+    classes: int
+    class_rule: Literal["quantile", "dalenius-hodges"]
+    class_bins: int
+    class_cuts: str | float | Iterable[float]
+    class_names: str | Iterable[str]
+    time: Column
+    base: str | float
+    draws: int
+    level: float | str
+    vary: str | Iterable[str]
+    sensitivity: bool
+    sort: bool
     config: Path
 
 

@@ -21,12 +21,13 @@ from composite_index.report.rows import Rows
 from composite_index.report.topics.components import component_names
 from composite_index.spec.options import Options
 from composite_index.stats.diagnostics import Bartlett, Undefined
+from composite_index.workflows.audit import AuditOutcome
 from composite_index.workflows.fitting import FittedOutcome
 from composite_index.workflows.outcome import Outcome
 from composite_index.workflows.pca import PcaOutcome
 from composite_index.workflows.publishing import publish_later, rows_of
 from composite_index.workflows.regress import RegressionOutcome
-from composite_index.workflows.robustness import RobustnessOutcome
+from composite_index.workflows.robustness import RobustnessOutcome, Trials
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -244,7 +245,49 @@ class RobustnessResult(FittedRanking):
     @property
     def weight_intervals(self) -> pd.DataFrame:
         """The `low` and `high` end for each weight, with the weights scaled so that their sizes sum to 1."""
-        return pd.DataFrame(self._outcome.intervals.weights.T, list(self._analysis.names), ["low", "high"], copy=True)
+        return pd.DataFrame(
+            self._outcome.trials.intervals.weights.T, list(self._analysis.names), ["low", "high"], copy=True
+        )
+
+    @property
+    def sensitivity(self) -> pd.DataFrame | None:
+        """Sobol's indices for each choice, with the ends of their intervals. None without `sensitivity`."""
+        return _sensitivity_frame(self._outcome.trials)
+
+
+def _sensitivity_frame(trials: Trials) -> pd.DataFrame | None:
+    sensitivity = trials.sensitivity
+    if sensitivity is None:
+        return None
+    ends = {"": sensitivity.indices, "_low": sensitivity.low, "_high": sensitivity.high}
+    columns = {f"{kind}{end}": getattr(indices, kind) for kind in ("first", "total") for end, indices in ends.items()}
+    return pd.DataFrame(columns, list(sensitivity.choices))
+
+
+class AuditResult(Result):
+    """An audit. Its table has a row for each indicator and dimension."""
+
+    _outcome: AuditOutcome
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """The figures and the flags of each indicator and dimension."""
+        return frame_of(rows_of(self._outcome), None)
+
+    @property
+    def findings(self) -> list[str]:
+        """What was found, in sentences, worst first."""
+        return [finding.sentence for finding in self._outcome.findings]
+
+    @property
+    def ranking(self) -> pd.DataFrame:
+        """The regions, with their ranks and intervals."""
+        return self._frame(self._outcome.ranking())
+
+    @property
+    def sensitivity(self) -> pd.DataFrame | None:
+        """Sobol's indices for each choice, with the ends of their intervals. None without `sensitivity`."""
+        return _sensitivity_frame(self._outcome.trials)
 
 
 class PcaResult(Components):

@@ -171,12 +171,26 @@ def explain() -> None:
 def robustness() -> None:
     """Show how far each rank can be trusted.
 
-    The index is refitted many times, on resampled rows, by other methods and with an indicator left out. The result
-    gains rank_best and rank_worst.
+    The index is refitted many times, on resampled rows and with other sound choices of method. The result gains
+    rank_best and rank_worst.
 
     \b
     Example:
       cindex robustness data.csv --negative poverty -o ranks.csv --report report.html
+    """
+
+
+@_command("data")
+def audit() -> None:
+    """Check that each indicator and dimension does its job.
+
+    It takes the options that define the index in build. The result has a row for each indicator and dimension. The
+    report gives the findings, worst first, and how far the ranks can be trusted.
+
+    \b
+    Examples:
+      cindex audit data.csv --negative poverty
+      cindex audit data.csv --indicators sheet.xlsx --sensitivity -o audit.xlsx --report audit.html
     """
 
 

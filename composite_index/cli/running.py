@@ -71,7 +71,10 @@ def _deliver(outcome: Outcome) -> None:
     run, report = outcome.run, outcome.report
     options = run.options
     result = result_path(run.command, options, in_python=False)
-    shows_ranking = outcome.scores is not None and result == "-" and not options.format and _on_screen(sys.stdout)
+    rows_go_to_screen = result == "-" and not options.format and _on_screen(sys.stdout)
+    shows_ranking = rows_go_to_screen and outcome.scores is not None
+    if rows_go_to_screen and run.command == "audit" and not options.quiet:  # its report has the same tables
+        result = None
 
     report_stream: TextIO | None = None
     if not options.report and not options.quiet:

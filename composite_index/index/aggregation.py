@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from composite_index.arrays import Floats, Mask
+from composite_index.arrays import Floats, Mask, in_front
 
 _TINY = 1e-100  # stands for zero in a slope, which would be infinite there
 _SAME_LOG = 1e-9  # between values this close, the logarithmic mean is the plain one
@@ -156,10 +156,11 @@ def among_present(values: Floats, weights: Floats, present: Mask) -> tuple[Float
 
     Gaps are handled here, once for all the rules. A row with no weight left gets weights of NaN.
     """
-    counts = present & (weights != 0)[:, np.newaxis]
-    if counts.all():
-        return values, weights[:, np.newaxis]
-    row_weights = weights[:, np.newaxis] * counts
+    weights = in_front(weights)
+    if present.all() and (weights.all() or values.all()):  # a zero with no weight would still spoil a log
+        return values, weights
+    counts = present & (weights != 0)
+    row_weights = weights * counts
     with np.errstate(invalid="ignore", divide="ignore"):
-        row_weights *= np.abs(weights).sum() / np.abs(row_weights).sum(axis=0)
+        row_weights *= np.abs(weights).sum(axis=0) / np.abs(row_weights).sum(axis=0)
     return np.where(counts, values, 1.0), row_weights

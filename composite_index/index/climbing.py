@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from composite_index.arrays import Floats, Mask
+from composite_index.arrays import Floats, Mask, in_front
 from composite_index.errors import DataError
 from composite_index.index.aggregation import AGGREGATORS, among_present
 from composite_index.index.model import Node
@@ -22,10 +22,12 @@ _ROUNDING = 1e-9  # so that 4 children of 5 meet a coverage of 0.8
 class Climb:
     """The values of a tree's nodes for some rows, worked out from the leaves up."""
 
-    def __init__(self, prepared: Prepared, rescale: Rescale, min_coverage: float) -> None:
+    def __init__(self, prepared: Prepared, rescale: Rescale, min_coverage: float, n_draws: int | None = None) -> None:
         self.prepared = prepared
         self.rescale = rescale
         self.min_coverage = min_coverage
+        self.draws = () if n_draws is None else (n_draws,)  # the shape that a batch adds
+        self.signs: list[float] = np.sign(np.atleast_2d(rescale.width)[0]).tolist()  # the indicators' directions
         self.positions = {name: position for position, name in enumerate(prepared.context.names)}
         self.values: dict[str | None, Floats] = {}  # of each node that was visited, as it goes up
 
@@ -37,10 +39,14 @@ class Climb:
         self.values[node.name] = node.scale.of(self.aggregate(node, restore_ties=node.scale.ranks is not None))
         return self.values[node.name]
 
-    def aggregate(self, node: Node, restore_ties: bool) -> Floats:
-        """Return a node's value before its own scale. Its children must have been visited."""
+    def aggregate(self, node: Node, restore_ties: bool, included: Mask | None = None) -> Floats:
+        """Return a node's value before its own scale. Its children must have been visited.
+
+        `included` are the children that each draw of a batch has.
+        """
         rule, shares = AGGREGATORS[node.aggregator], self.shares(node)
-        result = np.empty(len(self.prepared.scorable))
+        n_rows = len(self.prepared.scorable)
+        result = np.empty((*self.draws, n_rows))
 
         def combine(rows: slice) -> None:
             values = self.children(node.children, rows)
@@ -48,37 +54,47 @@ class Climb:
                 self._drop_negatives(node, values, rows)
             present = ~np.isnan(values)
             with np.errstate(all="ignore"):
-                result[rows] = rule.combine(*among_present(values, shares, present), node.bounds)
-            if not present.all():
-                result[rows][~self.is_covered(present)] = np.nan
+                result[..., rows] = rule.combine(*among_present(values, shares, present), node.bounds)
+            if self.min_coverage and not present.all():
+                np.copyto(result[..., rows], np.nan, where=~self.is_covered(present, included))
 
-        row_blocks = spans(len(result), BLOCK_CELLS // len(shares) + 1)
-        list(map_in_threads(combine, row_blocks, len(result) * len(shares)))
+        row_blocks = spans(n_rows, BLOCK_CELLS // shares.size + 1)
+        # Batches are side by side already.
+        list(map_in_threads(combine, row_blocks, 0 if self.draws else n_rows * len(shares)))
         # Different rows can truly tie, as (1, 2) and (2, 1) do. Rounding must not pick a winner.
         return with_ties_restored(result) if restore_ties or node.name is None else result
 
-    def is_covered(self, present: Mask) -> Mask:
+    def is_covered(self, present: Mask, included: Mask | None = None) -> Mask:
         """Return the rows that have enough of a node's children."""
-        covered: Mask = present.mean(axis=0) >= self.min_coverage - _ROUNDING
+        if included is None:
+            shares = present.mean(axis=0)
+        else:
+            shares = (present & in_front(included)).sum(axis=0) / included.sum(axis=1, keepdims=True)
+        covered: Mask = shares >= self.min_coverage - _ROUNDING
         return covered
 
     def children(self, children: Sequence[str | Node], rows: slice = slice(None)) -> Floats:
         """Return the normalised values of a node's children, as children x rows. Higher always raises the index."""
-        values = np.empty((len(children), len(self.prepared.scorable[rows])))
+        columns, n_rows = self.prepared.columns, len(self.prepared.scorable[rows])
+        positions = [self.positions[child] for child in children if isinstance(child, str)]
+        if isinstance(columns, np.ndarray) and len(positions) == len(children):
+            values = np.empty((len(children), *self.rescale.centre.shape[:-1], n_rows))  # once, if draws share them
+            self.rescale.write(positions, columns[positions, ..., rows], values)
+            return values
+        values = np.empty((len(children), *self.draws, n_rows))
         for child, destination in zip(children, values, strict=True):
             if isinstance(child, Node):
-                destination[:] = self.values[child.name][rows]
+                destination[:] = self.values[child.name][..., rows]
             else:
                 position = self.positions[child]
-                self.rescale.write(position, self.prepared.columns[position][rows], destination)
+                self.rescale.write(position, columns[position][..., rows], destination)
         return values
 
     def shares(self, node: Node) -> Floats:
         """Return a node's weights on its normalised children, which have their directions in them already."""
-        signs = [
-            1.0 if isinstance(child, Node) else self.rescale.width[self.positions[child]] for child in node.children
-        ]
-        return node.weights * np.sign(signs)
+        signs = [1.0 if isinstance(child, Node) else self.signs[self.positions[child]] for child in node.children]
+        shares: Floats = node.weights * np.array(signs)
+        return shares
 
     def _drop_negatives(self, node: Node, values: Floats, rows: slice) -> None:
         """Stop at a negative value, unless its row has no index anyway."""
@@ -87,8 +103,8 @@ class Climb:
             return
         in_scored_rows = negative & self.prepared.scorable[rows]
         if in_scored_rows.any():
-            position, row = np.argwhere(in_scored_rows)[0].tolist()
-            raise self._negative_error(node, node.children[position], rows.start + row, values[position, row])
+            position, *_, row = np.argwhere(in_scored_rows)[0].tolist()
+            raise self._negative_error(node, node.children[position], rows.start + row, values[in_scored_rows][0])
         values[negative] = np.nan
 
     def _negative_error(self, node: Node, child: str | Node, row: int, value: float) -> DataError:

@@ -1,12 +1,13 @@
 """Fits a model to a sample. Every index is fitted here, the thousand refits of `robustness` too."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from composite_index.arrays import Floats
+from composite_index.arrays import Floats, Mask
+from composite_index.errors import DataError
+from composite_index.index.batch import Batch
 from composite_index.index.classes import fit_cuts
 from composite_index.index.climbing import Climb, NegativeValueError
 from composite_index.index.directions import directions_of, with_directions
@@ -17,7 +18,7 @@ from composite_index.index.scales import Scale, fit_scale
 from composite_index.index.scoring import Scores, weighted_sum, with_scored_rows
 from composite_index.index.steps import FitRows, Rescale, ZScore
 from composite_index.index.weighting import NodeFit, fit_tree, fitted_values, index_sd
-from composite_index.spec.index_spec import ClassSpec, DimensionSpec, IndexSpec, IndicatorSpec
+from composite_index.spec.index_spec import DimensionSpec, IndexSpec, IndicatorSpec
 from composite_index.spec.recipe_kinds import AS_IT_IS, Z_SCORES, Normalisation
 from composite_index.stats.retention import retain
 
@@ -60,66 +61,68 @@ class Fit(NamedTuple):
         return float(np.mean(np.nan_to_num(correlations) ** 2))
 
 
-class Anchor(NamedTuple):
-    """What a refit takes from the main fit, so that its ranks are comparable and it is quick."""
+def fit(spec: IndexSpec, sample: Sample, batch: Batch | None = None) -> Fit:
+    """Learn the weights, the scale and the class cuts, and score the sample's rows.
 
-    covariances: Floats  # of the indicators with the main index; they say which way is up
-    has_ties: bool  # whether any rows of the main index are equal
-    guides: Sequence[NodeFit] = ()  # for rotations to start from
-
-
-def fit(spec: IndexSpec, sample: Sample, anchor: Anchor | None = None) -> Fit:
-    """Learn the weights, the scale and the class cuts, and score the sample's rows."""
+    With a `batch`, do so for each of its draws, apart from the cuts. An error in any draw is one for them all.
+    """
     if any(spec.indicators[name].direction is None for name in sample.names):
         spec = with_directions(spec, sample.eigen, sample.effective_rows, sample.table.titles)
-    climb = None if spec.is_sum_of_z else _start_climb(spec, sample)
+    climb = None if spec.is_sum_of_z else _start_climb(spec, sample, batch)
     try:
-        root, nodes = fit_tree(spec, sample, climb, anchor.guides if anchor else ())
+        root, nodes = fit_tree(spec, sample, climb, batch)
     except NegativeValueError as error:
         if any(indicator.normalisation.rule != "range" for indicator in spec.indicators.values()):
             error.suggestions = [{"normalise": "1-100"}]
         raise
     model = _unscaled_model(spec, sample, root, climb)
-    if anchor is None:
+    if batch is None:
         model = _described(model, spec, sample)
     if climb:
         raw = climb.values[None]
-    elif anchor:
-        model = _same_way_up(model, spec, anchor)
-        raw = _refitted_values(model, spec, sample, anchor)
+    elif batch:
+        model = _same_way_up(model, spec, batch)
+        raw = _refitted_values(model, spec, sample, batch)
     else:
         raw = weighted_sum(model, root, sample.prepared)
     prepared = sample.prepared
-    if anchor is None:
+    if batch is None:
         prepared = with_scored_rows(prepared, raw)
         if spec.missing == "available":
             sample = replace(sample, prepared=prepared)
 
     scale = _fit_scale(spec, sample, model, raw)._replace(decimals=spec.decimals)
     index = scale.of(raw)
-    if spec.classes or scale != Scale():
-        cuts = _fit_cuts(spec.classes, index, sample) if spec.classes else ()
+    if batch is None:
+        cuts = (
+            fit_cuts(spec.classes, *classed_values(index, sample.used, class_weights(sample))) if spec.classes else ()
+        )
         model = replace(model, scale=scale, cuts=cuts)
     return Fit(spec, sample, nodes, Scores(model, prepared, index, climb.values if climb else None))
 
 
-def _fit_cuts(classes: ClassSpec, index: Floats, sample: Sample) -> tuple[float, ...]:
-    """A population takes the place of any row weights, so that the classes share out the people."""
+def class_weights(sample: Sample) -> Floats | None:
+    """Return what the classes share out. A population takes the place of any row weights."""
     table = sample.table
-    if table.population is not None:
-        people = table.numbers[table.population]
-        if sample.times_drawn is not None:
-            people = people * sample.times_drawn
-        sample = replace(sample, used=sample.used & (people > 0), weights=people)
-    return fit_cuts(classes, *fitted_values(index, sample))
+    return sample.weights if table.population is None else table.numbers[table.population]
 
 
-def _start_climb(spec: IndexSpec, sample: Sample) -> Climb:
-    spanned = sample.used if sample.drawn_from is None else sample.drawn_from
+def classed_values(index: Floats, used: Mask, weights: Floats | None) -> tuple[Floats, Floats | None]:
+    """Return the scores that the classes are cut by, and their weights."""
+    rows = used & ~np.isnan(index)
+    if weights is None:
+        return index[rows], None
+    rows &= weights > 0
+    if not rows.any():
+        raise DataError("No row that is fitted on has any population, so no classes can be cut. Check --population.")
+    return index[rows], weights[rows]
+
+
+def _start_climb(spec: IndexSpec, sample: Sample, batch: Batch | None) -> Climb:
     indicators = [spec.indicators[name] for name in sample.names]
-    rows = FitRows(None if spanned.all() else spanned, None)
+    rows = FitRows(None if sample.used.all() else sample.used, None)
     rescale = Rescale.fit(sample.prepared.columns, rows, sample.moments, indicators)
-    return Climb(sample.prepared, rescale, spec.min_coverage)
+    return Climb(sample.prepared, rescale, spec.min_coverage, batch.size if batch else None)
 
 
 def _described(model: Model, spec: IndexSpec, sample: Sample) -> Model:
@@ -164,24 +167,30 @@ def _unscaled_model(spec: IndexSpec, sample: Sample, root: Node, climb: Climb | 
     )
 
 
-def _same_way_up(model: Model, spec: IndexSpec, anchor: Anchor) -> Model:
-    """A component's sign is arbitrary, so a refit could otherwise come out upside down."""
-    if METHODS[spec.method].signed_by_components and model.weights @ anchor.covariances < 0:
-        return replace(model, root=model.root._replace(weights=-model.root.weights))
-    return model
+def _same_way_up(model: Model, spec: IndexSpec, batch: Batch) -> Model:
+    """A component's sign is arbitrary, so a draw could otherwise come out upside down."""
+    if not METHODS[spec.method].signed_by_components:
+        return model
+    signs = np.where(model.weights @ batch.covariances < 0, -1.0, 1.0)
+    return replace(model, root=model.root._replace(weights=model.root.weights * signs[:, np.newaxis]))
 
 
-def _refitted_values(model: Model, spec: IndexSpec, sample: Sample, anchor: Anchor) -> Floats:
-    """A refit's raw index. Where only the order counts, it is so up to a constant."""
+def _refitted_values(model: Model, spec: IndexSpec, sample: Sample, batch: Batch) -> Floats:
+    """The draws' raw index. Where only the order counts, it is so up to a constant."""
     # A BLAS product is several times as fast, but it can round equal rows differently.
-    if anchor.has_ties or spec.scale_matters:
+    if batch.has_ties or spec.scale_matters:
         return weighted_sum(model, model.root, sample.prepared)
-    return (model.weights / model.z_scores.sd) @ np.asarray(sample.prepared.columns)
+    slopes, columns = model.weights / model.z_scores.sd, np.asarray(sample.prepared.columns)
+    if columns.shape[1] == 1:
+        return slopes @ columns[:, 0]
+    values: Floats = np.einsum("di,idr->dr", slopes, columns)
+    return values
 
 
 def _fit_scale(spec: IndexSpec, sample: Sample, model: Model, raw: Floats) -> Scale:
     normalisation = Normalisation("z", *spec.scale) if isinstance(spec.scale, tuple) else NAMED_SCALES[spec.scale]
-    if spec.is_sum_of_z:
+    # This also refuses an index that cancels out. In a wide batch, that alone is not worth the large matrix.
+    if spec.is_sum_of_z and (normalisation.rule == "z" or sample.moments.root is None):
         sd = index_sd(sample.moments.z_covariance, model.weights)
         if normalisation.rule == "z":
             return Scale(0.0, sd, normalisation.start, normalisation.width)

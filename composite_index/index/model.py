@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from composite_index.index.aggregation import Bounds
 from composite_index.index.preparation import denominators_of
 from composite_index.index.scales import Scale
 from composite_index.index.steps import Rescale, Step, ZScore
+from composite_index.parallel import lazy
 from composite_index.table import Categories
 
 
@@ -39,13 +39,14 @@ class Node(NamedTuple):
 
     def indicator_weights(self, positions: Mapping[str, int], as_shares: bool = False) -> Floats:
         """Return its weight on each z-score, at the indicators' `positions`; or each one's signed share of it."""
-        weights = np.zeros(len(positions))
-        for child, weight in zip(self.children, self.weights.tolist(), strict=True):
+        weights = np.zeros((*self.weights.shape[:-1], len(positions)))
+        leaves = {place: positions[child] for place, child in enumerate(self.children) if isinstance(child, str)}
+        weights[..., list(leaves.values())] = self.weights[..., list(leaves)]
+        for place, child in enumerate(self.children):
             if isinstance(child, Node):
-                weights += weight * child.indicator_weights(positions, as_shares)
-            else:
-                weights[positions[child]] = weight
-        return weights / (float(np.abs(self.weights).sum()) if as_shares else self.scale.spread)
+                weights += self.weights[..., place, None] * child.indicator_weights(positions, as_shares)
+        weights /= np.abs(self.weights).sum(axis=-1, keepdims=True) if as_shares else self.scale.spread
+        return weights
 
 
 class Components(NamedTuple):
@@ -80,7 +81,7 @@ class Model:
     titles: Mapping[str, str] = field(default_factory=dict)
     units: Mapping[str, str] = field(default_factory=dict)
 
-    @cached_property
+    @lazy
     def weights(self) -> Floats:
         """The raw index's weight on each z-score. If it is no sum of those, each indicator's signed share of it."""
         return self.weights_of(self.root)

@@ -58,8 +58,20 @@ def _tolerances(sorted_scores: Floats) -> Floats:
     return tolerances
 
 
+def _draws_with_near_ties(scores: Floats) -> Ints:
+    """The draws of a batch in which two different scores are within the widest of all tolerances."""
+    known = np.where(np.isnan(scores), 0.0, scores)
+    steps = np.diff(np.sort(known))
+    widest = _SAME_SCORE * max(1.0, float(np.abs(known).max()))
+    return np.flatnonzero(((steps > 0) & (steps < widest)).any(axis=1))
+
+
 def with_ties_restored(scores: Floats) -> Floats:
     """Gives scores that differ only in their last few bits the highest of their values, in place."""
+    if scores.ndim > 1:
+        for draw in _draws_with_near_ties(scores):
+            with_ties_restored(scores[draw])
+        return scores
     order = np.argsort(-np.nan_to_num(scores, nan=_BELOW_ANY_SCORE))
     sorted_scores = scores[order]
     steps = sorted_scores[:-1] - sorted_scores[1:]

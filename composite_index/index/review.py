@@ -111,7 +111,6 @@ def _declared_direction_warnings(fit: Fit) -> list[str]:
     warnings = []
     opposed = []
     for node in fit.nodes:
-        assert node.inputs.correlation is not None
         r_with_rest = against_the_rest(node.inputs.correlation, node.inputs.directions, sample.effective_rows)
         for name, r in zip(node.inputs.eigen.names, r_with_rest, strict=True):
             if not np.isnan(r):

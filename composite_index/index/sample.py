@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -13,9 +12,10 @@ from composite_index.index.gaps import gap_warnings, rows_lost_listing
 from composite_index.index.panel import Panel
 from composite_index.index.preparation import Prepared, fit_steps, with_goalposts_and_ranks
 from composite_index.index.steps import Context, FitRows
+from composite_index.parallel import lazy
 from composite_index.phrases import counted, listing, quoted
 from composite_index.spec.index_spec import MIN_INDICATORS, IndexSpec
-from composite_index.stats.eigen import ROUNDING, Eigenanalysis, eigenanalysis
+from composite_index.stats.eigen import ROUNDING, Eigenanalysis, eigenanalysis, eigenanalysis_of_root
 from composite_index.stats.moments import Columns, Moments, moments_of
 from composite_index.table import Table, summarise
 
@@ -34,8 +34,7 @@ class Sample:
     moments: Moments
     effective_rows: int  # the sample size for tests
     left_out: Mapping[str, str]  # an indicator, and why
-    drawn_from: Mask | None = None  # for a bootstrap sample, the rows of the fit; ranges are still taken over those
-    times_drawn: Ints | None = None  # and how often each row is in it
+    fit_rows: FitRows  # those that the steps learned from, with or without a score
 
     @property
     def table(self) -> Table:
@@ -52,10 +51,23 @@ class Sample:
         """The indicators, in the table's order."""
         return self.prepared.context.names
 
-    @cached_property
+    @lazy
     def eigen(self) -> Eigenanalysis:
         """The eigenanalysis of all the indicators' correlations."""
-        return eigenanalysis(self.moments.correlation, self.names)
+        return self.eigen_among(np.arange(len(self.names)), self.names)
+
+    def correlation_among(self, members: Ints) -> Floats:
+        """Return the correlations of the indicators at these positions."""
+        correlation = self.moments.correlation
+        is_whole = np.array_equal(members, np.arange(len(self.names)))
+        return correlation if is_whole else correlation[..., members[:, np.newaxis], members]
+
+    def eigen_among(self, members: Ints, names: Sequence[str], included: Mask | None = None) -> Eigenanalysis:
+        """Return the eigenanalysis of some indicators, of which each draw of a batch may include only a part."""
+        root = self.moments.root
+        if root is not None and root.shape[-1] < len(members):
+            return eigenanalysis_of_root(root.take(members, axis=-2), names, included)
+        return eigenanalysis(self.correlation_among(members), names, included)
 
 
 def take_sample(spec: IndexSpec, table: Table, ddof: int = 1, eligible: Mask | None = None) -> Sample:
@@ -84,7 +96,7 @@ def take_sample(spec: IndexSpec, table: Table, ddof: int = 1, eligible: Mask | N
         _check_finite(prepared, moments)
         if not moments.constant.any():
             moments = with_latent_correlations(spec, prepared, moments, used, weights)
-            return Sample(prepared, used, weights, ddof, moments, _effective_rows(used, weights), left_out)
+            return Sample(prepared, used, weights, ddof, moments, _effective_rows(used, weights), left_out, fit_rows)
         # Without a constant indicator, the rows that lacked only that one come back, so the fit starts again.
         reason = "constant once capped" if spec.winsorize else "constant in the rows used"
         left_out |= {names[position]: reason for position in np.flatnonzero(moments.constant)}

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from composite_index.arrays import Floats
+from composite_index.arrays import Floats, per_draw
 from composite_index.spec.recipe_kinds import Normalisation
 from composite_index.stats.ranks import RankCurve
 
@@ -23,7 +23,7 @@ class Scale(NamedTuple):
 
     def of(self, raw: Floats) -> Floats:
         """Return raw scores on this scale."""
-        if self == Scale():
+        if np.ndim(self.centre) == np.ndim(self.spread) == 0 and self == Scale():
             return raw
         if self.ranks is not None:
             raw = self.ranks.of(raw)
@@ -51,17 +51,21 @@ class Scale(NamedTuple):
 
 
 def fit_scale(normalisation: Normalisation, fitted: Floats, row_weights: Floats | None) -> Scale:
-    """Return the scale that normalises these values, which have no gaps and are not all the same."""
+    """Return the scale that normalises these values, which are not all the same. Only a batch's can have gaps."""
     rule, start, width = normalisation
     if rule == "none":
         return Scale()
     if normalisation.uses_ranks:
-        return Scale(ranks=RankCurve.fit(rule, fitted))
-    lowest = float(fitted.min())
+        return Scale(new_centre=start, new_spread=width, ranks=RankCurve.fit(rule, fitted))
+    lowest = per_draw(np.fmin.reduce(fitted, axis=-1))
     if rule == "range":
-        return Scale(lowest, float(fitted.max()) - lowest, start, width)
-    mean = float(np.average(fitted, weights=row_weights))
-    variance = float(np.average((fitted - mean) ** 2, weights=row_weights))
+        return Scale(lowest, per_draw(np.fmax.reduce(fitted, axis=-1)) - lowest, start, width)
+    n_values = fitted.shape[-1]
+    if fitted.ndim > 1:
+        row_weights = ~np.isnan(fitted) * (1.0 if row_weights is None else row_weights)
+        fitted, n_values = np.nan_to_num(fitted), per_draw((row_weights > 0).sum(axis=-1))
+    mean = per_draw(np.average(fitted, axis=-1, weights=row_weights))
+    variance = per_draw(np.average((fitted - mean) ** 2, axis=-1, weights=row_weights))
     if rule == "distance":
         return Scale(lowest, variance**0.5)
-    return Scale(mean, (variance * len(fitted) / (len(fitted) - 1)) ** 0.5, start, width)
+    return Scale(mean, (variance * n_values / (n_values - 1)) ** 0.5, start, width)

@@ -130,11 +130,11 @@ def blank_unscored(values: Floats, prepared: Prepared) -> Floats:
 def weighted_sum(model: Model, node: Node, prepared: Prepared) -> Floats:
     """Return a node's value by the fast path of a sum of z-scores: one pass, with one weight for each indicator."""
     weights = model.weights_of(node)
-    terms = np.flatnonzero(weights)
+    terms = np.flatnonzero(np.atleast_2d(weights).any(axis=0))
     columns = [prepared.columns[term] for term in terms.tolist()]
     slopes = weights / model.z_scores.sd
-    total = combination(columns, model.z_scores.mean[terms], slopes[terms])
+    total = combination(columns, model.z_scores.mean[..., terms], slopes[..., terms])
     # With equal weights, different rows can truly tie, as (1, 2) and (2, 1) do. Rounding must not pick a winner.
-    if model.dimensions or np.ptp(np.abs(weights[terms])) < SAME_WEIGHT:
+    if model.dimensions or weights.ndim > 1 or np.ptp(np.abs(weights[terms])) < SAME_WEIGHT:
         return with_ties_restored(total)
     return total

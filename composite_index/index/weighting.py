@@ -5,21 +5,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from composite_index.arrays import Floats, Ints
+from composite_index.arrays import Floats, Ints, Mask, per_draw
 from composite_index.errors import DataError
 from composite_index.index.aggregation import AGGREGATORS, Bounds
+from composite_index.index.batch import Batch
 from composite_index.index.climbing import Climb
-from composite_index.index.methods import METHODS, Method, WeightingInputs
+from composite_index.index.methods import METHODS, Method, WeightingInputs, as_shares
 from composite_index.index.model import Node
 from composite_index.index.sample import MIN_ROWS, Sample, measure
 from composite_index.index.scales import Scale, fit_scale
 from composite_index.index.scoring import SAME_WEIGHT
 from composite_index.phrases import listing, quoted
-from composite_index.spec.index_spec import DimensionSpec, IndexSpec
+from composite_index.spec.index_spec import DimensionSpec, IndexSpec, IndicatorSpec
 from composite_index.spec.recipe import NEEDS_POSITIVE, STATED_METHODS, subject_of
 from composite_index.spec.recipe_kinds import AS_IT_IS, Z_SCORES
-from composite_index.stats.eigen import eigenanalysis
-from composite_index.stats.retention import retain
+from composite_index.stats.eigen import Eigenanalysis, eigenanalysis
+from composite_index.stats.moments import Moments
 
 NO_VARIANCE = 1e-12  # of the variance that uncorrelated indicators would give; less than this is rounding
 NO_RANGE = 1e-12  # of the size of the values
@@ -41,32 +42,37 @@ class NodeFit(NamedTuple):
         return METHODS[self.node.method]
 
 
-def fit_tree(
-    spec: IndexSpec, sample: Sample, climb: Climb | None, guides: Sequence[NodeFit] = ()
-) -> tuple[Node, list[NodeFit]]:
+def fit_tree(spec: IndexSpec, sample: Sample, climb: Climb | None, batch: Batch | None) -> tuple[Node, list[NodeFit]]:
     """Return the weighted tree, and the fit of each node that is of indicators or has a method of its own.
 
     A sum of z-scores needs only the correlations. Any other tree is scored on the way, and `climb` keeps its values.
-    `guides` are the nodes in a fit of nearly the same sample, for rotations to start from.
     """
-    fitter = _TreeFitter(spec, sample, climb, guides)
+    fitter = _TreeFitter(spec, sample, climb, batch)
     return fitter.fit_node(spec.root), fitter.node_fits
 
 
-def index_sd(correlation: Floats, weights: Floats, name: str | None = None) -> float:
+def index_sd(covariance: Floats, weights: Floats, name: str | None = None) -> float:
     """Return the standard deviation of a weighted sum of z-scores, which must have one."""
-    variance = float(weights @ correlation @ weights)
-    if variance <= NO_VARIANCE * float(weights @ weights):
+    variance = (weights[..., None, :] @ covariance @ weights[..., None])[..., 0, 0]
+    if np.any(variance <= NO_VARIANCE * (weights**2).sum(axis=-1)):
         raise _same_for_all(name)
-    return float(np.sqrt(variance))
+    sd: float = per_draw(np.sqrt(variance))
+    return sd
 
 
 def fitted_values(values: Floats, sample: Sample, name: str | None = None) -> tuple[Floats, Floats | None]:
-    """Return a node's values in the fitted rows that have one, and the weights of those rows."""
-    rows = sample.used & ~np.isnan(values)
-    if np.count_nonzero(rows) < MIN_ROWS:
+    """Return a node's values in the fitted rows that have one, in any draw, and the weights of those rows."""
+    has_value = sample.used & ~np.isnan(values)
+    if values.ndim > 1 and sample.weights is not None:
+        n_values = (has_value & (sample.weights > 0)).sum(axis=-1)
+    else:
+        n_values = np.count_nonzero(has_value, axis=-1)
+    if np.min(n_values) < MIN_ROWS:
         raise DataError(f"{subject_of(name)} has a score in under three rows. Lower --min-coverage, or fill the gaps.")
-    return values[rows], None if sample.weights is None else sample.weights[rows]
+    rows = has_value if values.ndim == 1 else has_value.any(axis=0)
+    if rows.all():
+        return values, sample.weights
+    return values.compress(rows, axis=-1), None if sample.weights is None else sample.weights.compress(rows, axis=-1)
 
 
 def _same_for_all(name: str | None) -> DataError:
@@ -89,131 +95,149 @@ def _columns_of(children: Sequence[Child], sample: Sample, climb: Climb | None, 
     return [sub_indices[child.name] if isinstance(child, Node) else by_name[child] for child in children]
 
 
+def _correlation_of(spec: IndexSpec, sample: Sample, columns: Sequence[Floats]) -> Floats:
+    """The correlations of some indicators and sub-indices, in each draw if there are any."""
+    if columns[0].ndim == 1:
+        return measure(spec, columns, sample.used, sample.weights).correlation
+    *by_child, weights = np.broadcast_arrays(
+        *columns, sample.used * (1.0 if sample.weights is None else sample.weights)
+    )
+    by_draw = zip(np.stack(by_child, axis=1), weights, strict=True)
+    moments = Moments.stacked([measure(spec, values, sizes > 0, sizes) for values, sizes in by_draw])
+    if moments.constant.any():
+        raise _same_for_all(None)
+    return moments.correlation
+
+
 class _TreeFitter:
-    def __init__(self, spec: IndexSpec, sample: Sample, climb: Climb | None, guides: Sequence[NodeFit]) -> None:
+    def __init__(self, spec: IndexSpec, sample: Sample, climb: Climb | None, batch: Batch | None) -> None:
         self.spec = spec
         self.sample = sample
         self.climb = climb
-        self.guides = {guide.node.name: guide for guide in guides}
+        self.batch = batch
         self.positions = {name: position for position, name in enumerate(sample.names)}
-        self.usable = self.positions.keys() - spec.omitted
         self.node_fits: list[NodeFit] = []
 
     def fit_node(self, dimension: DimensionSpec) -> Node:
-        parts = [part for part in dimension.children if isinstance(part, DimensionSpec) or part in self.usable]
+        parts = [part for part in dimension.children if isinstance(part, DimensionSpec) or part in self.positions]
         if not parts:
             raise DataError(f"{subject_of(dimension.name)} has no usable indicator left. Give it another, or drop it.")
         children = tuple(self.fit_node(part) if isinstance(part, DimensionSpec) else part for part in parts)
         specs = [self.spec.indicators[part] if isinstance(part, str) else part for part in parts]
-        directions = np.array([1 if isinstance(part, DimensionSpec) else part.direction for part in specs], float)
-        given = np.array([1.0 if part.weight is None else part.weight for part in specs])
+        members = np.array(
+            [self.positions[str(part)] for part in parts] if dimension.is_of_indicators else [], np.int64
+        )
+        inputs = self._inputs(dimension, children, specs, members)
+        if inputs.included is not None and not inputs.included.any(axis=-1).all():
+            raise _same_for_all(dimension.name)
 
         method = self.spec.method_of(dimension)
-        inputs = None
-        if dimension.is_of_indicators or method not in STATED_METHODS:
-            inputs = self._inputs(dimension, children, directions, given)
-            weights = METHODS[method].fit_weights(inputs)
-        else:
-            sizes = given if method == "given" else np.ones(len(given))
-            weights = directions * sizes / (float(sizes.sum()) or 1.0)
-        if not weights.any():
+        weights = METHODS[method].fit_weights(inputs)
+        is_plain_sum = dimension.aggregate == "mean" and all(part.normalise == Z_SCORES for part in specs)
+        if METHODS[method].signed_by_components and not is_plain_sum:
+            if self.batch is None:  # in a draw, a slight weight may fall on either side of zero
+                _check_not_contrary(inputs, weights, method)
+            weights = as_shares(weights)
+        if self.batch:
+            weights = _varied(weights, inputs.included, self.batch, dimension.name)
+        if not weights.any(axis=-1).all():
             raise _same_for_all(dimension.name)
 
         node = Node(dimension.name, children, weights, dimension.aggregate or "mean", method)
-        is_plain_sum = node.aggregator == "mean" and all(part.normalise == Z_SCORES for part in specs)
-        if METHODS[method].signed_by_components and not is_plain_sum:
-            node = _with_shares(node, directions, method)
-        node = self._climbed(node, dimension, self.climb) if self.climb else self._standardised(node, inputs)
-        if inputs:
-            self.node_fits.append(NodeFit(node, self._members(dimension, children), inputs))
+        if self.climb:
+            node = self._climbed(node, dimension, self.climb, inputs.included)
+        else:
+            node = self._standardised(node, members)
+        if dimension.is_of_indicators or method not in STATED_METHODS:
+            self.node_fits.append(NodeFit(node, members, inputs))
         return node
 
-    def _members(self, dimension: DimensionSpec, children: Sequence[Child]) -> Ints:
-        names = map(_name_of, children) if dimension.is_of_indicators else ()
-        return np.array([self.positions[name] for name in names], np.int64)
-
     def _inputs(
-        self, dimension: DimensionSpec, children: Sequence[Child], directions: Floats, given: Floats
+        self,
+        dimension: DimensionSpec,
+        children: Sequence[Child],
+        specs: Sequence[IndicatorSpec | DimensionSpec],
+        members: Ints,
     ) -> WeightingInputs:
-        spec, sample = self.spec, self.sample
+        # No function here may hold the fitter, which holds it: the command never collects cycles, so draws would leak.
+        spec, sample, climb = self.spec, self.sample, self.climb
         names = list(map(_name_of, children))
-        if dimension.is_of_indicators and names == sample.names:
-            correlation, eigen = sample.moments.correlation, sample.eigen
-        else:
-            correlation = self._correlation(dimension, children)
-            eigen = eigenanalysis(correlation, names)
+        directions = np.array([1 if isinstance(part, DimensionSpec) else part.direction for part in specs], float)
+        included = self._included(children)
 
-        climb = self.climb
+        def correlate() -> Floats:
+            if len(members):
+                return sample.correlation_among(members)
+            return _correlation_of(spec, sample, _columns_of(children, sample, climb, normalised=True))
 
-        # It must not hold the fitter, which holds it: the command never collects cycles, so each refit would leak.
+        def analyse() -> Eigenanalysis:
+            if not len(members):
+                return eigenanalysis(correlate(), names, included)
+            is_whole = included is None and names == sample.names
+            return sample.eigen if is_whole else sample.eigen_among(members, names, included)
+
         def directed_values() -> Iterator[Floats]:
-            for values, direction in zip(
-                _columns_of(children, sample, climb, normalised=False), directions, strict=True
-            ):
-                yield direction * values[sample.used]
+            columns = _columns_of(children, sample, climb, normalised=False)
+            for values, direction in zip(columns, directions, strict=True):
+                yield direction * values[..., sample.used]
+
+        def row_weights() -> Floats:
+            return (np.ones(len(sample.used)) if sample.weights is None else sample.weights)[..., sample.used]
 
         return WeightingInputs(
-            eigen,
-            retain(eigen, spec.retention_among(names), sample.effective_rows),
+            names,
+            correlate,
+            analyse,
+            spec.retention_among(names),
+            sample.effective_rows,
             directions=directions,
             # Only a plain sum of z-scores can keep a component's printed sign.
             directions_declared=spec.directions_declared or spec.has_dummies or not spec.is_sum_of_z,
-            given_weights=given,
-            guide=self._guide(dimension, names),
-            correlation=correlation,
+            given_weights=np.array([1.0 if part.weight is None else part.weight for part in specs]),
             directed_values=directed_values,
-            row_weights=lambda: None if sample.weights is None else sample.weights[sample.used],
+            row_weights=row_weights,
+            included=included,
+            guide=self.batch.guides.get(dimension.name) if self.batch else None,
         )
 
-    def _correlation(self, dimension: DimensionSpec, children: Sequence[Child]) -> Floats:
-        sample = self.sample
-        if dimension.is_of_indicators:
-            members = self._members(dimension, children)
-            return sample.moments.correlation[members[:, np.newaxis], members]
-        return measure(
-            self.spec, _columns_of(children, sample, self.climb, normalised=True), sample.used, sample.weights
-        ).correlation
-
-    def _guide(self, dimension: DimensionSpec, names: Sequence[str]) -> Floats | None:
-        """The guiding fit's rotated loadings, for the children that this fit has."""
-        if dimension.name not in self.guides or not METHODS[self.spec.method_of(dimension)].rotates:
+    def _included(self, children: Sequence[Child]) -> Mask | None:
+        """The children that each draw has. None if all have them all."""
+        if self.batch is None or self.batch.included is None:
             return None
-        guide = self.guides[dimension.name].inputs
-        rows = {name: row for row, name in enumerate(guide.eigen.names)}
-        return guide.rotation.loadings[[rows[name] for name in names]]
+        included = self.batch.included[
+            :, [0 if isinstance(child, Node) else self.positions[child] for child in children]
+        ]
+        included |= [isinstance(child, Node) for child in children]
+        return None if included.all() else included
 
-    def _standardised(self, node: Node, inputs: WeightingInputs | None) -> Node:
+    def _standardised(self, node: Node, members: Ints) -> Node:
         """A sub-index goes up with an sd of 1, so that its share of the index is the one that was asked for."""
         if node.name is None:
             return node
-        moments = self.sample.moments
-        if inputs is not None and inputs.correlation is not None and moments.observed is None:
-            sd = index_sd(inputs.correlation, node.weights, node.name)
+        covariance = self.sample.moments.z_covariance
+        if len(members):
+            sd = index_sd(covariance[..., members[:, np.newaxis], members], node.weights, node.name)
         else:
-            sd = index_sd(moments.z_covariance, node.indicator_weights(self.positions), node.name)
+            sd = index_sd(covariance, node.indicator_weights(self.positions), node.name)
         return node._replace(scale=Scale(spread=sd))
 
-    def _climbed(self, node: Node, dimension: DimensionSpec, climb: Climb) -> Node:
+    def _climbed(self, node: Node, dimension: DimensionSpec, climb: Climb, included: Mask | None) -> Node:
         """The node with all that it learns from its rows' values, which `climb` then holds."""
         rule, normalisation = AGGREGATORS[node.aggregator], dimension.normalise or AS_IT_IS
         if rule.needs_bounds:
-            ends = [self._ends(climb.children([child])[0]) for child in node.children]
-            node = node._replace(bounds=Bounds(*np.array(ends).T[:, :, np.newaxis]))
-        raw = climb.aggregate(node, restore_ties=normalisation.uses_ranks)
-        if rule.is_zeroed_by_one:
+            low, high = zip(
+                *(_ends(climb.children([child])[0][..., self.sample.used]) for child in node.children), strict=True
+            )
+            node = node._replace(bounds=Bounds(np.array(low)[..., None], np.array(high)[..., None]))
+        raw = climb.aggregate(node, normalisation.uses_ranks, included)
+        if rule.is_zeroed_by_one and self.batch is None:  # ranges are the same in every draw, and so are their zeros
             self._check_zeros(node, dimension, raw, climb)
         fitted, row_weights = fitted_values(raw, self.sample, node.name)
-        if np.ptp(fitted) <= NO_RANGE * max(np.abs(fitted).max(), NO_RANGE) or _cancels_out(fitted, self.spec):
+        scale = fit_scale(normalisation, fitted, row_weights)
+        if _is_level(fitted, self.spec) or not np.all(scale.spread > 0):
             raise _same_for_all(node.name)
-        if normalisation.rule == "range" and self.sample.drawn_from is not None:
-            fitted = np.array(self._ends(raw))
-        node = node._replace(scale=fit_scale(normalisation, fitted, row_weights))
-        climb.values[node.name] = node.scale.of(raw)
-        return node
-
-    def _ends(self, values: Floats) -> tuple[float, float]:
-        spanned = values[self.sample.used if self.sample.drawn_from is None else self.sample.drawn_from]
-        return float(np.fmin.reduce(spanned)), float(np.fmax.reduce(spanned))
+        climb.values[node.name] = scale.of(raw)
+        return node._replace(scale=scale)
 
     def _check_zeros(self, node: Node, dimension: DimensionSpec, raw: Floats, climb: Climb) -> None:
         """Refuse a zero that only says that its row is the lowest, since it would wipe out the row's other values."""
@@ -239,19 +263,36 @@ class _TreeFitter:
         return indicator.normalise != AS_IT_IS and bad_end is None
 
 
-def _cancels_out(fitted: Floats, spec: IndexSpec) -> bool:
-    """Whether z-scores have left nothing but rounding, which is near zero and so has no size to be judged by."""
-    return bool(np.ptp(fitted) <= NO_RANGE) and all(leaf.normalise != AS_IT_IS for leaf in spec.indicators.values())
+def _ends(values: Floats) -> tuple[Floats, Floats]:
+    return np.fmin.reduce(values, axis=-1), np.fmax.reduce(values, axis=-1)
 
 
-def _with_shares(node: Node, directions: Floats, method: str) -> Node:
-    """Outside a sum of z-scores, weights are shares: none is against its direction, and they sum to 1."""
-    contrary = node.weights * directions < -SAME_WEIGHT
+def _is_level(fitted: Floats, spec: IndexSpec) -> bool:
+    """Whether a node's values, in any draw, differ by nothing but rounding."""
+    low, high = _ends(fitted)
+    width = high - low
+    if np.any(width <= NO_RANGE * np.maximum(np.maximum(high, -low), NO_RANGE)):
+        return True
+    # What z-scores leave when they cancel out is near zero, and so has no size to be judged by.
+    return bool(np.any(width <= NO_RANGE)) and all(leaf.normalise != AS_IT_IS for leaf in spec.indicators.values())
+
+
+def _varied(weights: Floats, included: Mask | None, batch: Batch, name: str | None) -> Floats:
+    """A node's weights in each draw, with their factors. Their absolute sum stays as it was."""
+    if included is not None:
+        weights = weights * included
+    if name in batch.weight_factors:
+        weights = as_shares(weights * batch.weight_factors[name]) * np.abs(weights).sum(axis=-1, keepdims=True)
+    return weights * np.ones((batch.size, 1))
+
+
+def _check_not_contrary(inputs: WeightingInputs, weights: Floats, method: str) -> None:
+    """Outside a sum of z-scores, weights are shares, and none may be against its direction."""
+    contrary = weights * inputs.directions < -SAME_WEIGHT
     if contrary.any():
-        names = [_name_of(child) for child, is_contrary in zip(node.children, contrary, strict=True) if is_contrary]
+        names = [name for name, is_contrary in zip(inputs.names, contrary, strict=True) if is_contrary]
         raise DataError(
             f"The method {method} gives {listing(map(quoted, names))} a weight against its direction, which only a "
             "mean of z-scores can take. Use a method that keeps to the directions.",
             {"method": "loadings"},
         )
-    return node._replace(weights=node.weights / np.abs(node.weights).sum())

@@ -15,7 +15,7 @@ from composite_index.index.preparation import Prepared
 from composite_index.index.scoring import Scores
 from composite_index.index.standings import Standings
 from composite_index.index.weighting import NodeFit
-from composite_index.report.document import ByName, Section
+from composite_index.report.document import ByName, Section, Topic
 from composite_index.report.topics.adequacy import adequacy_section
 from composite_index.report.topics.advice import advice_section
 from composite_index.report.topics.classes import classes_section
@@ -33,8 +33,10 @@ from composite_index.stats.rotation import Rotation
 from composite_index.table import Table
 
 if TYPE_CHECKING:
-    from composite_index.analysis.robustness import Alternative, Robustness
+    from composite_index.analysis.alternatives import Alternative
+    from composite_index.analysis.robustness import Robustness
     from composite_index.analysis.rollup import Areas
+    from composite_index.analysis.sensitivity import Sensitivity
     from composite_index.index.model_file import Origin
     from composite_index.monitoring.gate import Comparison
     from composite_index.stats.regression import Regression
@@ -182,26 +184,34 @@ def previous_sections(comparison: "Comparison | None") -> list[Section]:
     return [changes_section(comparison)]
 
 
-def robustness_sections(
+def draws_sections(
     fit: Fit,
-    analysis: Analysis,
     robustness: "Robustness",
-    methods: Sequence["Alternative"],
-    omissions: Sequence["Alternative"],
+    sensitivity: "Sensitivity | None",
+    alternatives: Mapping[str, Sequence["Alternative"]],
+    omissions: Sequence["Alternative"] = (),
 ) -> list[Section]:
-    """The report of `build`, and then how far its ranks move: in the draws, by method, and without each indicator."""
+    """How far an index's ranks move: in the draws, under each other choice, and without each indicator."""
     from composite_index.report.topics import robustness as topic
+    from composite_index.report.topics.sensitivity import sensitivity_section
 
     scores = fit.scores
     eigenvalues = {node_fit.node.name: node_fit.inputs.eigen.values for node_fit in fit.nodes}
     return [
-        *build_sections(fit, analysis),
         topic.rank_intervals_section(scores, robustness),
+        *([] if sensitivity is None else [sensitivity_section(sensitivity, robustness.design.level)]),
         topic.eigenvalue_intervals_section(eigenvalues, robustness),
         topic.weight_intervals_section(scores.model, robustness),
-        topic.methods_section(scores, fit.spec.method, methods),
+        topic.methods_section(scores, fit.spec.method, alternatives),
         topic.omissions_section(scores, omissions),
     ]
+
+
+def audit_sections(own: list[Section], ranks: Section, draws: list[Section], built: list[Section]) -> list[Section]:
+    """The report of an audit: its `own` sections, then the intervals, and last the index as `build` reports it."""
+    intervals, *others = draws
+    built = [section._replace(topic=Topic.WEIGHTS) if section.topic is Topic.MEANING else section for section in built]
+    return [*own, intervals.only_in_full(), ranks, *others, *_only_in_full(built)]
 
 
 def explain_sections(

@@ -23,6 +23,8 @@ class Topic(Enum):
     `workbook_order`, and topics that name the same sheet share it.
     """
 
+    FINDINGS = "Findings", "Findings", -2
+    AUDIT = "Audit", "Audit", -1
     MEANING = "", "Weights", 4
     ROBUSTNESS = "Robustness", "Robustness", 5
     WEIGHTS = "Weights", "Weights", 3

@@ -44,7 +44,9 @@ class IndicatorSpec(NamedTuple):
     @property
     def goalposts(self) -> tuple[float | None, float | None]:
         """Its low and high goalposts, in the units after `log`."""
-        low, high = (math.log(post) if self.log and post is not None else post for post in (self.low, self.high))
+        if not self.log:
+            return self.low, self.high
+        low, high = (None if post is None else math.log(post) for post in (self.low, self.high))
         return low, high
 
 
@@ -119,7 +121,6 @@ class IndexSpec(NamedTuple):
     titles: Mapping[str, str] = {}  # of indicators and dimensions, for reports
     units: Mapping[str, str] = {}
     is_sum_of_z: bool = True  # the index comes down to one weight on each indicator's z-score
-    omitted: frozenset[str] = frozenset()  # indicators that a refit gives no weight
     guess: DirectionGuess | None = None  # once directions that were not declared are settled
     has_dummies: bool = False
     poles: Poles | None = None  # once the dummies' directions are settled

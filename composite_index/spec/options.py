@@ -13,6 +13,7 @@ from composite_index.spec.commands import (
     APPLYING,
     CHARTING,
     CLASSING,
+    DRAWING,
     FITTING,
     INDEXING,
     PUBLISHING,
@@ -30,7 +31,7 @@ MOST_CLASSES = 1000  # enough for thousandths; more would be ranks
 DALENIUS_HODGES_BINS = 10  # as CONEVAL uses the rule
 MOST_DECIMALS = 12  # a score has no more that can be trusted
 MOST_DRAWS = 100_000  # the ends of the intervals settle long before this
-RESAMPLED = ("rows", "method", "indicators")
+VARIED = ("rows", "method", "indicators", "weights", "normalise", "aggregate", "missing")
 
 
 class Preparation(OptionSet):
@@ -239,19 +240,20 @@ class Explaining(OptionSet):
 
 
 class Draws(OptionSet):
-    """What `robustness` varies."""
+    """What `robustness` and `audit` vary."""
 
     HEADING = "Draws"
 
-    draws = Option(kinds.Whole(least=10, most=MOST_DRAWS), 1000, ("robustness",), "Refits. Default: {default}.")
-    level = Option(
-        kinds.Share(below=1), 0.9, ("robustness",), "The share of draws that an interval holds. Default: {default}."
-    )
+    draws = Option(kinds.Whole(least=10, most=MOST_DRAWS), 1000, DRAWING, "Refits. Default: {default}.")
+    level = Option(kinds.Share(below=1), 0.9, DRAWING, "The share of draws that an interval holds. Default: {default}.")
     vary = Option(
-        kinds.Choices("WHAT", RESAMPLED),
-        RESAMPLED,
-        ("robustness",),
-        "A comma list of rows, method and indicators. Default: all three.",
+        kinds.Choices("WHAT", VARIED),
+        VARIED,
+        DRAWING,
+        f"A comma list of {', '.join(VARIED)}. Default: all that apply.",
+    )
+    sensitivity = Option(
+        kinds.Switch(), False, DRAWING, "Also say which choices move the ranks most, by Sobol's indices."
     )
 
 
@@ -277,7 +279,12 @@ class Output(OptionSet):
         needs_rows=True,
         shell_only=True,
     )
-    sort = Option(kinds.Switch(), False, (*RANKING, "explain", "rollup"), "Order the rows by rank.")
+    sort = Option(
+        kinds.Switch(),
+        False,
+        (*RANKING, "explain", "rollup", "audit"),
+        "Order the rows by rank; in an audit, by rank_shift.",
+    )
     scores = Option(kinds.Switch(), False, RANKING, "Add the retained components' scores: PC1, PC2, ...")
     unit_variance = Option(
         kinds.Switch(), False, ("pca",), "Scale the scores to a variance of 1, as SPSS does.", needs_rows=True

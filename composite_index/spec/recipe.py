@@ -25,10 +25,10 @@ def with_recipe(spec: IndexSpec, options: Options) -> IndexSpec:
     settler = _Settler(spec, options)
     root = settler.settle(spec.root, AS_IT_IS)
     spec = spec._replace(indicators=settler.indicators, root=root)
-    return spec._replace(is_sum_of_z=_is_sum_of_z(spec))
+    return spec._replace(is_sum_of_z=is_sum_of_z(spec))
 
 
-def _is_sum_of_z(spec: IndexSpec) -> bool:
+def is_sum_of_z(spec: IndexSpec) -> bool:
     """Whether the whole fit follows from the indicators' correlations, and the score from one weight for each."""
     dimensions = list(spec.root.dimensions())
     parts: list[IndicatorSpec | DimensionSpec] = [*spec.indicators.values(), *dimensions]

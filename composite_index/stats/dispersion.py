@@ -11,11 +11,12 @@ TIE_DECIMALS = 10
 NOTHING_NEW = 1e-12  # a smaller share of unexplained variance is rounding
 
 
-def divergence(values: Floats, row_weights: Floats | None) -> float:
+def divergence(values: Floats, row_weights: Floats) -> float:
     """Return one less the entropy of a column that is scaled from 0 to 1, gaps aside."""
     present = ~np.isnan(values)
-    values = values[present]
-    sizes = None if row_weights is None else row_weights[present]
+    values, sizes = values[present], row_weights[present]
+    if not sizes.any():
+        return 0.0
     heights = values - values.min()
     mean = np.average(heights, weights=sizes)
     if mean <= 0:

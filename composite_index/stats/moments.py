@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from composite_index.arrays import Floats, Ints, Mask
-from composite_index.parallel import map_in_threads, one_blas_thread, spans
+from composite_index.arrays import Floats, Ints, Mask, in_front
+from composite_index.parallel import lazy, map_in_threads, one_blas_thread, spans
 
 # A list of the table's columns, or a (variables, rows) matrix, which holds one column in each of its rows.
 Columns = Sequence[Floats] | Floats
@@ -21,41 +21,55 @@ _PIVOT_SAMPLE = 16  # rows; a pivot need only lie near the middle of its column
 
 @dataclass(frozen=True)
 class Moments:
-    """The means and covariances of some variables, in their own units."""
+    """The means and covariances of some variables, in their own units. Those of a batch have the draws in front."""
 
     rows: int  # how many they were taken over
     means: Floats  # (variables,)
     covariance: Floats  # (variables, variables)
     observed: Floats | None = None  # if `covariance` is of latent variables: that of the values themselves
     lowest_eigenvalue: float | None = None  # if the correlations had to be mended, as it was before
+    root: Floats | None = None  # in `WideMoments`, (draws, variables, rows): the correlations are root @ root.T
+
+    @classmethod
+    def stacked(cls, draws: Sequence["Moments"]) -> "Moments":
+        """The moments of a batch."""
+        first = draws[0]
+        observed = None if first.observed is None else np.array([draw.observed for draw in draws])
+        covariance = first.covariance[None] if len(draws) == 1 else np.array([draw.covariance for draw in draws])
+        return cls(first.rows, np.array([draw.means for draw in draws]), covariance, observed)
 
     @cached_property
     def sds(self) -> Floats:
         """The standard deviations, (variables,)."""
-        return np.sqrt(self.covariance.diagonal())
+        return np.sqrt(self.covariance.diagonal(axis1=-2, axis2=-1))
 
-    @cached_property
+    @lazy
     def correlation(self) -> Floats:
         """Pearson's correlations, (variables, variables), with exactly 1 on the diagonal."""
-        matrix: Floats = self.covariance / self.sds / self.sds[:, None]
-        np.fill_diagonal(matrix, 1.0)
+        matrix = self._standardised(self.covariance)
+        diagonal = np.arange(matrix.shape[-1])
+        matrix[..., diagonal, diagonal] = 1.0
+        return matrix
+
+    def _standardised(self, covariance: Floats) -> Floats:
+        matrix: Floats = covariance / self.sds[..., None, :]
+        matrix /= self.sds[..., None]
         return matrix
 
     @property
     def z_covariance(self) -> Floats:
         """The covariances of (value - mean) / sd. They are the correlations, unless those are of latent variables."""
-        return self.correlation if self.observed is None else self.observed / self.sds / self.sds[:, None]
+        return self.correlation if self.observed is None else self._standardised(self.observed)
 
     @property
     def constant(self) -> Mask:
         """Columns that vary by no more than rounding, as a sum of shares does."""
-        return self.sds <= _CONSTANT_SD * np.abs(self.means)
+        return is_constant(self.means, self.sds)
 
-    def of(self, columns: Ints) -> "Moments":
-        """The moments of the variables at these positions, in that order."""
-        if np.array_equal(columns, np.arange(len(self.means))):
-            return self
-        return Moments(self.rows, self.means[columns], self.covariance[columns[:, None], columns])
+
+def is_constant(means: Floats, sds: Floats) -> Mask:
+    """Return the variables whose sd is only rounding."""
+    return sds <= _CONSTANT_SD * np.abs(means)
 
 
 def blocks(columns: Columns) -> list[slice]:
@@ -132,23 +146,23 @@ def moments_of(columns: Columns, used: Mask, weights: Floats | None = None, ddof
 
 
 def combination(columns: Columns, centres: Floats, coefficients: Floats) -> Floats:
-    """The sum of coefficient * (value - centre), as (rows,). `centres` and `coefficients` are (variables,).
+    """The sum of coefficient * (value - centre), as ([draws,] rows). The others are ([draws,] variables).
 
     It is added up column by column, because a BLAS product can round two equal rows differently.
     """
-    total = np.zeros(len(columns[0]))
-    terms = list(zip(columns, centres.tolist(), coefficients.tolist(), strict=True))
+    total = np.zeros((*coefficients.shape[:-1], columns[0].shape[-1]))
+    terms = list(zip(columns, in_front(centres), in_front(coefficients), strict=True))
 
     def add_up(rows: slice) -> None:
-        running_sum = total[rows]
-        term = np.empty(rows.stop - rows.start)
+        running_sum = total[..., rows]
+        term = np.empty(running_sum.shape)
         with np.errstate(all="ignore"):
             for column, centre, coefficient in terms:
-                np.subtract(column[rows], centre, out=term, dtype=float)
+                np.subtract(column[..., rows], centre, out=term)
                 term *= coefficient
                 running_sum += term
 
-    list(map_in_threads(add_up, spans(len(total), _COMBINATION_ROWS)))
+    list(map_in_threads(add_up, spans(total.shape[-1], _COMBINATION_ROWS)))
     return total
 
 

@@ -13,13 +13,40 @@ def pairwise_moments(columns: Columns, used: Mask, weights: Floats | None = None
 
     A column with under two values has no variance.
     """
-    pivots, has_gaps = np.zeros(len(columns)), False
-    for position, column in enumerate(columns):
-        present = used & ~np.isnan(column)
-        pivots[position] = column[present.argmax()] if present.any() else 0.0
-        has_gaps = has_gaps or not np.array_equal(present, used)
+    pivots, has_gaps = _pivots(columns, used)
     if not has_gaps:
         return moments_of(columns, used, weights, ddof)
+    shifts, variances, counts, correlation = _by_pairs(columns, pivots, used, weights)
+    with np.errstate(all="ignore"):
+        sds = np.sqrt(np.where(counts > 1, variances * counts / (counts - ddof), 0.0))
+    covariance = mended(np.nan_to_num(correlation)) * np.outer(sds, sds)
+    return Moments(int(np.count_nonzero(used)), pivots + np.nan_to_num(shifts), covariance)
+
+
+def pairwise_correlations(columns: Columns) -> Floats:
+    """Return each pair's correlation on all the rows that have both, just as it is. It is NaN where there is none."""
+    every_row = np.ones(len(columns[0]), bool)
+    pivots, has_gaps = _pivots(columns, every_row)
+    if has_gaps:
+        return _by_pairs(columns, pivots, every_row, None)[-1]
+    with np.errstate(all="ignore"):
+        return np.clip(moments_of(columns, every_row).correlation, -1, 1)
+
+
+def _pivots(columns: Columns, used: Mask) -> tuple[Floats, bool]:
+    """Each column's first value, which its sums are taken about, and whether any column has a gap."""
+    pivots, has_gaps = np.zeros(len(columns)), False
+    for start, block in enumerate([columns] if isinstance(columns, np.ndarray) else map(np.atleast_2d, columns)):
+        present = used & ~np.isnan(block)
+        pivots[start : start + len(block)] = np.nan_to_num(block[np.arange(len(block)), present.argmax(axis=1)])
+        has_gaps = has_gaps or bool((present != used).any())
+    return pivots, has_gaps
+
+
+def _by_pairs(
+    columns: Columns, pivots: Floats, used: Mask, weights: Floats | None
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Each column's mean less its pivot, its variance and its count of values; and each pair's correlation."""
 
     def sums_in(rows: slice) -> Floats:
         with np.errstate(all="ignore"):
@@ -38,13 +65,9 @@ def pairwise_moments(columns: Columns, used: Mask, weights: Floats | None = None
         means = sums / totals
         variances = np.maximum(squares / totals - means**2, 0.0)
         correlation = (products / totals - means * means.T) / np.sqrt(variances * variances.T)
-        own_counts = counts.diagonal()
-        sds = np.sqrt(np.where(own_counts > 1, variances.diagonal() * own_counts / (own_counts - ddof), 0.0))
     is_known = np.isfinite(correlation) & (counts >= FEWEST_SHARED_ROWS)
-    correlation = mended(np.where(is_known, np.clip(correlation, -1, 1), 0.0))
-    return Moments(
-        int(np.count_nonzero(used)), pivots + np.nan_to_num(means.diagonal()), correlation * np.outer(sds, sds)
-    )
+    correlation = np.where(is_known, np.clip(correlation, -1, 1), np.nan)
+    return means.diagonal(), variances.diagonal(), counts.diagonal(), correlation
 
 
 def mended(correlation: Floats, floor: float = 0.0) -> Floats:

@@ -20,13 +20,17 @@ class RankCurve(NamedTuple):
     @classmethod
     def fit(cls, rule: str, values: Floats) -> "RankCurve":
         """Return the curve of these values, gaps aside."""
+        if values.ndim > 1:  # a batch, in which each draw has its own curve
+            return cls(rule, values)
         ordered = values[~np.isnan(values)]
         ordered.sort()
         return cls(rule, ordered)
 
     def of(self, values: Floats) -> Floats:
         """Return the scores: interpolated between the fitted values, and level beyond their ends."""
-        if not len(self.values):  # a bootstrap sample may have no value of a sparse column
+        if self.values.ndim > 1:
+            return np.array([self.fit(self.rule, own).of(row) for own, row in zip(self.values, values, strict=True)])
+        if not len(self.values):  # the fitted rows may have no value of a sparse column
             return values * 0
         is_first = np.append(True, self.values[1:] != self.values[:-1])
         n_below = np.flatnonzero(is_first)

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from composite_index.arrays import Floats
+from composite_index.arrays import Floats, Ints, Mask
 from composite_index.stats.eigen import ROUNDING, Eigenanalysis
 
 RULES = ("kaiser", "variance", "parallel", "all")
@@ -32,8 +32,18 @@ class Retention:
     """How many components a rule kept."""
 
     rule: Rule
-    count: int
+    counts: Ints  # one for each draw of a batch
     cuts: Floats | None = None  # (components,): what each eigenvalue had to pass, under kaiser and parallel
+
+    @property
+    def count(self) -> int:
+        """The number kept; in a batch, the most that any draw kept."""
+        return int(self.counts.max())
+
+    @property
+    def is_kept(self) -> Mask:
+        """For the first `count` components, whether each draw kept them."""
+        return np.arange(self.count) < self.counts[..., None]
 
 
 def parallel_draws(variables: int) -> int:
@@ -72,23 +82,28 @@ def _parallel_cuts(rows: int, spreads: tuple[float, ...], seed: int) -> Floats:
     return cuts
 
 
-def retain(eigen: Eigenanalysis, rule: Rule, rows: int | None) -> Retention:
+def retain(eigen: Eigenanalysis, rule: Rule, rows: int | None, included: Mask | None = None) -> Retention:
     """Applies the rule, keeping at least one component. Only the parallel rule needs `rows`, the sample size."""
-    variables = len(eigen.values)
+    variables = len(eigen.names)
+    sizes = np.full(eigen.values.shape[:-1], variables) if included is None else included.sum(axis=-1)
+    most = np.minimum(sizes, eigen.vectors.shape[-1])
     if isinstance(rule.name, int):
-        return Retention(rule, min(rule.name, variables))
+        return Retention(rule, np.minimum(rule.name, most))
     if rule.name == "all":
-        return Retention(rule, variables)
+        return Retention(rule, most)
     if rule.name == "variance":
-        falling_short = int(np.sum(eigen.cumulative < rule.variance - ROUNDING))
-        return Retention(rule, min(variables, falling_short + 1))
+        falling_short = np.sum(eigen.cumulative < rule.variance - ROUNDING, axis=-1)
+        return Retention(rule, np.minimum(most, falling_short + 1))
     if rule.name == "kaiser":
         mean_eigenvalue = np.mean(eigen.spreads**2)
         cuts = np.full(variables, mean_eigenvalue)
     elif rows is None:
         raise ValueError("Parallel analysis needs the sample size.")
-    else:
+    elif included is None:
         cuts = _parallel_cuts(rows, tuple(eigen.spreads.tolist()), rule.seed)
-    passes = eigen.values > cuts * (1 + ROUNDING)
-    first_failure = int(np.append(passes, False).argmin())
-    return Retention(rule, max(1, first_failure), cuts)
+    else:
+        cuts = np.full(eigen.values.shape, np.inf)
+        for draw, size in np.ndenumerate(sizes):
+            cuts[draw][:size] = _parallel_cuts(rows, tuple(eigen.spreads[:size].tolist()), rule.seed)
+    n_passing = np.logical_and.accumulate(eigen.values > cuts * (1 + ROUNDING), axis=-1).sum(axis=-1)
+    return Retention(rule, np.maximum(1, n_passing), cuts)

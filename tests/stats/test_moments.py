@@ -57,10 +57,13 @@ def test_this_table_is_worked_on_in_blocks_and_off_the_main_thread(function, dat
     threads = []
 
     class WatchedColumn:
+        shape = (ROWS,)
+
         def __len__(self):
             return ROWS
 
         def __getitem__(self, rows):
+            rows = rows[-1] if isinstance(rows, tuple) else rows
             if isinstance(rows, slice):
                 threads.append(threading.current_thread())
             return data[0, rows]
@@ -167,10 +170,3 @@ def test_mahalanobis(data, as_columns, offset, tolerance):
     deviations = data - data[:, used].mean(axis=1, keepdims=True)
     squares = (deviations * np.linalg.solve(np.cov(data[:, used]), deviations)).sum(axis=0)
     close(mahalanobis(columns, moments, eigenanalysis(moments.correlation, NAMES)), np.sqrt(squares), tolerance)
-
-
-def test_a_permutation_of_all_the_variables():
-    columns, order = np.random.default_rng(0).normal(size=(3, 20)), np.array([2, 0, 1])
-    moments = moments_of(columns, np.ones(20, bool)).of(order)
-    np.testing.assert_allclose(moments.covariance, np.cov(columns[order]))
-    np.testing.assert_allclose(moments.means, columns[order].mean(axis=1))

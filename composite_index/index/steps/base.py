@@ -47,7 +47,6 @@ class Step(ABC):
     """One treatment of the indicators. Its attributes are arrays, with an entry for each indicator."""
 
     NAME: ClassVar[str]  # in the model file
-    LEARNS: ClassVar[bool] = True  # its parameters come from the rows, so a resample fits it again
 
     @abstractmethod
     def apply(self, columns: Columns, context: Context) -> Columns:

@@ -21,7 +21,6 @@ class Rate(Step):
     """Divides by another column, such as the population. Where that is missing or zero, the rate is a gap."""
 
     NAME = "rate"
-    LEARNS = False
 
     def __init__(self, per: NDArray[Any]) -> None:
         self.per = per.astype(object)  # a column's name, or None for an indicator that stays as it is
@@ -67,7 +66,6 @@ class Log(Step):
     """Takes natural logs."""
 
     NAME = "log"
-    LEARNS = False
 
     def __init__(self, logged: Mask) -> None:
         self.logged = logged

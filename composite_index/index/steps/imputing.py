@@ -131,7 +131,6 @@ class CarryForward(Step):
     """Fills a gap with the same region's last known value."""
 
     NAME = "carry-forward"
-    LEARNS = False
 
     def apply(self, columns: Columns, context: Context) -> Columns:
         panel = context.panel

@@ -1,13 +1,14 @@
 """The steps that put the indicators on one scale."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
-from composite_index.arrays import Floats, Ints
+from composite_index.arrays import Floats, Ints, in_front
 from composite_index.errors import DataError
-from composite_index.index.steps.base import BoundedStep, Context, FitRows, Step, transform
+from composite_index.index.steps.base import BoundedStep, Context, FitRows, Step, map_blocks, transform
 from composite_index.parallel import map_in_threads
 from composite_index.spec.index_spec import IndicatorSpec
 from composite_index.stats.moments import Columns, Moments
@@ -151,27 +152,29 @@ class Rescale(Step):
     @classmethod
     def fit(cls, columns: Columns, spanned: FitRows, moments: Moments, indicators: Sequence[IndicatorSpec]) -> Self:
         """Take the means and sds from `moments`, and the ranges from the `spanned` rows or the goalposts."""
-        parameters = []
-        for values, mean, sd, indicator in zip(columns, moments.means, moments.sds, indicators, strict=True):
-            rule, start, width = indicator.normalisation
-            direction = indicator.direction or 1
-            centre, spread = (mean, sd) if rule == "z" else (0.0, 1.0)
-            if rule in ("range", "distance"):
-                fitted = spanned.of(values)
-                low, high = _ends(fitted, indicator)
-                centre, spread = (low if direction > 0 else high), high - low
-            if rule == "distance":
-                n_values = np.count_nonzero(~np.isnan(fitted))
-                spread = sd * np.sqrt((n_values - 1) / n_values)
-            parameters.append((centre, spread, start, direction * width))
-        return cls(*np.array(parameters, float).T)
+        rules, start, width = map(np.array, zip(*(indicator.normalisation for indicator in indicators), strict=True))
+        direction = np.array([indicator.direction or 1 for indicator in indicators])
+        centre = np.zeros(np.shape(columns[0])[:-1] + rules.shape)  # a batch's draws share it if they share columns
+        spread = centre + 1
+        if (rules == "z").any():
+            centre, spread = np.where(rules == "z", moments.means, centre), np.where(rules == "z", moments.sds, spread)
+        is_range, is_distance = rules == "range", rules == "distance"
+        if is_range.any() or is_distance.any():
+            low, high, n_values = np.concatenate(map_blocks(partial(_extent, spanned), columns), axis=-1)
+            posts = np.array([indicator.goalposts for indicator in indicators], float).T
+            low, high = np.where(np.isnan(posts[0]), low, posts[0]), np.where(np.isnan(posts[1]), high, posts[1])
+            centre = np.where(is_range | is_distance, np.where(direction > 0, low, high), centre)
+            spread = np.where(is_range, high - low, spread)
+        if is_distance.any():
+            spread = np.where(is_distance, moments.sds * np.sqrt((n_values - 1) / n_values), spread)
+        return cls(*np.array(np.broadcast_arrays(centre, spread, start, direction * width), float))
 
-    def write(self, position: int, values: Floats, destination: Floats) -> None:
-        """Normalise some values of one indicator."""
-        np.subtract(values, self.centre[position], out=destination)
-        destination /= self.spread[position]
-        destination *= self.width[position]
-        destination += self.start[position]
+    def write(self, positions: int | list[int], values: Floats, destination: Floats) -> None:
+        """Normalise some values of one indicator, or a block of several."""
+        np.subtract(values, in_front(self.centre[..., positions]), out=destination)
+        destination /= in_front(self.spread[..., positions])
+        destination *= in_front(self.width[..., positions])
+        destination += in_front(self.start[..., positions])
 
     def apply(self, columns: Columns, context: Context) -> Columns:
         normalised = np.empty((len(columns), len(columns[0])))
@@ -180,9 +183,8 @@ class Rescale(Step):
         return normalised
 
 
-def _ends(fitted: Floats, indicator: IndicatorSpec) -> tuple[float, float]:
-    low, high = indicator.goalposts
-    return (
-        float(np.fmin.reduce(fitted)) if low is None else low,
-        float(np.fmax.reduce(fitted)) if high is None else high,
-    )
+def _extent(spanned: FitRows, block: Floats, _: slice) -> Floats:
+    """The lowest and the highest of each indicator's values, and how many there are."""
+    fitted = spanned.of(block)
+    n_values = fitted.shape[-1] - np.count_nonzero(np.isnan(fitted), axis=-1)
+    return np.array([np.fmin.reduce(fitted, axis=-1).T, np.fmax.reduce(fitted, axis=-1).T, n_values.T], float)

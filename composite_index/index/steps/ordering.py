@@ -14,7 +14,6 @@ class NormalScores(Step):
     """Gives each ordered category the mean of the standard normal between its thresholds."""
 
     NAME = "normal-scores"
-    LEARNS = False  # resampling keeps the scores, since a draw may lack a rare category
 
     def __init__(self, scores: Sequence[Mapping[float, float] | None]) -> None:
         self.scores = scores  # of each rising value; None for an indicator that is not ordinal

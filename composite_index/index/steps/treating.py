@@ -19,12 +19,10 @@ from composite_index.index.steps.base import (
     transform,
 )
 from composite_index.stats.moments import Columns
+from composite_index.stats.shape import Shape
 
-SKEW_LIMIT = 2.0  # JRC takes a column to have outliers if it passes both this and the next
-KURTOSIS_LIMIT = 3.5
 MOST_CAPPED = 5  # points; JRC takes logs of a column that needs more
 LOG_MARGIN = 0.01  # of the range, so that the lowest value has a logarithm
-FEWEST_FOR_KURTOSIS = 4
 MOST_PROBLEMS_NAMED = 5
 
 
@@ -32,7 +30,6 @@ class Valid(BoundedStep):
     """Stops at a raw value that lies outside its declared range."""
 
     NAME = "valid"
-    LEARNS = False
 
     def apply(self, columns: Columns, context: Context) -> Columns:
         problems = []
@@ -125,7 +122,7 @@ def fit_outlier_rule(columns: Columns, fit_rows: FitRows, treatable: Mask) -> tu
 def _treatment(column: Floats) -> _Treatment:
     original = column[~np.isnan(column)]
     values, treatment = original, _Treatment()
-    while side := _side_of_outliers(values):
+    while side := Shape.of(values).side_of_outliers:
         if np.count_nonzero(values != original) >= MOST_CAPPED:
             lowest = float(original.min())
             # A later value under the lowest may have no logarithm, so it is capped there.
@@ -138,15 +135,3 @@ def _treatment(column: Floats) -> _Treatment:
         if values.min() == values.max():  # the outliers were all that varied, as in a rare yes or no
             return _Treatment()
     return treatment
-
-
-def _side_of_outliers(values: Floats) -> int:
-    """1 for a long upper tail, -1 for a long lower one, and 0 for neither. The estimates are Excel's and pandas'."""
-    n = len(values)
-    if n < FEWEST_FOR_KURTOSIS or values.min() == values.max():
-        return 0
-    z = (values - values.mean()) / values.std(ddof=1)
-    squares = z * z
-    skew = n / ((n - 1) * (n - 2)) * (squares * z).sum()
-    kurtosis = (n * (n + 1) / (n - 1) * (squares * squares).sum() - 3 * (n - 1) ** 2) / ((n - 2) * (n - 3))
-    return int(np.sign(skew)) if abs(skew) >= SKEW_LIMIT and kurtosis >= KURTOSIS_LIMIT else 0

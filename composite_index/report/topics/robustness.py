@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from composite_index.analysis.robustness import Alternative, Robustness
+from composite_index.analysis.alternatives import Alternative
+from composite_index.analysis.parts import WEIGHT_RANGE
+from composite_index.analysis.robustness import Robustness
 from composite_index.arrays import Floats
 from composite_index.index.model import Model
 from composite_index.index.scoring import Scores
@@ -31,16 +33,22 @@ def _section(
 def _coverage(robustness: Robustness) -> str:
     """What the intervals allow for, and what they don't."""
     design = robustness.design
+    levels = {choice: listing(names) for choice, names in robustness.levels.items()}
     phrases = {
         "rows": "the rows were resampled",
-        "method": f"the method was one of {listing(robustness.methods)}",
+        "method": f"the method was one of {levels.get('method')}",
         "indicators": "one indicator could be left out",
+        "weights": "each weight was multiplied by {:g} to {:g}".format(*WEIGHT_RANGE),
+        "normalise": f"the normalisation was one of {levels.get('normalise')}",
+        "aggregate": f"the aggregate was one of {levels.get('aggregate')}",
+        "missing": f"gaps were treated by one of {levels.get('missing')}",
     }
-    varied = "; ".join(phrases[choice] for choice in design.vary)
+    varied = "; ".join(phrases[choice] for choice in design.vary) or "nothing varied"
+    fixed = "; ".join(f"{choice} ({reason})" for choice, reason in design.fixed.items())
     return (
         f"Each interval holds the middle {100 * design.level:g}% of a region's ranks over {design.draws:,} "
-        f"refits in which {varied}. It does not cover error in the data itself, indicators "
-        "that were never collected, or the directions, which stay fixed."
+        f"refits in which {varied}. {f'These did not vary: {fixed}. ' if fixed else ''}It does not cover error in the "
+        "data itself, indicators that were never collected, or the directions, which stay fixed."
     )
 
 
@@ -60,6 +68,7 @@ def rank_intervals_section(scores: Scores, robustness: Robustness) -> Section:
     ]
     data = {
         **robustness.design._asdict(),
+        "levels": robustness.levels,
         "coverage": coverage,
         "draws_skipped": robustness.skipped,
         "draws_with_a_constant_indicator": robustness.thinned,
@@ -137,14 +146,16 @@ def _alternatives_grid(corner: str, described: Mapping[str, Mapping[str, Any]], 
     return Grid(corner, list(described), columns, values, [".3f", ".1f", TEXT_FORMAT])
 
 
-def methods_section(scores: Scores, method: str, other_methods: Sequence[Alternative]) -> Section:
-    """The ranks under other weighting methods, against those under the index's own `method`."""
-    described = _described(scores, other_methods)
+def methods_section(scores: Scores, method: str, alternatives: Mapping[str, Sequence[Alternative]]) -> Section:
+    """The ranks under each other level of each choice, against those of the index with its own `method`."""
+    by_choice = {choice: _described(scores, others) for choice, others in alternatives.items()}
+    described = {f"{choice} {name}": facts for choice, own in by_choice.items() for name, facts in own.items()}
     items: list[Item] = [
-        f"The ranks under each, against those of this index (method {method}).",
-        _alternatives_grid("Method", described, MOVERS_FOR_A_METHOD),
+        f"The ranks with one choice changed, against those of this index (method {method}).",
+        _alternatives_grid("With", described, MOVERS_FOR_A_METHOD),
     ]
-    return _section("The Methods Side by Side", items, {"methods": described})
+    data = {"methods": by_choice.pop("method"), "other_choices": by_choice}
+    return _section("The Methods Side by Side", items if described else [], data)
 
 
 def omissions_section(scores: Scores, omissions: Sequence[Alternative]) -> Section:
