@@ -198,6 +198,20 @@ def holds_any(text: Text, characters: bytes) -> bool:
     return False
 
 
+def holding_any(text: Text, characters: bytes) -> Mask:
+    """The cells that hold one of these bytes."""
+    offsets, data = to_bytes(text)
+    is_wanted = np.zeros(len(data), bool)
+    for character in characters:
+        is_wanted |= data == character
+    return np.diff(np.searchsorted(np.flatnonzero(is_wanted), offsets)) > 0
+
+
+def with_text_replaced(text: Text, old: str, new: str) -> Text:
+    """The cells with a plain text replaced, which is several times as fast as `replaced`."""
+    return call("replace_substring", text, options=kernels.ReplaceSubstringOptions(old, new))
+
+
 def matches(text: Text, pattern: str) -> Mask:
     """The cells in which a regular expression matches anywhere. The syntax is RE2's."""
     return to_mask(call("match_substring_regex", text, options=kernels.MatchSubstringOptions(pattern)))

@@ -47,9 +47,10 @@ def _quoted_where_needed(text: Text, delimiter: str) -> Text:
     special = f'{delimiter}"\r\n'
     if not arrow.holds_any(text, special.encode()):
         return text
-    escaped = arrow.replaced(text, '"', '""') if arrow.holds_any(text, b'"') else text
-    needs_quotes = arrow.matches(text, f"[{special}]")
-    return arrow.if_else(needs_quotes, arrow.join_cells(['"', escaped, '"']), text)
+    escaped = arrow.with_text_replaced(text, '"', '""') if arrow.holds_any(text, b'"') else text
+    needs_quotes = arrow.holding_any(text, special.encode())
+    quoted = arrow.join_cells(['"', escaped, '"'])
+    return quoted if needs_quotes.all() else arrow.if_else(needs_quotes, quoted, text)
 
 
 def _printable_cells(text: Text) -> Text:

@@ -4,7 +4,6 @@ import io
 import os
 import stat
 import sys
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
@@ -31,7 +30,7 @@ _FRAME_DIMENSIONS = 2  # a Series has `iloc` too
 def _explaining_read_errors(name: str) -> Iterator[None]:
     try:
         yield
-    except (OSError, EOFError, zlib.error) as error:
+    except (OSError, EOFError) as error:
         reason = getattr(error, "strerror", None) or error
         raise DataError(f"Can't read {name}: {reason}. Check the path, and that the file is whole.") from None
 
@@ -92,9 +91,12 @@ class File:
         """Open the bytes from their start. A failure to read them becomes a DataError."""
         with _explaining_read_errors(self.name), self._stored_bytes() as stream:
             if self.gzipped and unpack:
-                import gzip
+                from isal import igzip, isal_zlib  # it unpacks about three times as fast as zlib
 
-                yield cast(BinaryIO, gzip.GzipFile(fileobj=stream))
+                try:
+                    yield cast(BinaryIO, igzip.IGzipFile(fileobj=stream))
+                except cast(type[Exception], isal_zlib.error) as error:
+                    raise OSError(str(error)) from None
             else:
                 yield stream
 

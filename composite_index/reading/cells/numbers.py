@@ -6,7 +6,7 @@ The work is done on Arrow's buffers: `data` holds the UTF-8 bytes of all cells, 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-import pyarrow as pa
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from composite_index import arrow
@@ -20,6 +20,7 @@ Bytes = NDArray[np.uint8]
 
 _ZERO = ord("0")
 _NINE = ord("9")
+_EXACT_DIGITS = 15  # a float holds such a whole number, so one division by a power of ten rounds it correctly
 
 
 def parse_numbers(text: Text, mark: str, records: Ints, rules: CellRules = NO_RULES) -> tuple[Floats, Tally]:
@@ -32,7 +33,8 @@ def parse_numbers(text: Text, mark: str, records: Ints, rules: CellRules = NO_RU
         whole_numbers = _parse_digits_only(*arrow.to_bytes(text))
         if whole_numbers is not None:
             return whole_numbers
-    text = arrow.trimmed(text)
+    if not _lacks_spaces(text):
+        text = arrow.trimmed(text)
     values = np.full(len(text), np.nan)
     if marks:
         if rules.zero:
@@ -63,6 +65,12 @@ def rows_with_shapes(text: Text, shapes: Sequence[str]) -> Mask:
     return arrow.index_in(_column_shapes(*arrow.to_bytes(text)), arrow.from_strings(shapes)) >= 0
 
 
+def _lacks_spaces(text: Text) -> bool:
+    """Whether all the bytes are visible ASCII, so that there is nothing to trim."""
+    _, data = arrow.to_bytes(text)
+    return not len(data) or bool(data.view(np.int8).min() > ord(" "))
+
+
 def _parse_digits_only(offsets: Ints, data: Bytes) -> tuple[Floats, Tally] | None:
     """Take the short way with a column of plain whole numbers; return None for any other."""
     if not len(data) or data.min() < _ZERO or data.max() > _NINE:
@@ -91,6 +99,9 @@ def _column_shapes(offsets: Ints, data: Bytes) -> Text:
 def _rows_by_shape(offsets: Ints, data: Bytes) -> Iterator[tuple[str, Ints]]:
     """Yield each shape with its rows, in ascending order."""
     codes, shapes = arrow.factorize(_column_shapes(offsets, data))
+    if len(shapes) == 1:
+        yield shapes[0].as_py(), np.arange(len(codes))
+        return
     narrow_codes = codes.astype(np.min_scalar_type(len(shapes)))  # numpy sorts small integers by radix
     order = np.argsort(narrow_codes, kind="stable")
     counts = np.bincount(codes, minlength=len(shapes)).tolist()
@@ -104,11 +115,20 @@ def _parse_one_shape(data: Bytes, starts: Ints, shape: str, form: Form, mark: st
     """Parse the cells that begin at `starts`. Having one shape, they have their digits at the same places."""
     kept = [position for position in range(form.start, form.stop) if shape[position] in "09eE+-" + mark]
     byte_positions = [len(shape[:position].encode()) for position in kept]
-    plain = data.take(starts[:, None] + byte_positions)  # a row of bytes for each cell
-    point = "".join(shape[position] for position in kept).find(mark)
-    if point >= 0:
-        plain[:, point] = ord(".")
-    offsets = np.arange(len(starts) + 1, dtype=np.int64) * len(kept)
-    cells = arrow.from_bytes(offsets, plain.ravel())
-    magnitudes = arrow.to_numpy(arrow.cast(cells, pa.float64()), np.float64)
+    cells = sliding_window_view(data, byte_positions[-1] + 1)[starts]  # a row of bytes for each cell
+    spelling = "".join(shape[position] for position in kept)
+    whole, _, fraction = spelling.partition(mark)
+    if (whole + fraction).isdigit() and len(whole + fraction) <= _EXACT_DIGITS:
+        digits = np.zeros(len(starts))
+        for character, position in zip(spelling, byte_positions, strict=True):
+            if character != mark:
+                digits *= 10
+                digits += cells[:, position] - _ZERO
+        magnitudes = digits / 10.0 ** len(fraction)
+    else:
+        plain = np.ascontiguousarray(cells[:, byte_positions])
+        if mark in spelling:
+            plain[:, len(whole)] = ord(".")
+        text = arrow.from_bytes(np.arange(len(starts) + 1, dtype=np.int64) * len(kept), plain.ravel())
+        magnitudes = arrow.to_floats(text)
     return -magnitudes if form.negative else magnitudes

@@ -79,8 +79,17 @@ class BlockParser:
     def _read(self, block: bytes) -> Any:
         """Return an Arrow table under the boldest conversion that fits, or None if none does."""
         has_quotes = b'"' in block
+        odd_rows = []
+
+        def note_odd_row(row: Any) -> str:
+            odd_rows.append(row.number)
+            return "error"
+
         parse_options = csv.ParseOptions(
-            delimiter=self._delimiter, newlines_in_values=has_quotes, ignore_empty_lines=False
+            delimiter=self._delimiter,
+            newlines_in_values=has_quotes,
+            ignore_empty_lines=False,
+            invalid_row_handler=note_odd_row,
         )
         one_piece = len(block) + 1
         piece_bytes = one_piece if has_quotes or len(self._names) > _MOST_FIELDS_FOR_PIECES else _CACHED_BYTES
@@ -89,6 +98,8 @@ class BlockParser:
             try:
                 return csv.read_csv(pa.py_buffer(block), read_options, parse_options, self._options_for(conversion))
             except pa.ArrowInvalid:
+                if odd_rows:  # no other conversion would help
+                    break
                 self._expects_gaps = True
                 piece_bytes = one_piece  # a row may have been longer than the piece
         return None

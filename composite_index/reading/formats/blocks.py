@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from composite_index.reading import limits
+from composite_index.reading.formats.quotes import MOST_SPACES_BEFORE_A_QUOTE
 from composite_index.reading.layout.rows import Row
 
 UNCLOSED_QUOTE = (
@@ -19,7 +20,6 @@ _CELL_TOO_LONG = (
 )
 
 _HELD_BACK_BYTES = 1 << 16  # carried into the next block, so that the last one holds all the notes under the table
-_MOST_SPACES_BEFORE_A_QUOTE = 40  # more than any padding of a column
 _LINE_END = re.compile(rb"\r\n?|\n")
 _QUOTED_CELL = rb"""
     "(?<![^\r\n %s]")       # a quote after a line end, a space or the delimiter
@@ -67,7 +67,7 @@ def find_open_quote(data: bytes, delimiter: bytes, stop: int) -> int | None:
     quoted_cell = re.compile(_QUOTED_CELL % re.escape(delimiter), re.VERBOSE)
     for cell in quoted_cell.finditer(data, 0, stop):
         if not cell["closing"]:
-            before = data[max(0, cell.start() - _MOST_SPACES_BEFORE_A_QUOTE) : cell.start()]
+            before = data[max(0, cell.start() - MOST_SPACES_BEFORE_A_QUOTE) : cell.start()]
             if before.rstrip(b" ")[-1:] in (b"", b"\r", b"\n", delimiter):
                 return cell.start()
     return None

@@ -2,13 +2,12 @@
 
 import csv
 import io
-import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 
 from composite_index.phrases import quoted
-from composite_index.reading.formats import blocks
+from composite_index.reading.formats import blocks, quotes
 from composite_index.reading.formats.block_parser import BlockParser
 from composite_index.reading.formats.blocks import BadRowError
 from composite_index.reading.formats.text_file import DELIMITER_NAMES, TextFile
@@ -31,7 +30,6 @@ _TAIL_BYTES = 1 << 13  # holds the usual notes under a table
 _ROW_MARGIN = 1.04
 _SPARE_ROWS = 16
 
-_SPACED_QUOTE = rb'[\r\n%s] +"'  # takes the delimiter
 _UNSPLITTABLE = "the rows from here on can't be split into cells, or one is far too long. Check --delimiter"
 
 
@@ -72,10 +70,6 @@ class DelimitedSheet:
         row_bytes = max(1, len(text.head) - header_bytes) / max(1, body_lines)
         self.expected_rows = int(_ROW_MARGIN * file.size / max(row_bytes, width)) + _SPARE_ROWS
 
-        # Arrow takes a quote after a space for text, so such a file is always rewritten first.
-        self._has_spaced_quotes = bool(
-            b' "' in text.head and re.search(_SPACED_QUOTE % re.escape(text.delimiter.encode()), text.head)
-        )
         self._rows_by_block: dict[int, int] = {}
 
     def chunks(self, text_columns: Sequence[int], plain: PlainColumns) -> Iterator[Callable[[], Chunk]]:
@@ -144,7 +138,8 @@ class DelimitedSheet:
 
     def _parse_block(self, parser: BlockParser, block_number: int, block: bytes) -> Chunk:
         try:
-            chunk = None if self._has_spaced_quotes else parser.parse(block)
+            tight = quotes.without_spaces_before_quotes(block, self._text.delimiter)
+            chunk = None if tight is None else parser.parse(tight) or self._parse_around_odd_rows(parser, tight)
             if chunk is None:
                 chunk = self._parse_irregular_block(parser, block)
         except UnicodeError:
@@ -154,29 +149,57 @@ class DelimitedSheet:
         self._rows_by_block[block_number] = chunk.rows
         return chunk
 
+    def _parse_around_odd_rows(self, parser: BlockParser, block: bytes) -> Chunk | None:
+        """Rewrite only the rows of another length. None if that is not enough, or if one of them is bad."""
+        spans = quotes.irregular_rows(block, self._text.delimiter, self._n_fields)
+        if not spans:
+            return None
+        headings: list[str] = []
+        try:
+            odd_rows = blocks.split_rows(b"".join(block[span] for span in spans).decode(), self._text.delimiter)
+            rows = [self._regular(row, headings) for _, row in odd_rows]
+        except BadRowError:
+            return None
+        if len(rows) != len(spans) or None in rows:
+            return None
+        empty_line = self._as_line([""] * self._n_fields)
+        pieces, start = [], 0
+        for span, row in zip(spans, rows, strict=True):
+            pieces += [block[start : span.start], self._as_line(row) if row and any(row) else empty_line]
+            start = span.stop
+        chunk = parser.parse(b"".join([*pieces, block[start:]]))
+        return chunk and chunk._replace(headings=headings)
+
     def _parse_irregular_block(self, parser: BlockParser, block: bytes) -> Chunk:
-        """Rewrite the block with all its rows of one length, and parse that. Section headings become empty rows."""
-        rewritten = io.StringIO()
-        writer = csv.writer(rewritten, delimiter=self._text.delimiter)
-        width = len(self.names)
-        padding = [""] * self._n_fields
-        headings = []
+        """Rewrite the whole block with all its rows of one length, and parse that, or say which row is bad."""
+        lines = []
+        headings: list[str] = []
         for lines_above, row in blocks.split_rows(block.decode(), self._text.delimiter):
-            is_short = len(row) < width and count_filled(row) > 0
-            if is_short and self._is_heading(row):
-                headings.append(first_text(row))
-                writer.writerow(padding)
-            elif self._spills_a_remark(row):
-                remark = self._text.delimiter.join(filter(None, row[width - 1 :]))
-                writer.writerow([*row[: width - 1], remark, *padding[width:]])
-            elif is_short or any(row[width:]):
+            regular = self._regular(row, headings)
+            if regular is None:
                 raise BadRowError(lines_above, self._wrong_length(row), self._lines_of_table(block, lines_above))
-            else:
-                writer.writerow((row + padding)[: self._n_fields])
-        chunk = parser.parse(rewritten.getvalue().encode())
+            lines.append(self._as_line(regular))
+        chunk = parser.parse(b"".join(lines))
         if chunk is None:
             raise BadRowError(0, _UNSPLITTABLE)
         return chunk._replace(headings=headings)
+
+    def _regular(self, row: Row, headings: list[str]) -> Row | None:
+        """The row at the usual length, or None if it doesn't fit. A section heading moves to `headings`."""
+        width, padding = len(self.names), [""] * self._n_fields
+        is_short = len(row) < width and count_filled(row) > 0
+        if is_short and self._is_heading(row):
+            headings.append(first_text(row))
+            return padding
+        if self._spills_a_remark(row):
+            remark = self._text.delimiter.join(filter(None, row[width - 1 :]))
+            return [*row[: width - 1], remark, *padding[width:]]
+        return None if is_short or any(row[width:]) else (row + padding)[: self._n_fields]
+
+    def _as_line(self, row: Row) -> bytes:
+        line = io.StringIO()
+        csv.writer(line, delimiter=self._text.delimiter).writerow(row)
+        return line.getvalue().encode()
 
     def _lines_of_table(self, block: bytes, bad_line: int) -> int | None:
         """Count the block's lines up to the empty one that ends the table, if the bad row lies past such a line."""
