@@ -116,6 +116,7 @@ class Table:
     population: str | None = None  # the column of `numbers` that says how many people each row stands for
     kept: tuple[str, ...] = ()  # columns of `numbers` that are copied to the result
     categories: Mapping[str, Categories] = field(default_factory=dict)  # by header
+    counting_down: tuple[str, ...] = ()  # labelled columns whose higher codes stand for less, as 2 does for "No"
     value_labels: Mapping[str, Mapping[float, str]] = field(default_factory=dict)  # of `numbers`, as Stata's give
 
     @property

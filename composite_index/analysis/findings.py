@@ -107,11 +107,14 @@ def _incoherence(coherence: Coherence) -> str | None:
     has_several = coherence.n_components > 1 and coherence.pc1_share < LOW_PC1_SHARE
     if np.isnan(coherence.pc1_share) or (coherence.alpha >= LOW_ALPHA and not has_several):
         return None
-    alpha = "its parts cancel out" if np.isnan(coherence.alpha) else f"Cronbach's alpha is {coherence.alpha:z.2f}"
-    return (
-        f"{alpha}, and its first component holds {coherence.pc1_share:.0%} of the variance. One score hides the "
-        "differences between its parts."
-    )
+    reasons = []
+    if np.isnan(coherence.alpha):
+        reasons.append("its parts cancel out")
+    elif coherence.alpha < LOW_ALPHA:
+        reasons.append(f"Cronbach's alpha is only {coherence.alpha:z.2f}")
+    if has_several:
+        reasons.append(f"its first component holds only {coherence.pc1_share:.0%} of the variance")
+    return f"{', and '.join(reasons)}. One score hides the differences between its parts."
 
 
 def _repeat_matrix(audit: Audit, spec: IndexSpec) -> np.ndarray:

@@ -25,12 +25,24 @@ class GroupSummary(NamedTuple):
     highest: Floats
 
 
-def summarise_groups(scores: Floats, groups: Ints, n_groups: int, population: Floats | None) -> GroupSummary:
-    """Return each group's figures. The mean is weighted by the population, if there is one."""
+def summarise_groups(
+    scores: Floats, groups: Ints, n_groups: int, population: Floats | None, scored_shares: Floats | None = None
+) -> GroupSummary:
+    """Return each group's figures. The mean is weighted by the population, if there is one.
+
+    Rows that are roll-ups themselves have `scored_shares`. Only that part of their population then counts as scored.
+    """
     n_scored = n_rows = np.bincount(groups, minlength=n_groups)
     scored_people = people = (n_rows if population is None else np.bincount(groups, population, n_groups)).astype(float)
     is_scored = ~np.isnan(scores)
-    if not is_scored.all():
+    covered = None
+    if scored_shares is not None:
+        scored_shares = np.where(is_scored, np.nan_to_num(scored_shares), 0.0)
+        if population is None:
+            covered = np.bincount(groups, scored_shares, n_groups)
+        else:
+            population = population * scored_shares
+    if scored_shares is not None or not is_scored.all():
         scores, groups = scores[is_scored], groups[is_scored]
         population = None if population is None else population[is_scored]
         n_scored = np.bincount(groups, minlength=n_groups)
@@ -43,7 +55,8 @@ def summarise_groups(scores: Floats, groups: Ints, n_groups: int, population: Fl
     with np.errstate(invalid="ignore"):
         # Rounding must not put the mean of equal scores beside them.
         means = np.clip(totals / scored_people, lowest, highest)
-        return GroupSummary(n_rows, n_scored, people, scored_people / people, means, lowest, highest)
+        shares = (scored_people if covered is None else covered) / people
+        return GroupSummary(n_rows, n_scored, people, shares, means, lowest, highest)
 
 
 def outer_tenths(scores: Floats, periods: Ints | None) -> tuple[Mask, Mask]:

@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from composite_index.arrays import Floats
-from composite_index.reading.words.categories import housing_standard, in_order
+from composite_index.errors import UsageError
+from composite_index.phrases import flag, quoted
+from composite_index.reading.words.categories import by_amount, housing_standard
 from composite_index.spec.index_spec import IndexSpec, Poles
 from composite_index.stats.eigen import Eigenanalysis, eigenanalysis
 from composite_index.structure.directions import direction_of_name
@@ -24,14 +26,33 @@ def with_category_directions(spec: IndexSpec, eigen: Eigenanalysis, titles: Mapp
         sides = _sides_by_dimension(spec, eigen, sides, named, stated)
 
     indicators = {name: leaf._replace(direction=leaf.direction or 1) for name, leaf in spec.indicators.items()}
+    reversed_sides = _reversed_columns(spec, names)
     side_of = {name: side for name, side in zip(names, sides.tolist(), strict=True) if indicators[name].category_of}
     for name, side in side_of.items():
-        indicators[name] = indicators[name]._replace(
-            direction=spec.indicators[name].direction or (-1 if side < 0 else 1)
-        )
+        declared = spec.indicators[name].direction or reversed_sides.get(name)
+        indicators[name] = indicators[name]._replace(direction=declared or (-1 if side < 0 else 1))
     by_side = sorted(side_of, key=side_of.__getitem__)
     poles = Poles(by_side[0], by_side[-1], are_guessed=not lean) if by_side else None
     return spec._replace(indicators=indicators, poles=poles)
+
+
+def _reversed_columns(spec: IndexSpec, names: Sequence[str]) -> dict[str, int]:
+    """The directions of the two ends of each column that was declared negative, whatever the data says."""
+    by_column: dict[str, dict[str, str]] = {}
+    for name in names:
+        leaf = spec.indicators[name]
+        if leaf.category_of and leaf.column_direction == -1:
+            by_column.setdefault(leaf.category_of, {})[leaf.category] = name
+    directions: dict[str, int] = {}
+    for column, dummies in by_column.items():
+        steps = steps_of(list(dummies))
+        if steps is None:
+            raise UsageError(
+                f"{quoted(column)} can't be negative, since its categories have no order. Give it no direction, "
+                f"or name its lowest category, as in {flag('negative', next(iter(dummies.values())))}."
+            )
+        directions |= {dummies[steps[0]]: 1, dummies[steps[-1]]: -1}
+    return directions
 
 
 def _lean(loadings: Floats, named: Floats, others: Sequence[Floats]) -> float:
@@ -96,7 +117,7 @@ def steps_of(categories: Sequence[str]) -> list[str] | None:
     are_codes = all(category.lstrip("-").isdigit() for category in categories)
     if are_codes and sorted(categories) != ["0", "1"]:
         return None
-    return in_order(categories)
+    return by_amount(categories)
 
 
 def goodness_by_categories(

@@ -1,6 +1,7 @@
 """Which indicators lower the index as they rise. Names settle those that they can, and the data the rest."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -33,7 +34,12 @@ def _with_guess(spec: IndexSpec, eigen: Eigenanalysis, n_rows: int | None, title
     is_plain = np.array([spec.indicators[name].category_of is None for name in eigen.names])
     plain_names = [name for name, plain in zip(eigen.names, is_plain, strict=True) if plain]
     by_name = read_names(plain_names, titles)
-    goodness, is_oriented = goodness_of(by_name, eigen, n_rows or np.inf)
+    # Names speak of amounts, so a column whose codes count down is judged turned over.
+    turns = np.where(np.isin(eigen.names, spec.counting_down), -1.0, 1.0)
+    of_amounts = replace(eigen, vectors=eigen.vectors[:, :1] * turns[:, np.newaxis])
+    goodness, is_oriented = goodness_of(by_name, of_amounts, n_rows or np.inf)
+    goodness = np.where((goodness == 0) & (turns < 0), 1.0, goodness) * turns
+    by_name = {name: -side if name in spec.counting_down else side for name, side in by_name.items()}
     if spec.has_dummies and not by_name:
         from composite_index.index.category_directions import goodness_by_categories
 
@@ -41,7 +47,7 @@ def _with_guess(spec: IndexSpec, eigen: Eigenanalysis, n_rows: int | None, title
     if METHODS[spec.method].signed_by_components and not spec.has_dummies:
         turned = bool(goodness @ eigen.vectors[:, 0] < -ROUNDING)  # the first component's printed sign stands
     else:
-        turned = bool(np.mean((goodness < 0) & is_plain) >= DEPRIVATION_SHARE)
+        turned = bool(np.mean((goodness * turns < 0) & is_plain) >= DEPRIVATION_SHARE)
     lowers_index = (goodness > 0 if turned else goodness < 0)[is_plain]
 
     lowering = {name for name, lowers in zip(plain_names, lowers_index, strict=True) if lowers}

@@ -119,6 +119,14 @@ def _declared_direction_warnings(fit: Fit) -> list[str]:
         warnings.append(
             f"As directed, these run strongly against the other indicators: {listing(opposed)}. Check their directions."
         )
+    upside_down = [
+        name for name in fit.spec.counting_down if name in names and fit.spec.indicators[name].direction == 1
+    ]
+    if upside_down:
+        warnings.append(
+            f"A higher code raises the index, though its label stands for less, as 2 does for No: {_few(upside_down)}. "
+            "If that is not meant, name them in --negative or --ordinal."
+        )
     contrary = negative_names(names, fit.model.weights * fit.directions + SAME_WEIGHT)
     if contrary:
         warnings.append(

@@ -13,7 +13,7 @@ from composite_index.phrases import counted, listing, quoted
 from composite_index.reading import limits
 from composite_index.reading.cells.grammar import form_of_shape, shapes_of
 from composite_index.reading.cells.marks import cell_rules
-from composite_index.reading.cells.value_labels import codes_for_gaps
+from composite_index.reading.cells.value_labels import codes_for_gaps, counts_down
 from composite_index.reading.roles.declared import DeclaredRoles
 from composite_index.reading.roles.evidence import Evidence
 from composite_index.reading.sheet import Sheet
@@ -39,12 +39,16 @@ def reading_categories_as_text(sheet: Sheet, declared: DeclaredRoles, options: O
     for name, wanted in declared.categories.items():
         column = sheet.names.index(name)
         head = Evidence.from_head(sheet.head[column], (*rules[column].missing, *rules[column].zero))
-        has_order = wanted.names or name in sheet.metadata.orders
+        has_order = wanted.names or name in sheet.metadata.orders or _counts_down(sheet, name)
         if not wanted.is_ordered or has_order or head.tally.stray_shapes() or head.tally.marked:
             roles[column] = "label"
         elif roles[column] != "label":
             roles[column] = "number"
     return declared._replace(roles=roles)
+
+
+def _counts_down(sheet: Sheet, name: str) -> bool:
+    return counts_down(sheet.metadata.value_labels.get(name, {}))
 
 
 def with_category_codes(table: Table, sheet: Sheet, declared: DeclaredRoles, options: Options) -> Table:
@@ -66,7 +70,14 @@ def with_category_codes(table: Table, sheet: Sheet, declared: DeclaredRoles, opt
             del labels[name]
     if stops:
         raise together(stops)
-    return replace(table, labels=labels, numbers=numbers, summaries=summaries, categories=categories)
+    table = replace(table, labels=labels, numbers=numbers, summaries=summaries, categories=categories)
+    turned = [name for name, own in categories.items() if own.is_ordered and _counts_down(sheet, name)]
+    if not turned:
+        return table
+    return table.warned(
+        f"These go by their labels, and not by their codes, which count down: {listing(turned)}. "
+        f"So the direction 1 means that {quoted(categories[turned[0]].names[-1])} is high in {turned[0]}."
+    )
 
 
 def _coded(table: Table, sheet: Sheet, name: str, wanted: Categories, options: Options) -> tuple[Floats, Categories]:
@@ -87,7 +98,7 @@ def _coded(table: Table, sheet: Sheet, name: str, wanted: Categories, options: O
     # A labelled variable's categories stand in the order of its codes.
     keys = dict.fromkeys(category_key(category_of[cell]) for cell in sorted(category_of, key=_natural_order))
     names = [spellings[key] for key in keys]
-    if wanted.is_ordered and (wanted.names or name not in sheet.metadata.value_labels):
+    if wanted.is_ordered and (wanted.names or name not in sheet.metadata.value_labels or _counts_down(sheet, name)):
         names = _ordered(table.source, name, names, wanted.names or sheet.metadata.orders.get(name, ()))
     code_of = {category_key(category): code for code, category in enumerate(names, 1)}
     codes = [code_of[category_key(category_of[cell])] if cell in category_of else np.nan for cell in cells]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from composite_index.errors import DataError
-from composite_index.names import same_name
+from composite_index.names import find_present, same_name
 from composite_index.phrases import counted, listing, quoted
 from composite_index.reading.block_labels import head_text, with_block_labels
 from composite_index.reading.cells.values import settle_values
@@ -82,8 +82,10 @@ def load(shaped: Shaped) -> Table:
     if not table.rows:
         raise _only_a_header(table.source)
     if sheet.metadata.value_labels:
-        from composite_index.reading.cells.value_labels import heeding_value_labels
+        from composite_index.reading.cells.value_labels import heeding_value_labels, with_named_codes
 
+        areas = find_present([*options.within, *options.by, *options.keep], table.headers)
+        table = with_named_codes(table, sheet.metadata, [*areas, *known.kept])
         table = heeding_value_labels(table, sheet.metadata, options, options.names_indicators or bool(known.needed))
     return settle_values(table, sheet, options, in_workbook=is_laid_out and sheet.delimiter is None)
 

@@ -25,6 +25,8 @@ def sobol_indices(a: Floats, b: Floats, mixed: Floats) -> Sobol:
     both = np.concatenate([a, b])
     if not np.ptp(both):
         return Sobol(*np.full((2, len(mixed)), np.nan))
+    if len(mixed) == 1:  # there is nothing to share out
+        return Sobol(np.ones(1), np.ones(1))
     changes = mixed - a
     # Without centring, the first-order estimate's error grows with the output's mean.
     first = ((b - both.mean()) * changes).mean(axis=1) / both.var()

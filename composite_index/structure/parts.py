@@ -16,6 +16,7 @@ from composite_index.reading.earlier import open_own_result
 from composite_index.reading.filtering import row_filter_for
 from composite_index.reading.load import open_laid_out, read_sheet
 from composite_index.reading.roles.declared import KnownColumns
+from composite_index.reading.roles.evidence import Evidence
 from composite_index.reading.sheet import HEAD_ROWS, Cells, Sheet
 from composite_index.reading.source import Source
 from composite_index.spec.options import Options
@@ -25,6 +26,7 @@ from composite_index.structure.periods import holds_periods
 from composite_index.structure.table import read_table
 from composite_index.table import Table, group_codes
 
+SCORED_SHARE = "scored_share"  # a roll-up's column, which a second roll-up goes by
 MOSTLY_REPEATED = 0.75  # distinct cells, as a share of a label's first rows; a label with more names the rows
 SPARSEST_RANKS = 100  # for each row; with higher ranks, a slot for each would waste memory
 
@@ -32,8 +34,10 @@ SPARSEST_RANKS = 100  # for each row; with higher ranks, a slot for each would w
 def read_parts(source: Source, options: Options) -> tuple[Table, str]:
     """Return the places, with their periods found, and the header of their score."""
     own = open_own_result(source, options)
-    names = (own or open_laid_out(source, options)).names
-    score = _score_column(names, options)
+    sheet = own or open_laid_out(source, options)
+    names, score = sheet.names, _score_column(sheet.names, options)
+    if Evidence.from_head(sheet.head[names.index(score)], options.na).holds_names():
+        raise DataError(f"{sheet.source}: {quoted(score)} holds text, and not scores. Name another with --score.")
     by = find_many(options.by, names, "--by")
     if own is None:
         labelled = options.replace(id=(*options.id, *by), columns=(score,), aliases=None)
@@ -68,6 +72,7 @@ def _read_own(sheet: Sheet, options: Options, score: str, by: Sequence[str]) -> 
     wanted |= {name for name, cells in zip(labels, sheet.head, strict=False) if _may_group_rows(cells)}
     known = KnownColumns(
         needed=tuple(dict.fromkeys([score, "index", "rank"])),
+        numbers=(SCORED_SHARE,),
         labels=tuple(name for name in sheet.names if name in wanted and (name in labels or name in by)),
         unused=tuple(name for name in sheet.names if name not in wanted),
     )

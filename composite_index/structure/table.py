@@ -5,6 +5,7 @@ from dataclasses import replace
 from composite_index.names import find_many, find_one
 from composite_index.reading.load import Shaped, load, open_laid_out, reshape
 from composite_index.reading.roles.declared import NOTHING_KNOWN, KnownColumns
+from composite_index.reading.sheet import Sheet
 from composite_index.reading.source import Input, Sources
 from composite_index.reading.spare import read_spare
 from composite_index.spec.options import Options
@@ -50,7 +51,7 @@ def _settled(shaped: Shaped, options: Options, time: str | None) -> Table:
     if options.time:
         time = find_one(options.time, table.headers, "--time")
 
-    table = _counted_once(table, options)
+    table = _counted_once(table, sheet, options)
     spare = read_spare(sheet, table)
     table = settle_repeats(table, spare, options, time, shaped.has_layout and not reshaped)
     ranks: dict[str, Rank] = {}
@@ -65,10 +66,10 @@ def _settled(shaped: Shaped, options: Options, time: str | None) -> Table:
     return replace(table, indicators=tuple(name for name in table.headers if name in indicators))
 
 
-def _counted_once(table: Table, options: Options) -> Table:
+def _counted_once(table: Table, sheet: Sheet, options: Options) -> Table:
     """Drop copied rows, unless each is a place that is listed at two levels. The totals' sums then need them both."""
-    once = without_copies(table)
+    once = without_copies(table, sheet)
     if once is table or options.keep_totals:
         return once
     places = without_plain_totals(table)
-    return table if without_copies(places) is places else once
+    return table if without_copies(places, sheet) is places else once

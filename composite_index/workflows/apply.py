@@ -52,7 +52,7 @@ def score_source(saved: SavedModel, source: Input, options: Options) -> tuple[Sc
         saved.labels,
         saved.unused,
         numbers=(*_weight_columns(saved), *saved.options.keep),
-        kept=saved.options.keep,
+        kept=(*saved.options.keep, *saved.options.within),
         categories={name: Categories() for name, categories in model.categories.items() if categories.names},
     )
 

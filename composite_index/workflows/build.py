@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from composite_index.index.panel import regions_of
 from composite_index.index.review import fit_warnings
+from composite_index.names import find_present
 from composite_index.output.files import Writer
 from composite_index.phrases import printable
 from composite_index.reading.source import File, Input
@@ -42,7 +43,8 @@ class BuildOutcome(FittedOutcome):
         if options.indicator_sheet:  # the model holds all that the sheet said, so its path is only a record
             options = options.replace(indicators=options.indicator_sheet.path)
         # Later data is asked for these very columns, and not for what a glob would then take in.
-        options = options.replace(within=table.within or None, population=table.population, keep=table.kept or None)
+        kept = tuple(dict.fromkeys([*table.kept, *find_present(options.keep, table.headers)]))
+        options = options.replace(within=table.within or None, population=table.population, keep=kept or None)
         return SavedModel(
             model=model,
             baselines=baselines(self.fit.scores),

@@ -18,7 +18,7 @@ from composite_index.spec.clauses import Denominator
 from composite_index.spec.compiling import compile_spec
 from composite_index.spec.index_spec import IndexSpec
 from composite_index.spec.options import Options
-from composite_index.structure.roles.discrete import Proposal, runs_downwards
+from composite_index.structure.roles.discrete import Proposal
 from composite_index.structure.size import check_not_by_size, counts_beside_population
 from composite_index.structure.sparseness import SPARSE, check_enough_scored
 from composite_index.table import Table, spread_sample
@@ -183,7 +183,7 @@ def _specify_and_sample(draft: Draft, options: Options) -> tuple[IndexSpec, Samp
 def _guess_directions(draft: Draft, sample: Sample | None) -> None:
     names = draft.indicators
     by_name = read_names(names, draft.table.titles)
-    downwards = [name for name in by_name if runs_downwards(draft.table, name)]
+    downwards = [name for name in by_name if name in draft.table.counting_down]
     by_name |= {name: -by_name[name] for name in downwards}
     goodness, is_oriented = np.array([by_name.get(name, 0) for name in names], float), False
     opposition = np.full(len(names), np.nan)

@@ -62,6 +62,7 @@ def read_and_specify(source: Input, options: Options, added_columns: Sequence[st
         table, spec = _specify_with_categories(table, options, added_columns)
     else:
         spec = compile_spec(options, table.headers, table.indicators, added_columns, list(table.labels))
+    spec = spec._replace(counting_down=table.counting_down)
     if spec.titles:  # they help to guess directions, as a Stata file's labels do
         table = replace(table, titles={**table.titles, **spec.titles})
     if table.period and spec.time is None:

@@ -13,6 +13,7 @@ from composite_index.names import find_present
 from composite_index.output import files
 from composite_index.output.files import Writer
 from composite_index.phrases import counted, listing, shortened
+from composite_index.reading import limits
 from composite_index.reading.source import Input
 from composite_index.report.document import Section, Topic, Verbatim
 from composite_index.report.rows import Rows
@@ -75,8 +76,11 @@ def _read_with_proposals(source: Input, options: Options) -> tuple[Table, dict[s
         cures = [cure for cure in stop.suggestions if list(cure) == ["categorical"]]
         if not cures or "ordinal" in options:
             raise
-        labelled = cures[0]["categorical"]
-        table = read_table(source, with_suggestion(options, cures[0]))
+        table = read_table(source, with_suggestion(options, {"id": cures[0]["categorical"]}))
+        sizes = {name: len(arrow.factorize(table.labels[name])[1]) for name in cures[0]["categorical"]}
+        labelled = [name for name, size in sizes.items() if size <= limits.CATEGORIES]
+        options = with_suggestion(options, {"id": [name for name in sizes if name not in labelled]})
+        table = read_table(source, with_suggestion(options, {"categorical": labelled}))
     proposals = propose_roles(table) | {name: for_labelled(list(table.categories[name].names)) for name in labelled}
     if options.columns:  # which leaves the other columns out
         proposals = {name: proposal for name, proposal in proposals.items() if name in table.indicators}

@@ -23,7 +23,7 @@ from composite_index.report.rows import Column, Rows, figures, floats
 from composite_index.spec.compiling import class_spec
 from composite_index.spec.options import Options
 from composite_index.structure.areas import check_areas, check_shared
-from composite_index.structure.parts import read_parts
+from composite_index.structure.parts import SCORED_SHARE, read_parts
 from composite_index.structure.size import headed_as_population
 from composite_index.table import Table, first_rows, group_codes, summarise_all
 from composite_index.workflows.outcome import Outcome
@@ -50,7 +50,7 @@ def rollup(run: Run) -> Outcome:
     periods = Periods.of(parts, parts.period).codes if parts.period else None
     if periods is not None:
         groups = group_codes([groups, periods], parts.rows)
-    summary = summarise_groups(scores, groups, int(groups.max()) + 1, population)
+    summary = summarise_groups(scores, groups, int(groups.max()) + 1, population, parts.numbers.get(SCORED_SHARE))
     if np.isnan(summary.mean).all():
         raise DataError(f"{parts.source}: no row with any population has a {quoted(score)}. Check --score and --where.")
 
@@ -138,7 +138,7 @@ def _summary_columns(areas: Areas, summary: GroupSummary, groups: Ints, tenths: 
     for name, is_in_tenth in zip(("top_tenth", "bottom_tenth"), tenths, strict=True):
         with np.errstate(invalid="ignore"):
             columns[name] = floats(np.bincount(groups[is_in_tenth], minlength=len(summary.mean)) / summary.n_scored)
-    return columns | {"scored_share": floats(summary.scored_share)}
+    return columns | {SCORED_SHARE: floats(summary.scored_share)}
 
 
 def _warnings(parts: Table, areas: Table, summary: GroupSummary, options: Options) -> list[str]:
@@ -154,7 +154,7 @@ def _warnings(parts: Table, areas: Table, summary: GroupSummary, options: Option
             f"Each region counts the same, whatever its size. "
             f"To weight them, add {flag('population', unused_populations[0])}."
         )
-    partly = np.flatnonzero(summary.n_scored < summary.n_rows)
+    partly = np.flatnonzero((summary.n_scored < summary.n_rows) | (summary.scored_share < 1))
     if len(partly):
         partly = partly[np.argsort(summary.scored_share[partly], kind="stable")]
         shares = (

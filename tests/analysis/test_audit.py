@@ -72,7 +72,7 @@ def test_an_only_child_takes_its_dimension_with_it(sound):
 
 def test_a_sound_index_has_no_findings(sound):
     result = audit(sound)
-    assert not result.findings and not flags(result) and "passes any of the audit's limits" in repr(result)
+    assert not result.findings and not flags(result) and "found no problem" in repr(result)
 
 
 def test_each_fault_is_found_and_the_worst_comes_first(sound):

@@ -171,6 +171,8 @@ def test_every_way_to_give_an_order(homes, run, cured, saved):
         ["under 5", "5-9", "10 to 14", "15 or more"],
         ["<1,000", "1,000-9,999", "10,000+"],
         ["None", "1 room", "2 rooms", "3 or more rooms"],
+        ["2. No", "1. Yes"],
+        ["3. Poor", "2. Good", "1. Excellent"],
         ["1. Tent", "2. Hut", "3. House"],
     ],
 )
@@ -183,6 +185,8 @@ def test_names_that_give_an_order(ordered):
     [
         ["6 months", "2 years"],
         ["500-1k", "1k-5k"],
+        ["under 500", "1k-2k"],
+        ["0.5", "2", "1.250"],
         ["low", "high", "other"],
         ["1 Poor", "2 Good", "9 Other"],
         ["a", "b"],
@@ -245,7 +249,9 @@ def test_a_draft_minds_codes_that_run_downwards(homes):
     labels = {"health": {1: "Excellent", 2: "Good", 3: "Fair", 4: "Poor"}}
     frame = pd.DataFrame({"health": 5 - homes.rooms, "income": homes.rooms * 1000.5 + homes.weight})
     pyreadstat.write_sav(frame, "h.sav", variable_value_labels=labels, variable_measure={"health": "ordinal"})
-    assert ci.init("h.sav").direction.tolist() == [-1, 1]
+    index = ci.build("h.sav", indicators=ci.init("h.sav")).index
+    # Good health has a low code and goes with a high income here, so both raise the index.
+    assert np.corrcoef(index, homes.rooms)[0, 1] > 0.99
 
 
 def test_categories_in_a_join_and_as_a_tidy_table(homes, assets):
@@ -256,3 +262,28 @@ def test_categories_in_a_join_and_as_a_tidy_table(homes, assets):
     assert joined.members.tolist() == homes.members.tolist()
     tidy = ci.read_table(assets, categorical=ASSETS).table.drop(columns="household")
     close(tidy, pd.get_dummies(assets[ASSETS], prefix_sep="=")[tidy.columns])
+
+
+@pytest.mark.parametrize("role", [None, "ordinal", "categorical"])
+def test_yes_is_high_though_its_code_is_lower(homes, role):
+    owned = homes[["radio", "fridge"]].assign(
+        television=homes.floor.isin(["cement", "tiles"]).map({True: "yes", False: "no"})
+    )
+    options = {"columns": list(owned), **({role: list(owned)} if role else {})}
+    expected = ci.build((owned == "yes").astype(int), **options).index
+    labels = {name: {1: "Yes", 2: "No", 9: "Missing"} for name in owned}
+    pyreadstat.write_sav(2 - (owned == "yes").astype(int), "h.sav", variable_value_labels=labels)
+    close(ci.build("h.sav", **options).index, expected)
+    assert expected[(owned == "yes").all(axis=1)].min() == expected.max()
+    if role:
+        close(ci.build(owned.replace({"yes": "1. Yes", "no": "2. No"}), **options).index, expected)
+    else:
+        assert "stands for less" in ci.build("h.sav", **options, all_positive=True).warnings[-1]
+
+
+def test_a_negative_column_is_obeyed_or_refused(homes):
+    options = {"columns": "floor:fridge", "categorical": "floor:fridge"}
+    weights = ci.build(homes, **options, negative="radio", all_positive=False).weights
+    assert weights["radio=yes"] < 0 < weights["radio=no"]
+    with pytest.raises(ci.UsageError, match="no order"):
+        ci.build(homes, **options, negative="floor")

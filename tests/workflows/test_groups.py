@@ -186,3 +186,39 @@ def test_classes_the_gate_and_reports(scored, run, saved):
     assert "No rank changed" in run(*command).out
     saved(scored[scored.state != "West"])
     assert "West" in run(*command, status=3).err
+
+
+def test_two_roll_ups_give_what_one_does(places):
+    places["zone"] = places.state.map({"North": "Cold", "West": "Cold", "South": "Warm", "East": "Warm"})
+    places.loc[::7, "wage"] = np.nan
+    built = ci.build(places, all_positive=True, population="people")
+    twice = ci.rollup(ci.rollup(built, "state", keep="zone", population="people"), "zone", population="population")
+    once = ci.rollup(built, "zone", population="people")
+    close(twice.table[["index", "scored_share"]], once.table[["index", "scored_share"]])
+    assert "Some regions have no score" in twice.warnings[0]
+
+
+def test_long_numbers_are_kept_whole(places, run, saved):
+    numbers = 9007199254740995 + 2 * np.random.default_rng(0).permutation(60)
+    table = run("build", saved(places.assign(x=numbers)), UP, "--columns", "wage:lifespan", "--keep", "x").table
+    assert table.x.tolist() == numbers.tolist()
+
+
+def test_labelled_areas_get_their_names(places):
+    import pyreadstat
+
+    codes, names = places.state.factorize()
+    pyreadstat.write_dta(places.assign(state=codes), "p.dta", variable_value_labels={"state": dict(enumerate(names))})
+    built = ci.build("p.dta", all_positive=True, within="state", exclude="people")
+    assert built.table.state.tolist() == built.model.apply("p.dta").table.state.tolist() == places.state.tolist()
+    assert ci.rollup("p.dta", "state", score="wage").table.state.tolist() == list(names)
+
+
+def test_text_is_no_score(scored):
+    with pytest.raises(ci.DataError, match="holds text"):
+        ci.rollup(scored, "state", score="town")
+
+
+def test_rows_that_differ_in_an_unused_column_are_no_copies(places):
+    twins = pd.concat([places, places[:2].assign(people=7)], ignore_index=True)
+    assert len(ci.read_table(twins, columns="wage:lifespan").table) == 62

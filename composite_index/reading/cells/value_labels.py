@@ -1,13 +1,14 @@
 """What Stata's and SPSS's value labels say about a column's numbers: which are gaps, and which are categories."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
+from composite_index import arrow
 from composite_index.arrays import Floats
 from composite_index.errors import ColumnList, DataError, together
 from composite_index.phrases import counted, listing, quoted
@@ -62,10 +63,32 @@ def codes_for_gaps(labels: ValueLabels) -> list[float]:
     return [code for code in gaps if not {code - 1, code + 1} <= answers]
 
 
+def counts_down(labels: ValueLabels) -> bool:
+    """Return whether higher codes stand for less, as when 1 is "Yes" and 2 is "No"."""
+    from composite_index.reading.words.categories import by_amount
+
+    answers = [labels[code] for code in sorted(labels.keys() - codes_for_gaps(labels))]
+    return len(answers) > 1 and by_amount(answers) == answers[::-1]
+
+
+def with_named_codes(table: Table, metadata: Metadata, names: Collection[str]) -> Table:
+    """Return the table with the value labels in place of the codes, in those of these labels that have any."""
+    labels = dict(table.labels)
+    for name in labels.keys() & metadata.value_labels.keys() & set(names):
+        value_labels = metadata.value_labels[name]
+        if len(set(value_labels.values())) == len(value_labels):  # two areas with one name must keep their codes
+            spelled = arrow.from_strings([f"{code:.15g}" for code in value_labels])
+            positions = arrow.index_in(labels[name], spelled)
+            named = arrow.take(arrow.from_strings(list(value_labels.values())), positions)
+            labels[name] = arrow.if_else(positions >= 0, named, labels[name])
+    return replace(table, labels=labels)
+
+
 def heeding_value_labels(table: Table, metadata: Metadata, options: Options, lists_indicators: bool) -> Table:
     """Blank the codes that are labelled as gaps, and stop where labels show that numbers may not be amounts."""
     labels_by_column = {name: labels for name, labels in metadata.value_labels.items() if name in table.measures}
-    table = replace(table, value_labels=labels_by_column)
+    counting_down = tuple(name for name, labels in labels_by_column.items() if counts_down(labels))
+    table = replace(table, value_labels=labels_by_column, counting_down=counting_down)
     settled = _settled_codes(table.headers, options)
     table = _without_labelled_gaps(table, labels_by_column, settled)
     categories = {}  # with the labels of the values that occur

@@ -85,6 +85,7 @@ def join(pieces: Sequence[Piece], headers: Headers, options: Options, applied: C
         period=period if len(layout.period_names) > 1 else None,
         key=key,
         totals=next((piece.table.totals for piece in pieces if piece.key == key and piece.table.totals), None),
+        counting_down=tuple(name for piece in pieces for name in piece.table.counting_down),
         kept=tuple(name for name in numbers if name in headers.kept and name not in headers.categories),
         categories={name: categories for piece in pieces for name, categories in piece.table.categories.items()},
     )

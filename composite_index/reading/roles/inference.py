@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
+import numpy as np
+
 from composite_index import arrow
 from composite_index.arrow import Text
 from composite_index.reading.cells.marks import cell_rules
@@ -19,6 +21,7 @@ ProvenMarks = Mapping[int, str | None]  # the decimal mark of each column of num
 
 _MIN_CELLS_AGAINST_A_MARK = 3  # one or two cells with three decimals are no pattern
 _MOST_ROWS_TO_RECHECK_A_CODE = 10_000  # past this, parsing a sure code only to confirm it costs noticeable time
+_LARGEST_EXACT = 2**53  # a longer whole number is copied as text, or it would lose digits
 _NUMBER_OPENINGS = b"0123456789+-."
 _THREE_DIGITS = "999"  # a shape
 
@@ -58,7 +61,8 @@ class ColumnInference:
             elif column in self.text_columns or column in self.codes:
                 roles.append("label")
             elif column in self.declared.only_kept:
-                roles.append("number")
+                is_too_long = (np.abs(self.evidence[column].values) >= _LARGEST_EXACT).any()
+                roles.append("label" if is_too_long else "number")
             elif self.declared.lists_indicators:
                 roles.append("unused")
             else:

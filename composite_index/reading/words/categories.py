@@ -25,13 +25,16 @@ def _scales() -> list[dict[str, int]]:
 
 
 def in_order(categories: Sequence[str]) -> list[str] | None:
-    """Return the categories from the least up, or None unless their names settle that."""
-    return _by_scale(categories) or _by_bounds(categories) or _by_list_number(categories)
+    """Return the categories from the least up, or None unless their names, or their numbering, settle that."""
+    return by_amount(categories) or _by_list_number(categories)
+
+
+def by_amount(categories: Sequence[str]) -> list[str] | None:
+    """Return the categories from the least up by what they say, so that "1. Yes" comes after "2. No"."""
+    return _by_scale(categories) or _by_bounds(categories)
 
 
 def _by_scale(categories: Sequence[str]) -> list[str] | None:
-    if any(map(_NUMBER.search, categories)):
-        return None
     phrases = list(map(phrase_of, categories))
     for scale in _scales():
         if len({scale[phrase] for phrase in phrases if phrase in scale}) == len(categories):
@@ -51,6 +54,7 @@ class _Band(NamedTuple):
 def _by_bounds(categories: Sequence[str]) -> list[str] | None:
     """Numbers and bands of them. They must share a unit and not overlap, or "6 months" would follow "2 years"."""
     below, above, fillers = (set(entries(_FILE, f"{side} a bound")) for side in ("below", "above", "beside"))
+    multiples = set(entries(_FILE, "multiples"))
     bands = []
     units = set()
     for category in categories:
@@ -66,9 +70,20 @@ def _by_bounds(categories: Sequence[str]) -> list[str] | None:
         units.add(frozenset(word.removesuffix("s") for word in words - below - above - fillers - {"none"}))
     bands.sort()
     are_apart = all(first.high <= second.low and first[:3] != second[:3] for first, second in pairwise(bands))
-    if len(units - {frozenset()}) > 1 or not are_apart or any(band.low > band.high for band in bands):
+    named_units = units - {frozenset()}
+    has_multiple = any(unit & multiples for unit in named_units)
+    if len(named_units) > 1 or (has_multiple and len(units) > 1) or _mixes_marks(categories):
+        return None
+    if not are_apart or any(band.low > band.high for band in bands):
         return None
     return [band.category for band in bands]
+
+
+def _mixes_marks(categories: Sequence[str]) -> bool:
+    """Whether one mark would stand for thousands in 1.250 and for decimals in 0.5."""
+    numbers = [number for category in categories for number in _NUMBER.findall(category)]
+    grouping = {mark for number in numbers for mark in _THOUSANDS_MARK.findall(number)}
+    return any(mark in _THOUSANDS_MARK.sub("", number) for number in numbers for mark in grouping)
 
 
 def _by_list_number(categories: Sequence[str]) -> list[str] | None:

@@ -10,7 +10,7 @@ from composite_index.analysis.alternatives import Alternative
 from composite_index.analysis.audit import Audit, Part
 from composite_index.analysis.findings import Finding
 from composite_index.analysis.robustness import Robustness
-from composite_index.phrases import counted, listing
+from composite_index.phrases import counted, listing, option
 from composite_index.report.document import ByName, Chart, Item, Section, Topic
 from composite_index.report.grid import TEXT_FORMAT, Grid
 from composite_index.report.ranking import ranking_grid
@@ -36,6 +36,7 @@ FORMATS = {
 }
 OF_INDICATORS = ("parent", "weight", "coverage", "skew", "kurtosis", "r_parent", "r_index", "rank_shift", "flags")
 OF_DIMENSIONS = ("parent", "weight", "r_parent", "r_index", "alpha", "pc1_share", "rank_shift", "flags")
+OPTION_VALUES = {"min-max": "0-100"}  # as a user would ask for a level
 OTHERS = {
     "against": "Also running against their dimension",
     "silent": "Also nearly silent",
@@ -78,7 +79,7 @@ def findings_section(
         )
         if others:
             sentences.append(f"{OTHERS[kind]}: {listing(others, MOST_NAMED)}.")
-    sentences = sentences or ["No indicator or dimension passes any of the audit's limits."]
+    sentences = sentences or ["The audit found no problem with any indicator or dimension."]
     firmness = _firmness(robustness, alternatives)
     brief = sentences
     if len(sentences) > MOST_IN_BRIEF:
@@ -94,14 +95,14 @@ def _firmness(robustness: Robustness, alternatives: Mapping[str, Sequence[Altern
     widths = (robustness.worst - robustness.best)[robustness.best > 0]
     sentence = f"A typical rank's {100 * robustness.design.level:g}% interval is {np.median(widths):,g} places wide."
     shifts = [
-        (other.mean_shift, f"{choice} {other.name}")
+        (other.mean_shift, f"{option(choice)} {OPTION_VALUES.get(other.name, other.name)}")
         for choice, others in alternatives.items()
         for other in others
         if other.mean_shift > 0
     ]
     if shifts:
         shift, name = max(shifts)
-        sentence += f" Of the other methods, {name} moves the ranks most, by {shift:,.1f} places on average."
+        sentence += f" The other choice that moves the ranks most is {name}: by {shift:,.1f} places on average."
     return sentence
 
 

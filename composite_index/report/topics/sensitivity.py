@@ -26,7 +26,7 @@ def sensitivity_section(sensitivity: Sensitivity, level: float) -> Section:
     names, figures = [sensitivity.choices[position] for position in order], figures[order]
     lead = (
         f"A draw moves a region by {sensitivity.mean_shift:,.1f} places on average. The choice that most decides how "
-        f"far is {names[0]}: it has a part in {min(figures[0, 3], 1):.0%} of the variance."
+        f"far is {names[0]}: its total index is about {figures[0, 3]:.2f}, on a scale from 0 to 1."
     )
     items: list[Item] = [
         lead,

@@ -5,6 +5,8 @@ import numpy as np
 from composite_index import arrow
 from composite_index.arrays import Ints
 from composite_index.phrases import counted
+from composite_index.reading.raw import read_raw
+from composite_index.reading.sheet import Sheet
 from composite_index.structure.factors import Factor, count_distinct
 from composite_index.table import Table, first_rows, group_codes
 
@@ -13,7 +15,7 @@ GLANCE_ROWS = 2_000  # show whether the labels tell rows apart
 IDENTIFYING = 0.9  # the share of distinct rows that have labels of their own; a few may be homonyms
 
 
-def without_copies(table: Table) -> Table:
+def without_copies(table: Table, sheet: Sheet) -> Table:
     """Drop each later copy of a row, where the labels otherwise tell the rows apart.
 
     Two households of one village may truly agree in everything, so labels that only name groups don't count.
@@ -24,6 +26,8 @@ def without_copies(table: Table) -> Table:
     if not len(suspects):
         return table
     codes = _row_codes(table, suspects)
+    if table.unused and codes.max() + 1 < len(suspects):
+        codes = _with_unused_cells(codes, table, suspects, sheet)
     originals = suspects[first_rows(codes)[codes]]
     copies = suspects[originals != suspects]
     if not len(copies):
@@ -36,6 +40,16 @@ def without_copies(table: Table) -> Table:
         f"Left out {counted(len(copies), 'copied row')}, so that each counts once: {table.row_names(copies)}. "
         f"The first, on {table.locate(int(table.records[copies[0]]), None)}, is a copy of {original}."
     )
+
+
+def _with_unused_cells(codes: Ints, table: Table, rows: Ints, sheet: Sheet) -> Ints:
+    """Rows that differ in any column of the source are no copies, whichever columns were chosen."""
+    unused = set(table.unused)
+    columns = [column for column, name in enumerate(sheet.names) if name in unused]
+    for cells in read_raw(sheet, columns).columns.values():
+        text = arrow.trimmed(cells.take(table.records[rows]).as_text())
+        codes = group_codes([codes, arrow.factorize(text)[0]], len(rows))
+    return codes
 
 
 def _labels_identify(table: Table) -> bool:

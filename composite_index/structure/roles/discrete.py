@@ -7,7 +7,7 @@ import numpy as np
 from composite_index import arrow
 from composite_index.reading import words
 from composite_index.reading.sheet import MIN_CATEGORIES
-from composite_index.reading.words.categories import in_order
+from composite_index.reading.words.categories import by_amount, in_order
 from composite_index.structure.factors import Factor
 from composite_index.structure.periods import holds_periods
 from composite_index.table import Table, spread_sample
@@ -90,15 +90,7 @@ def _for_numbers(table: Table, name: str, levels: list[float]) -> Proposal | Non
 
 def for_labelled(categories: list[str]) -> Proposal:
     """Return the proposal for a variable with these value labels, which are in the order of their codes."""
-    if in_order(categories) in (categories, categories[::-1]):
-        return Proposal("ordinal", f"Its labels have an order, from {categories[0]} to {categories[-1]}.")
+    ordered = by_amount(categories)
+    if ordered and ordered in (categories, categories[::-1]):
+        return Proposal("ordinal", f"Its labels have an order, from {ordered[0]} up to {ordered[-1]}.")
     return Proposal("category", f"Its {len(categories)} labels show no order. If they have one, make it ordinal.")
-
-
-def runs_downwards(table: Table, name: str) -> bool:
-    """Return whether a variable's higher codes stand for less, as when 1 is "excellent" and 5 is "poor"."""
-    labels = table.value_labels.get(name)
-    if not labels:
-        return False
-    categories = [labels[level] for level in _levels(table, name) if level in labels]
-    return len(categories) > 1 and in_order(categories) == categories[::-1]
