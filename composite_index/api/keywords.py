@@ -66,6 +66,7 @@ class BuildOptions(TypedDict, total=False):
     max_score_shift: float
     sort: bool
     scores: bool
+    title: str | float
     config: Path
 
 
@@ -115,6 +116,7 @@ class PcaOptions(TypedDict, total=False):
     all_positive: bool
     time: Column
     unit_variance: bool
+    title: str | float
     config: Path
 
 
@@ -156,6 +158,7 @@ class RegressOptions(TypedDict, total=False):
     matrix: Literal["correlation", "covariance"]
     ddof: int
     time: Column
+    title: str | float
     config: Path
 
 
@@ -192,6 +195,7 @@ class ApplyOptions(TypedDict, total=False):
     max_score_shift: float
     sort: bool
     scores: bool
+    title: str | float
     config: Path
 
 
@@ -228,6 +232,7 @@ class ExplainOptions(TypedDict, total=False):
     since_value: Column
     region: str | float
     sort: bool
+    title: str | float
     config: Path
 
 
@@ -290,6 +295,7 @@ class RobustnessOptions(TypedDict, total=False):
     vary: str | Iterable[str]
     sort: bool
     scores: bool
+    title: str | float
     config: Path
 
 

@@ -14,6 +14,8 @@ from composite_index.report.rows import Rows
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from composite_index.maps.atlas import Atlas
+
 
 @unique
 class Topic(Enum):
@@ -162,6 +164,8 @@ class Report:
     command: str = ""  # the line that repeats the run
     titles: Mapping[str, str] = field(default_factory=dict)  # of indicators, by name
     standings: Standings | None = None  # if the rows are a ranking
+    atlas: "Atlas | None" = None  # under --map
+    headline: str | None = None  # the user's own --title
 
     def printed_sections(self, warnings: bool = True) -> list[Section]:
         """The sections that a person reads, with the warnings and the command at the end."""

@@ -290,6 +290,7 @@ class Output(OptionSet):
         shell_only=True,
     )
     report = Option(kinds.Paths(), (), REPORTING, "Write the report here: .txt, .md, .json or .html.", shell_only=True)
+    title = Option(kinds.Cell("TEXT"), None, REPORTING, "The report's title, in the reader's words.")
     plots = Option(kinds.Path("DIR"), None, CHARTING, "Save the charts in this folder.", shell_only=True)
     plot_format = Option(
         kinds.Choice("svg", "png"), "svg", CHARTING, "Default: {default}.", needs=("plots",), shell_only=True

@@ -51,4 +51,6 @@ def make_report(
         path, comma, sheet = part.partition(", sheet ")
         names.append(f"{os.path.basename(path)}{comma}{sheet}")
     title = f"{subject}: {' + '.join(names)}"
-    return Report(title, cache(sections), warnings, ranking, run.repeat_line, titles or {}, standings)
+    return Report(
+        title, cache(sections), warnings, ranking, run.repeat_line, titles or {}, standings, headline=run.options.title
+    )

@@ -1,6 +1,5 @@
 """The guard that two tables mean the same places by their codes."""
 
-
 from composite_index.errors import ColumnList, DataError, DriftError, Suggestion
 from composite_index.index.panel import Panel, regions_of
 from composite_index.index.standings import Standings
