@@ -64,6 +64,8 @@ class BuildOptions(TypedDict, total=False):
     max_new: int
     max_rank_shift: int
     max_score_shift: float
+    map: Path
+    map_key: str | Iterable[str] | Mapping[str, str]
     sort: bool
     scores: bool
     title: str | float
@@ -193,6 +195,8 @@ class ApplyOptions(TypedDict, total=False):
     max_new: int
     max_rank_shift: int
     max_score_shift: float
+    map: Path
+    map_key: str | Iterable[str] | Mapping[str, str]
     sort: bool
     scores: bool
     title: str | float
@@ -231,6 +235,8 @@ class ExplainOptions(TypedDict, total=False):
     since_years: int | str | range | tuple[int, int]
     since_value: Column
     region: str | float
+    map: Path
+    map_key: str | Iterable[str] | Mapping[str, str]
     sort: bool
     title: str | float
     config: Path
@@ -293,6 +299,8 @@ class RobustnessOptions(TypedDict, total=False):
     draws: int
     level: float | str
     vary: str | Iterable[str]
+    map: Path
+    map_key: str | Iterable[str] | Mapping[str, str]
     sort: bool
     scores: bool
     title: str | float

@@ -67,7 +67,7 @@ class Result:
         ----------
         path : str or path
             The file to write. It can't be an input of this result.
-        format : {"csv", "tsv", "json", "table", "markdown", "xlsx", "parquet"}, optional
+        format : {"csv", "tsv", "json", "table", "markdown", "xlsx", "parquet", "geojson"}, optional
             By default, the file's extension decides.
 
         Raises

@@ -22,12 +22,13 @@ _RESULT_FORMATS = {
     ".md": "markdown",
     ".xlsx": "xlsx",
     ".parquet": "parquet",
+    ".geojson": "geojson",
 }
 _REPORT_FORMATS = {".txt": "text", ".md": "markdown", ".json": "json", ".html": "html", ".htm": "html"}
 _NEED_A_FILE = ("xlsx", "parquet")
 _OTHER_WORKBOOKS = (".xls", ".xlsm", ".xlsb", ".ods")
 
-# The formats that hold the rows alone. A workbook holds the report too.
+# The formats that hold the rows alone. A workbook holds the report too, and GeoJSON the shapes.
 _ROW_WRITERS: dict[str, Callable[[Rows, BinaryIO], None]] = {
     "csv": partial(results.write_delimited, delimiter=","),
     "tsv": partial(results.write_delimited, delimiter="\t"),
@@ -74,11 +75,15 @@ def report_format(path: str) -> str:
 
 
 def write_result(rows: Rows, report: Report, kind: str, stream: BinaryIO) -> None:
-    """Writes the rows in a format that `result_format` gave. Only a workbook uses the report."""
+    """Writes the rows in a format that `result_format` gave. A workbook and GeoJSON use the report."""
     if kind == "xlsx":
         from composite_index.output.workbook import write_workbook
 
         write_workbook(rows, report, stream)
+    elif kind == "geojson":
+        from composite_index.output.geojson import write_geojson
+
+        write_geojson(rows, report, stream)
     else:
         _ROW_WRITERS[kind](rows, stream)
 

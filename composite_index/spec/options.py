@@ -20,6 +20,7 @@ from composite_index.spec.commands import (
 )
 from composite_index.spec.declaration import Option, OptionSet
 from composite_index.spec.input_options import ColumnsAndRows, Joining, Reading
+from composite_index.spec.map_options import Maps
 
 if TYPE_CHECKING:
     from composite_index.spec.indicator_sheet import IndicatorSheet
@@ -269,7 +270,7 @@ class Output(OptionSet):
         shell_only=True,
     )
     format = Option(
-        kinds.Choice("csv", "tsv", "json", "table", "markdown", "xlsx", "parquet"),
+        kinds.Choice("csv", "tsv", "json", "table", "markdown", "xlsx", "parquet", "geojson"),
         None,
         (*REPORTING, "table"),
         "The result's format.",
@@ -320,6 +321,7 @@ class Options(
     OverTime,
     Explaining,
     Draws,
+    Maps,
     Output,
 ):
     """The options of one run. Each is an attribute, under its flag's name with underscores."""

@@ -37,8 +37,8 @@ class BuildOutcome(FittedOutcome):
         elif "time" not in options:  # periods that were only found in this table are not asked of the next
             model = replace(model, time=None, key=model.key if "key" in options else ())
         used = {*table.labels, *model.names, *model.denominators}
-        # Where one run wrote its files, and what it was checked against, is no part of the index.
-        of_this_run = [name for name in options if OPTIONS[name].shell_only or name == "previous"]
+        # Where one run wrote its files, and what it was checked against or drawn on, is no part of the index.
+        of_this_run = [name for name in options if OPTIONS[name].shell_only or name in ("previous", "map", "map_key")]
         if options.indicator_sheet:  # the model holds all that the sheet said, so its path is only a record
             options = options.replace(indicators=options.indicator_sheet.path)
         return SavedModel(

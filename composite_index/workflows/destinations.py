@@ -23,19 +23,39 @@ def side_paths(options: Options) -> list[str]:
     return [*options.report, *(path for path in (options.save_model, options.reconstruct) if path is not None)]
 
 
+def map_paths(options: Options) -> list[str]:
+    """Return the files that `--map` reads."""
+    if options.map is None:
+        return []
+    from composite_index.maps.files import map_files
+
+    return map_files(options.map)
+
+
+def draws_map(options: Options) -> bool:
+    """Return whether any of a command's outputs is one that a map is drawn in."""
+    return options.plots is not None or any(formats.report_format(path) == "html" for path in options.report)
+
+
+def writes_shapes(options: Options) -> bool:
+    """Return whether the rows are written as GeoJSON."""
+    return formats.result_format(options.output or "-", options.format) == "geojson"
+
+
 def check_destinations(command: str, options: Options, inputs: Sequence[str], in_python: bool) -> None:
     """Refuse an output that has no format, would replace an input or another output, or can't be written."""
     result = result_path(command, options, in_python)
     if result is not None:
         if command == "init":
             _check_sheet_format(result)
-        formats.result_format(result, options.format)
+        if formats.result_format(result, options.format) == "geojson":
+            _check_has_shapes(command, options)
     elif not in_python:
         _check_without_rows(options)
     for path in options.report:
         formats.report_format(path)
-    if options.reconstruct:
-        formats.result_format(options.reconstruct, option="--reconstruct")
+    if options.reconstruct and formats.result_format(options.reconstruct, option="--reconstruct") == "geojson":
+        _check_has_shapes(command, options)
     check_not_inputs(result, side_paths(options), options, inputs)
 
 
@@ -44,6 +64,13 @@ def check_not_inputs(result: str | None, others: Sequence[str], options: Options
     files.check_targets(others if result is None else [result, *others], inputs)
     if isinstance(options.previous, str):
         files.check_targets(others, [options.previous])
+
+
+def _check_has_shapes(command: str, options: Options) -> None:
+    if command not in OPTIONS["map"].commands:
+        raise UsageError(f"GeoJSON is for a ranking with a map, which {command} doesn't make. Choose another format.")
+    if options.map is None:
+        raise UsageError("GeoJSON needs the places' shapes. Name a boundary file with --map, or choose another format.")
 
 
 def _check_sheet_format(path: str) -> None:

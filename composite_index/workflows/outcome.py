@@ -45,12 +45,20 @@ def make_report(
     titles: Mapping[str, str] | None = None,
     standings: Standings | None = None,
 ) -> Report:
-    """Return a run's report, titled by its subject and by the input's name without its folder."""
+    """Return a run's report, titled by its subject and by the input's name without its folder.
+
+    Under `--map`, the `standings` are matched with their shapes here.
+    """
     names = []
     for part in source.split(" + "):  # of a joined table
         path, comma, sheet = part.partition(", sheet ")
         names.append(f"{os.path.basename(path)}{comma}{sheet}")
     title = f"{subject}: {' + '.join(names)}"
-    return Report(
+    report = Report(
         title, cache(sections), warnings, ranking, run.repeat_line, titles or {}, standings, headline=run.options.title
     )
+    if run.boundaries is None or standings is None:
+        return report
+    from composite_index.workflows.mapping import with_map
+
+    return with_map(report, run, standings)

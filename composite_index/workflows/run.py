@@ -12,10 +12,11 @@ from composite_index.spec.options import OPTIONS, Options, options_of
 from composite_index.spec.source_kinds import as_arguments, named_data
 from composite_index.spec.spelling import command_line, holds_a_frame, python_call
 from composite_index.spec.usage import check_usage
-from composite_index.workflows.destinations import check_destinations
+from composite_index.workflows.destinations import check_destinations, map_paths
 
 if TYPE_CHECKING:
     from composite_index.index.model_file import SavedModel
+    from composite_index.maps.layers import Boundaries
     from composite_index.spec.indicator_sheet import IndicatorSheet
 
 
@@ -32,6 +33,7 @@ class Run(NamedTuple):
     replaceable: Options  # the options that a suggestion's own would replace, and not add to
     repeat_line: str  # the shell command, or the Python call, that repeats it
     aliases_path: str | None  # `options` have the aliases themselves
+    boundaries: "Boundaries | None"  # the content of --map
 
     def close(self) -> None:
         """Let go of the data's files, so that a result that is kept holds no file open."""
@@ -61,7 +63,7 @@ def start_run(
 
     named = named_data(data)
     tables = [item for _, item in (*named, *(options.since or ()))]
-    every_input = (model_path, *tables, options.indicators, options.aliases, flags.config)
+    every_input = (model_path, *tables, options.indicators, options.aliases, flags.config, *map_paths(options))
     inputs = tuple(path for path in every_input if isinstance(path, str))
     previous = [options.previous] if isinstance(options.previous, str) else []
     if [*inputs, *previous].count("-") > 1:
@@ -73,6 +75,7 @@ def start_run(
     replaceable = options if in_python else options.without([*flags, "where", "source"])
     arguments = as_arguments(named)
     repeat_line = _repeat_line(command, saved is not None, model_path, arguments, options.without(["full"]))
+    boundaries = _load_boundaries(options.map) if options.map else None
     return Run(
         command=command,
         options=_with_tables_read(command, options),
@@ -84,6 +87,7 @@ def start_run(
         replaceable=replaceable,
         repeat_line=repeat_line,
         aliases_path=options.aliases if isinstance(options.aliases, str) else None,
+        boundaries=boundaries,
     )
 
 
@@ -104,6 +108,12 @@ def load_model(path: str) -> "SavedModel":
 
     with closing(File.at(path)) as file, file.open() as stream:
         return from_json(stream.read(), file.name)
+
+
+def _load_boundaries(path: str) -> "Boundaries":
+    from composite_index.maps.files import read_boundaries
+
+    return read_boundaries(path)
 
 
 def _load_indicator_sheet(command: str, data: Data) -> "IndicatorSheet":

@@ -1,0 +1,107 @@
+"""The keys on which a table and a map could be matched: those that are found, or the one that the user names."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from composite_index.arrays import Ints
+from composite_index.errors import ColumnList, UsageError
+from composite_index.maps.columns import Column
+from composite_index.maps.namesakes import within_areas
+from composite_index.maps.pairing import Features, Link, Pairing, pair
+from composite_index.names import same_name
+from composite_index.phrases import listing, quoted
+from composite_index.table import Table
+
+MOST_LINKS = 12  # of a layer; the others have fewer values in common, and so can match fewer rows
+WIDESPREAD = 0.5  # of the rows must have a value that is on the map, for a label to be half of a key
+MOST_PROPERTIES_LISTED = 20
+
+
+def found_pairings(features: Features, labels: Sequence[Column], periods: Ints) -> list[Pairing]:
+    """Return the pairing of each likely key of one label and, unless names settle every row, of two."""
+    shared = {}
+    for label in labels:
+        for column in features.properties:
+            n_shared = len(label.positions.keys() & column.positions.keys())
+            if n_shared:
+                shared[Link(column, label)] = n_shared
+    ranked = sorted(shared, key=lambda link: -shared[link])
+    # Each label has its turn, or a running number that matches many properties would crowd the names out.
+    links = [link for label in labels for link in [link for link in ranked if link.label is label][:MOST_LINKS]]
+    pairings = [_pairing(features, [link], labels, periods) for link in links]
+    if any(pairing.count == len(periods) and not pairing.links[0].label.is_counter for pairing in pairings):
+        return pairings
+    return pairings + [pair(features, double, periods) for double in _doubles(pairings)]
+
+
+def _doubles(singles: Sequence[Pairing]) -> Iterator[tuple[Link, Link]]:
+    """Keys of two labels, neither of which is enough alone. The larger area comes first."""
+    halves = [
+        pairing.links[0]
+        for pairing in singles
+        if pairing.is_ambiguous.any()
+        and pairing.count + pairing.is_ambiguous.sum() >= WIDESPREAD * len(pairing.is_ambiguous)
+    ]
+    halves.sort(key=lambda link: len(link.property.forms))
+    for first, second in combinations(halves[-2 * MOST_LINKS :], 2):
+        if first.label is not second.label and first.property is not second.property:
+            yield first, second
+
+
+def _pairing(features: Features, links: Sequence[Link], labels: Sequence[Column], periods: Ints) -> Pairing:
+    pairing = pair(features, links, periods)
+    return within_areas(pairing, labels, periods) if pairing.is_by_name else pairing
+
+
+def named_pairings(
+    layers: Sequence[Features], labels: Sequence[Column], periods: Ints, key: Sequence[str], table: Table
+) -> list[Pairing]:
+    """Return the pairing of `--map-key` in each layer that has its properties."""
+    pairs = [[side.strip() for side in text.split("=", 1)] for text in key]
+    chosen_labels = [_label_named(name, labels, table) for _, name in pairs]
+    pairings = []
+    for features in layers:
+        columns = [_property_named(name, features) for name, _ in pairs]
+        links = [Link(column, label) for column, label in zip(columns, chosen_labels, strict=True) if column]
+        if len(links) == len(pairs):
+            pairings.append(_pairing(features, links, labels, periods))
+    if not pairings:
+        wanted = " and ".join(quoted(name) for name, _ in pairs)
+        known = dict.fromkeys(column.name for features in layers for column in features.properties)
+        raise UsageError(
+            f"--map-key: no layer of the map has {wanted}. Write the property first, and then the column. "
+            f"The properties are: {listing(known, MOST_PROPERTIES_LISTED)}."
+        )
+    return pairings
+
+
+def _property_named(name: str, features: Features) -> Column | None:
+    """The property that is called NAME, or LAYER:NAME."""
+    by_name = {column.name: column for column in features.properties}
+    matches = same_name(name, list(by_name)) or same_name(name.removeprefix(f"{features.layer.name}:"), list(by_name))
+    return by_name[matches[0]] if matches else None
+
+
+def _label_named(name: str, labels: Sequence[Column], table: Table) -> Column:
+    by_name = {label.name: label for label in labels}
+    matches = same_name(name, list(by_name))
+    if matches:
+        return by_name[matches[0]]
+    headers = [header for header in same_name(name, table.headers) if header not in table.labels]
+    if headers:
+        raise UsageError(
+            f"--map-key: the column {quoted(headers[0])} was not read as a label.", {"id": ColumnList(headers[:1])}
+        )
+    raise UsageError(f"--map-key: no label of the places is called {quoted(name)}. They are: {listing(by_name)}.")
+
+
+def differing_rows(first: Pairing, second: Pairing) -> Ints:
+    """Return the rows that two pairings of one layer put in different places."""
+    rows = np.intersect1d(first.rows, second.rows)
+    places = first.place_of_row[rows], second.place_of_row[rows]
+    differs = np.ones(len(rows), bool)
+    for pairing in (first, second):  # either may know that two features are one place
+        differs &= pairing.place_of_feature[places[0]] != pairing.place_of_feature[places[1]]
+    return rows[differs]
