@@ -24,7 +24,7 @@ from composite_index.stats.diagnostics import Bartlett, Undefined
 from composite_index.workflows.fitting import FittedOutcome
 from composite_index.workflows.outcome import Outcome
 from composite_index.workflows.pca import PcaOutcome
-from composite_index.workflows.publishing import publish_later, rows_of
+from composite_index.workflows.publishing import charts_of, publish_later, rows_of
 from composite_index.workflows.regress import RegressionOutcome
 from composite_index.workflows.robustness import RobustnessOutcome
 
@@ -109,7 +109,7 @@ class Result:
         """
         from composite_index.report.charts.drawing.style import figure_of
 
-        return {chart.name: figure_of(chart.draw, chart.title) for chart in self._outcome.report.charts()}
+        return {chart.name: figure_of(chart.draw, chart.title) for chart in charts_of(self._outcome.report)}
 
     def _frame(self, rows: Rows) -> pd.DataFrame:
         source, options = self._outcome.run.source, self._outcome.run.options

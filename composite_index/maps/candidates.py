@@ -31,7 +31,7 @@ def found_pairings(features: Features, labels: Sequence[Column], periods: Ints) 
     # Each label has its turn, or a running number that matches many properties would crowd the names out.
     links = [link for label in labels for link in [link for link in ranked if link.label is label][:MOST_LINKS]]
     pairings = [_pairing(features, [link], labels, periods) for link in links]
-    if any(pairing.count == len(periods) and not pairing.links[0].label.is_counter for pairing in pairings):
+    if any(pairing.n_matched == len(periods) and not pairing.links[0].label.is_counter for pairing in pairings):
         return pairings
     return pairings + [pair(features, double, periods) for double in _doubles(pairings)]
 
@@ -42,7 +42,7 @@ def _doubles(singles: Sequence[Pairing]) -> Iterator[tuple[Link, Link]]:
         pairing.links[0]
         for pairing in singles
         if pairing.is_ambiguous.any()
-        and pairing.count + pairing.is_ambiguous.sum() >= WIDESPREAD * len(pairing.is_ambiguous)
+        and pairing.n_matched + pairing.is_ambiguous.sum() >= WIDESPREAD * len(pairing.is_ambiguous)
     ]
     halves.sort(key=lambda link: len(link.property.forms))
     for first, second in combinations(halves[-2 * MOST_LINKS :], 2):

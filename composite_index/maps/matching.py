@@ -41,7 +41,7 @@ class _Candidate(NamedTuple):
     def merit(self) -> tuple[int, bool, int]:
         """More rows first; then a code before a name, and a layer with fewer shapes to spare."""
         pairing = self.pairing
-        n_sound = pairing.count - len(self.names.moved)
+        n_sound = pairing.n_matched - len(self.names.moved)
         return n_sound, self.names.confirms, -len(pairing.place_of_feature) - len(pairing.links)
 
 
@@ -97,7 +97,7 @@ class _Judge:
         return [
             _Candidate(pairing, NameCheck(None) if pairing.is_by_name else check_names(pairing, self.labels))
             for pairing in pairings
-            if pairing.count >= ENOUGH * self.table.rows
+            if pairing.n_matched >= ENOUGH * self.table.rows
         ]
 
     def choose(self, candidates: Sequence[_Candidate]) -> _Candidate:
@@ -110,7 +110,7 @@ class _Judge:
         rivals = [other for other in credible if other.pairing.features is best.pairing.features]
         by_name = next((other for other in rivals if other.pairing.is_by_name), None)
         by_code = next((other for other in rivals if other.names.confirms), None)
-        names_settle_all = best is by_name and best.pairing.count == self.table.rows
+        names_settle_all = best is by_name and best.pairing.n_matched == self.table.rows
         if by_code and by_code.names.moved and not names_settle_all:
             raise self._renumbered(by_code, by_name)
         if not best.names.confirms:
@@ -129,7 +129,7 @@ class _Judge:
                 folded(link.property.name) == folded(link.label.name) and not link.label.is_bookkeeping
                 for link in pairing.links
             )
-        return names.link is None or pairing.count >= CONVINCING * self.table.rows
+        return names.link is None or pairing.n_matched >= CONVINCING * self.table.rows
 
     def _cure(self, pairing: Pairing) -> Suggestion:
         layer = f"{pairing.features.layer.name}:" if self.has_layers else ""
@@ -179,10 +179,10 @@ class _Judge:
     def _refuse_close_rival(self, best: _Candidate, rivals: Sequence[_Candidate]) -> None:
         for rival in rivals:
             is_same_kind = rival.pairing.is_by_name == best.pairing.is_by_name
-            if not is_same_kind or rival.pairing.count < CLOSE_RIVAL * best.pairing.count:
+            if not is_same_kind or rival.pairing.n_matched < CLOSE_RIVAL * best.pairing.n_matched:
                 continue
             rows = differing_rows(best.pairing, rival.pairing)
-            if len(rows) > best.pairing.count - rival.pairing.count:
+            if len(rows) > best.pairing.n_matched - rival.pairing.n_matched:
                 raise DataError(
                     f"{self.source}: both {_described(best.pairing)} and {_described(rival.pairing)} match, but they "
                     f"give different shapes to {self.table.row_names(rows)}. Say which is right.",
@@ -195,18 +195,18 @@ class _Judge:
     ) -> DataError:
         """Return the stop for a map that lacks most rows. `others` are keys that would do better than the user's."""
         n_rows = self.table.rows
-        best = max(pairings, key=lambda pairing: pairing.count, default=None)
-        if best is None or not best.count:
+        best = max(pairings, key=lambda pairing: pairing.n_matched, default=None)
+        if best is None or not best.n_matched:
             problem = f"{self.source} has a shape for none of the {n_rows:,} rows."
         else:
             problem = (
-                f"{self.source} has a shape for only {best.count:,} of {n_rows:,} rows, matching {_described(best)}. "
+                f"{self.source} has a shape for only {best.n_matched:,} of {n_rows:,} rows, matching {_described(best)}. "
                 f"It lacks {self.table.row_names(np.flatnonzero(best.place_of_row < 0), MOST_EXAMPLES)}."
             )
         credible = [candidate for candidate in others if self._is_credible(candidate)]
         if credible:
             better = max(credible, key=lambda candidate: candidate.merit).pairing
-            return DataError(f"{problem} Remove --map-key: {_described(better)} matches {better.count:,}.")
+            return DataError(f"{problem} Remove --map-key: {_described(better)} matches {better.n_matched:,}.")
         shared = [pairing for pairing in pairings if pairing.is_ambiguous.sum() >= ENOUGH * n_rows]
         if shared:
             likeliest = max(shared, key=lambda pairing: len(pairing.links[0].label.forms))

@@ -32,7 +32,7 @@ def check_names(pairing: Pairing, labels: Sequence[Column]) -> NameCheck:
     """Compare each paired row's name with its shape's."""
     properties = [column for column in pairing.features.properties if column.is_name]
     links = [Link(column, label) for label in labels if label.is_name for column in properties]
-    if not links or not pairing.count:
+    if not links or not pairing.n_matched:
         return NameCheck(None)
     rows = pairing.rows
     sample = rows[:: len(rows) // ROWS_SAMPLED + 1].tolist()

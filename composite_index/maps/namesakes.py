@@ -33,7 +33,7 @@ def within_areas(pairing: Pairing, labels: Sequence[Column], periods: Ints) -> P
     """Return a pairing by name with its namesakes settled, if the two sides have larger areas in common."""
     link, *more_links = pairing.links
     names_repeat = pairing.is_ambiguous.any() or len(link.property.forms) < np.count_nonzero(link.property.codes >= 0)
-    if more_links or not names_repeat or pairing.count < FEWEST_MATCHES:
+    if more_links or not names_repeat or pairing.n_matched < FEWEST_MATCHES:
         return pairing
     best = _best_correspondence(pairing, labels)
     if best is None:

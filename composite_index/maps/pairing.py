@@ -47,7 +47,7 @@ class Pairing(NamedTuple):
         return np.flatnonzero(self.place_of_row >= 0)
 
     @property
-    def count(self) -> int:
+    def n_matched(self) -> int:
         """How many rows have a place."""
         return int(np.count_nonzero(self.place_of_row >= 0))
 

@@ -20,8 +20,11 @@ def simplified(polygons: Shapes) -> Shapes:
 
 
 def path_data(polygons: Shapes, owners: Ints, n_paths: int) -> list[str]:
-    """Return a path for each owner. Each ring is `M`, its first vertex, `l`, whole steps from there, and `z`."""
-    rings, polygon_of_ring = shapely.get_rings(polygons, return_index=True)
+    """Return a path for each owner. Each ring is `M`, its first vertex, `l`, whole steps from there, and `z`.
+
+    Holes wind against their outlines, so the paths fill rightly by either of SVG's rules.
+    """
+    rings, polygon_of_ring = shapely.get_rings(shapely.orient_polygons(polygons), return_index=True)
     coordinates, ring_of_vertex = shapely.get_coordinates(rings, return_index=True)
     vertices = np.rint(coordinates).astype(np.int64)
     steps = np.diff(vertices, axis=0, prepend=vertices[:1])

@@ -62,8 +62,8 @@ def _joined(areas: Areas, place_of_feature: Ints) -> Areas:
     is_part = np.bincount(place_of_feature)[place_of_feature] > 1
     if not is_part.any():
         return areas
-    polygons, features = polygons_of(np.where(is_part, areas.shapes, None))
-    joined = repaired(gathered(polygons, place_of_feature[features], len(place_of_feature)))
+    polygons, features = polygons_of(areas.shapes[is_part])
+    joined = repaired(gathered(polygons, place_of_feature[is_part][features], len(place_of_feature)))
     return areas._replace(shapes=np.where(is_part, joined, areas.shapes))
 
 

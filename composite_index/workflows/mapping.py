@@ -1,6 +1,6 @@
 """Puts a ranking on the map of `--map`. Only a run with that option imports this, and the libraries beneath it."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import cache
 
 from composite_index.index.standings import Standings
@@ -37,5 +37,5 @@ def with_map(report: Report, run: Run, standings: Standings) -> Report:
     def sections() -> list[Section]:
         return [*report.sections(), map_section(placement, standings.table)]
 
-    parts = {field.name: getattr(report, field.name) for field in fields(report)}
-    return MappedReport(**parts | {"sections": sections, "warnings": warnings, "atlas": atlas}, placement=placement)
+    mapped = MappedReport(**{field.name: getattr(report, field.name) for field in fields(report)}, placement=placement)
+    return replace(mapped, sections=sections, warnings=warnings, atlas=atlas)

@@ -71,10 +71,17 @@ def publish_model(saved: "SavedModel", path: str, inputs: Sequence[str]) -> None
     files.publish([model_output(path, saved)])
 
 
+def charts_of(report: Report) -> list[Chart]:
+    """Return the charts that `--plots` saves: the map, if there is one, and those of the sections."""
+    from composite_index.report.charts.map import map_charts
+
+    return [*map_charts(report), *report.charts()]
+
+
 def _plot_files(report: Report, folder: str, plot_format: str) -> list[Output]:
     from composite_index.report.charts.drawing.style import rendered
 
     def write(chart: Chart, stream: BinaryIO) -> None:
         stream.write(rendered(chart.draw, plot_format, chart.title))
 
-    return [(os.path.join(folder, f"{chart.name}.{plot_format}"), partial(write, chart)) for chart in report.charts()]
+    return [(os.path.join(folder, f"{chart.name}.{plot_format}"), partial(write, chart)) for chart in charts_of(report)]

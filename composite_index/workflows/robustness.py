@@ -26,6 +26,10 @@ def robustness(run: Run) -> RobustnessOutcome:
     """Fit an index, and refit it many times."""
     options = run.options
     fit, analysis = fit_index(run, ADDED_COLUMNS)
+    if run.boundaries is not None:  # a map that doesn't fit must stop the run before the draws
+        from composite_index.workflows.mapping import placed
+
+        placed(run, fit.scores)
     resampler = Resampler(fit)
     intervals = assess(resampler, Design(options.draws, options.seed, options.level, options.vary))
 
