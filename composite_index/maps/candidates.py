@@ -9,7 +9,7 @@ from composite_index.arrays import Ints
 from composite_index.errors import ColumnList, UsageError
 from composite_index.maps.columns import Column
 from composite_index.maps.namesakes import within_areas
-from composite_index.maps.pairing import Features, Link, Pairing, pair
+from composite_index.maps.pairing import Features, Link, Pairing, is_repeated, pair
 from composite_index.names import same_name
 from composite_index.phrases import listing, quoted
 from composite_index.table import Table
@@ -53,6 +53,29 @@ def _doubles(singles: Sequence[Pairing]) -> Iterator[tuple[Link, Link]]:
 def _pairing(features: Features, links: Sequence[Link], labels: Sequence[Column], periods: Ints) -> Pairing:
     pairing = pair(features, links, periods)
     return within_areas(pairing, labels, periods) if pairing.is_by_name else pairing
+
+
+def with_other_names(pairing: Pairing, periods: Ints) -> Pairing:
+    """Return a pairing by name with the rows that it lacks looked up in the map's other names for the same places.
+
+    Such a property is one in which no name repeats, and which gives most of the paired rows the same shapes.
+    """
+    link, *more_links = pairing.links
+    if more_links or not pairing.is_by_name or pairing.n_matched == len(periods):
+        return pairing
+    rows = pairing.rows
+    found = np.full(len(periods), -1)
+    is_disputed = np.zeros(len(periods), bool)
+    for column in pairing.features.properties:
+        if not column.is_name or len(column.forms) < np.count_nonzero(column.codes >= 0):
+            continue
+        places = pair(pairing.features, [Link(column, link.label)], periods).place_of_row
+        if np.mean(places[rows] == pairing.place_of_row[rows]) >= WIDESPREAD:
+            is_disputed |= (found >= 0) & (places >= 0) & (found != places)
+            found = np.where(places >= 0, places, found)
+    is_open = (pairing.place_of_row < 0) & ~pairing.is_ambiguous & ~is_disputed & (found >= 0)
+    filled = np.where(is_open, pairing.place_of_feature[found], pairing.place_of_row)
+    return pairing._replace(place_of_row=np.where(is_repeated(filled, periods), pairing.place_of_row, filled))
 
 
 def named_pairings(

@@ -65,9 +65,14 @@ class Column:
         return not self.is_code and len(self.forms) >= NAME_LIKE * self.n_places
 
     @cached_property
+    def numbers(self) -> list[int]:
+        """Those of its distinct values that are whole numbers, in order."""
+        return sorted(int(form) for form in self.forms if form.isdecimal() and len(form) <= _MOST_DIGITS)
+
+    @cached_property
     def is_counter(self) -> bool:
         """Whether it holds whole numbers that lie so close together that any other numbering would match them."""
-        numbers = sorted(int(form) for form in self.forms if form.isdecimal() and len(form) <= _MOST_DIGITS)
+        numbers = self.numbers
         if 2 * len(numbers) <= len(self.forms):
             return False
         # The upper half is left out, since it may hold a 9999 for "unknown".

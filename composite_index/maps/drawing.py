@@ -7,9 +7,10 @@ import shapely
 
 from composite_index.arrays import Floats, Ints, Mask
 from composite_index.maps.atlas import Atlas
-from composite_index.maps.geometry import Areas
+from composite_index.maps.geometry import Areas, largest_parts
 from composite_index.maps.layers import Shapes
-from composite_index.maps.paths import path_data, simplified
+from composite_index.maps.paths import path_data
+from composite_index.maps.simplifying import simplified
 from composite_index.maps.views import View, views_of
 
 Frame = tuple[int, int, int, int]
@@ -18,7 +19,7 @@ Frame = tuple[int, int, int, int]
 LONG_SIDE = 4000
 MARGIN = 20
 INSET_PADDING = 30
-SMALLEST_INSET, LARGEST_INSET = 340, 760  # its longer side; between these it has the main view's scale
+SMALLEST_INSET, LARGEST_INSET = 340, 1000  # its longer side; between these it has the main view's scale
 NARROWEST_STRIP = 2400  # of insets, under a country as thin as Chile
 LARGEST_DOT, SMALLEST_DOT = 28, 4  # the width at which a tiny place is drawn
 DOTS_PER_PLACE = 5  # across a place of average size; larger dots would hide their neighbours
@@ -31,7 +32,7 @@ def atlas_of(areas: Areas, shape_of_row: Ints) -> Atlas:
     views = views_of(areas, has_row)
     polygons, width, height, frames = _laid_out(views)
     owners = np.concatenate([view.owners for view in views])
-    polygons, owners = _with_dots(polygons, owners, has_row)
+    polygons, owners = _visible(polygons, owners, has_row)
 
     # Small shapes are drawn last, so that none is hidden under a neighbour or under an area that lacks its hole.
     shown = np.unique(owners)
@@ -74,20 +75,17 @@ def _laid_out(views: Sequence[View]) -> tuple[Shapes, int, int, list[Frame]]:
         frames.append((left, top, frame_width, frame_height))
         left += frame_width + MARGIN
         width, height = max(width, left), max(height, top + frame_height + MARGIN)
-    return simplified(np.concatenate(placed)), width, height, frames
+    return np.concatenate(placed), width, height, frames
 
 
-def _with_dots(polygons: Shapes, owners: Ints, has_row: Mask) -> tuple[Shapes, Ints]:
-    """The polygons, with a dot in place of each of the table's places that is too small to see."""
-    dot = np.clip(LONG_SIDE / (DOTS_PER_PLACE * np.sqrt(len(np.unique(owners)))), SMALLEST_DOT, LARGEST_DOT)
-    areas = shapely.area(polygons)
-    is_tiny = has_row & (np.bincount(owners, areas, len(has_row)) < (dot / 2) ** 2)
-    if not is_tiny.any():
-        return polygons, owners
-    by_area = np.argsort(areas, kind="stable")
-    largest = np.zeros(len(has_row), np.int64)
-    largest[owners[by_area]] = by_area  # the last, and so the largest, stays
-    centres = shapely.centroid(shapely.envelope(polygons[largest[is_tiny]]))
-    stays = ~is_tiny[owners]
-    dots = shapely.buffer(centres, dot / 2, quad_segs=2)
-    return np.concatenate([polygons[stays], dots]), np.concatenate([owners[stays], np.flatnonzero(is_tiny)])
+def _visible(polygons: Shapes, owners: Ints, has_row: Mask) -> tuple[Shapes, Ints]:
+    """The simplified polygons and their owners, with a dot for each of the table's places that is too small to see."""
+    n_shapes = len(has_row)
+    width = np.clip(LONG_SIDE / (DOTS_PER_PLACE * np.sqrt(len(np.unique(owners)))), SMALLEST_DOT, LARGEST_DOT)
+    largest = largest_parts(shapely.area(polygons), owners, n_shapes)
+    drawn, drawn_owners = simplified(polygons, owners)
+    is_tiny = has_row & (np.bincount(drawn_owners, shapely.area(drawn), n_shapes) < (width / 2) ** 2)
+    centres = shapely.centroid(polygons[largest[is_tiny]])
+    dots = shapely.buffer(centres, width / 2, quad_segs=2)
+    stays = ~is_tiny[drawn_owners]
+    return np.concatenate([drawn[stays], dots]), np.concatenate([drawn_owners[stays], np.flatnonzero(is_tiny)])

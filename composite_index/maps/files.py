@@ -42,7 +42,7 @@ def read_boundaries(path: str) -> Boundaries:
         problem = "it is not a file" if os.path.exists(path) else "there is no such file"
         raise DataError(f"--map {path}: {problem}. Name a file on this computer: {FORMATS}.")
     try:
-        layers = _zipped_layers(path) if _head(partial(open, path, "rb")).startswith(_ZIP_START) else _own_layers(path)
+        layers = _zipped_layers(path) if _head(_opener(path)).startswith(_ZIP_START) else _own_layers(path)
     except OSError as error:
         raise DataError(f"--map {path}: {error.strerror or error}. Check the file.") from None
     check_size(path, len(layers), MOST_LAYERS, "layers")
@@ -67,6 +67,10 @@ def _companions(shapefile: str, names: Iterable[str]) -> list[str]:
     return [name for name in same_stem if _extension(name) in SHAPEFILE_PARTS]
 
 
+def _opener(path: str) -> Opener:
+    return lambda: open(path, "rb")
+
+
 def _head(opener: Opener) -> bytes:
     with opener() as stream:
         return stream.read(_HEAD_BYTES)
@@ -77,8 +81,8 @@ def _own_layers(path: str) -> list[Layer]:
     if os.path.isfile(f"{path}-wal"):  # a GeoPackage that is open in QGIS has its latest edits there
         companions.append(f"{path}-wal")
     check_size(path, sum(map(os.path.getsize, [main, *companions])), MOST_BYTES, "bytes")
-    others: dict[str, Opener] = {_extension(name): partial(open, name, "rb") for name in companions}
-    return _layers(path, main, partial(open, main, "rb"), others)
+    others = {_extension(name): _opener(name) for name in companions}
+    return _layers(path, main, _opener(main), others)
 
 
 def _zipped_layers(path: str) -> list[Layer]:

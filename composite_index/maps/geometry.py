@@ -1,5 +1,6 @@
 """Turns a layer's shapes into valid areas in longitude and latitude, cut at the 180th meridian."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,6 +50,14 @@ def polygons_of(shapes: Shapes) -> tuple[Shapes, Ints]:
     return parts[is_area], owners[is_area]
 
 
+def largest_parts(sizes: Floats, owners: Ints, n_shapes: int) -> Ints:
+    """Return the position of each shape's largest polygon."""
+    by_size = np.argsort(sizes, kind="stable")
+    largest = np.zeros(n_shapes, np.int64)
+    largest[owners[by_size]] = by_size  # the last, and so the largest, stays
+    return largest
+
+
 def gathered(polygons: Shapes, owners: Ints, n_shapes: int) -> Shapes:
     """Return a multipolygon of each owner's polygons, or None if it has none."""
     shapes = np.full(n_shapes, None, object)
@@ -64,9 +73,14 @@ def repaired(shapes: Shapes) -> Shapes:
     for position in np.flatnonzero(~shapely.is_valid(shapes) & ~shapely.is_missing(shapes)):
         mended = _valid(shapes[position])
         if mended.is_empty:
-            mended = shapely.Point(shapely.get_coordinates(shapes[position])[0]).buffer(_SPECK, quad_segs=1)
+            mended = _speck(shapes[position])
         shapes[position] = mended
     return shapes
+
+
+def _speck(collapsed: Any) -> Any:
+    """A tiny area where a shape with none starts."""
+    return shapely.Point(shapely.get_coordinates(collapsed)[0]).buffer(_SPECK, quad_segs=1)
 
 
 def _valid(shape: Any) -> Any:
@@ -118,7 +132,7 @@ def _within_one_turn(shape: Any) -> Any:
     """A shape with whatever lies beyond 180 degrees moved round to the other side."""
     pieces = []
     for shift in (-TURN, 0.0, TURN):
-        moved = shapely.transform(shape, lambda vertices, shift=shift: vertices + np.array([shift, 0]))
+        moved = shapely.transform(shape, partial(np.add, [shift, 0]))
         pieces.append(_valid(moved).intersection(shapely.box(-HALF_TURN, -POLE, HALF_TURN, POLE)))
     return shapely.union_all(polygons_of(np.array(pieces))[0])
 
@@ -128,4 +142,4 @@ def _cut_at_meridian(polygon: Any) -> Any:
         _within_one_turn(_unwrapped(shapely.get_coordinates(ring))) for ring in shapely.get_rings(polygon)
     )
     cut = outline.difference(shapely.union_all(holes)) if holes else outline
-    return polygon if cut.is_empty else cut
+    return _within_one_turn(_speck(polygon)) if cut.is_empty else cut

@@ -1,6 +1,6 @@
 """Checks a pairing by code against the places' names, where the table and the map both have them."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
@@ -55,29 +55,40 @@ def _sort_differences(
     pairing: Pairing, best: Link, witnesses: Sequence[Link], rows: Ints
 ) -> tuple[list[int], list[int]]:
     """Of the rows whose name is not quite their shape's: those that have another's, and those that are far off."""
-    # A name is vacant if a shape has it, and no row of that name was paired with that shape.
-    name_of_row = best.label.codes_in(best.property)
-    paired = pairing.rows
-    confirmed = pairing.place_of_row[paired[name_of_row[paired] == best.property.codes[pairing.place_of_row[paired]]]]
-    is_vacant = ~np.isin(pairing.place_of_feature, confirmed) & (best.property.codes >= 0)
-    has_vacant_name = np.isin(name_of_row, best.property.codes[is_vacant])
-    # Its shape's name may in turn be that of a row which went elsewhere.
-    astray = np.ones(len(name_of_row), bool)
-    astray[np.setdiff1d(paired, rows)] = False
-    is_claimed = np.isin(best.property.codes, name_of_row[astray & (name_of_row >= 0)])
-
-    moved, unlike = [], []
+    differing = {}  # by row, whether its name is at least like its shape's
     for row in rows.tolist():
-        name, feature = best.label.form(row), pairing.place_of_row[row]
-        shape_names = [link.property.form(feature) for link in witnesses if link.property.codes[feature] >= 0]
-        if not name or not shape_names:
-            continue
-        is_alike = any(_is_alike(name, shape_name) for shape_name in shape_names)
-        if has_vacant_name[row] and (is_claimed[feature] or not is_alike):
+        name = best.label.form(row)
+        shape_names = {link.property.form(pairing.place_of_row[row]) for link in witnesses} - {""}
+        is_elsewhere = name in best.property.positions
+        is_longer_form = not is_elsewhere and any(_one_holds_other(name, other) for other in shape_names)
+        if name and shape_names and not is_longer_form:
+            differing[row] = any(_is_alike(name, other) for other in shape_names)
+
+    # A name is vacant if a shape has it, and no row of that name was paired with that shape.
+    settled = pairing.place_of_row[np.setdiff1d(pairing.rows, list(differing))]
+    unsettled = np.flatnonzero(~np.isin(pairing.place_of_feature, settled))
+    vacant = {best.property.form(feature) for feature in unsettled.tolist()}
+    astray = {best.label.form(row) for row in (*differing, *np.flatnonzero(pairing.place_of_row < 0).tolist())}
+
+    moved, seemingly_moved, unlike = [], [], []
+    for row, is_alike in differing.items():
+        name = best.label.form(row)
+        is_claimed = best.property.form(pairing.place_of_row[row]) in astray  # as when East and West change places
+        if name in vacant and (is_claimed or not is_alike):
             moved.append(row)
+        elif not is_alike and _starts_with_one(name, vacant):
+            seemingly_moved.append(row)
         elif not is_alike:
             unlike.append(row)
-    return moved, unlike
+    if len(seemingly_moved) > 1:  # one name may start like another by chance
+        return moved + seemingly_moved, unlike
+    return moved, unlike + seemingly_moved
+
+
+def _starts_with_one(name: str, names: Container[str]) -> bool:
+    """Whether a name is one of these, perhaps with more after it, as "Cook County, Illinois" is."""
+    lengths = range(FEWEST_CONTAINED + 1, min(len(name), LONGEST_COMPARED))
+    return name in names or any(name[:length] in names for length in lengths)
 
 
 def _agreement(link: Link, rows: Sequence[int], place_of_row: Ints) -> tuple[float, int]:
@@ -88,7 +99,9 @@ def _agreement(link: Link, rows: Sequence[int], place_of_row: Ints) -> tuple[flo
 
 
 def _overlap(link: Link) -> float:
-    return float(np.mean(link.label.codes_in(link.property) >= 0))
+    """The share of the label's names that are anywhere among the property's."""
+    names = link.label.forms[:: len(link.label.forms) // ROWS_SAMPLED + 1]
+    return sum(_starts_with_one(name, link.property.positions) for name in names) / len(names)
 
 
 def _one_holds_other(first: str, second: str) -> bool:

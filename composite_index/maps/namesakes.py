@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from composite_index import arrow
-from composite_index.arrays import Ints
+from composite_index.arrays import Ints, Mask
 from composite_index.maps.columns import Column
-from composite_index.maps.pairing import Features, Pairing, pair_codes
+from composite_index.maps.pairing import Features, Link, Pairing, pair_codes
 
-FEWEST_MATCHES = 5  # fewer could lie in one area by chance
+FEWEST_MATCHES = 3  # fewer could lie in one area by chance
 PLACES_PER_AREA = 3  # on average; a column with smaller groups is not one of larger areas
 CONSISTENT = 0.9  # of the matches must lie in the area that their group stands for
 COVERED = 0.5  # of an area's places must be in a table that is taken to be of that area alone
@@ -106,12 +106,22 @@ def _correspondence(pairing: Pairing, group_of_row: Ints, area_of_feature: Ints)
     n_consistent = int(np.count_nonzero((area_of_group[groups] == areas) & (group_of_area[areas] == groups)))
     if n_consistent < CONSISTENT * len(rows):
         return None
-    if not group_of_row.any():
-        link = pairing.links[0]
-        is_in_table = link.property.codes_in(link.label) >= 0
-        if is_in_table[area_of_feature == area_of_group[0]].mean() < COVERED:
-            return None
-    # One match alone may be the very namesake that is sought, so it shows nothing of its group's area.
+
+    area_of_row = area_of_group[group_of_row]
+    is_covered = _is_covered(pairing.links[0], area_of_row, area_of_feature)
+    if not group_of_row.any() and not is_covered[0]:
+        return None
+    # One match alone may be the very namesake that is sought. It shows its group's area only if other names fit too.
     support = np.bincount(groups[area_of_group[groups] == areas], minlength=len(area_of_group))
-    area_of_group[support <= 1] = -1
-    return _Correspondence(area_of_feature, area_of_group[group_of_row], n_consistent)
+    is_shown = (support[group_of_row] > 1) | is_covered
+    return _Correspondence(area_of_feature, np.where(is_shown, area_of_row, -1), n_consistent)
+
+
+def _is_covered(link: Link, area_of_row: Ints, area_of_feature: Ints) -> Mask:
+    """For each row, whether most of the features in its area have the name of one of that area's rows."""
+    n_names = len(link.property.forms) + 1  # with one for a name that is not on the map
+    row_keys = area_of_row * n_names + link.label.codes_in(link.property) + 1
+    is_named = np.isin(area_of_feature * n_names + link.property.codes + 1, row_keys) & (link.property.codes >= 0)
+    n_named, n_features = np.bincount(area_of_feature + 1, is_named), np.bincount(area_of_feature + 1)
+    is_covered: Mask = (n_named > 1) & (n_named >= COVERED * n_features)
+    return is_covered[area_of_row + 1]

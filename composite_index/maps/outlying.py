@@ -11,6 +11,7 @@ GAP = 0.04  # of the map's diagonal; land that is within one or two such steps o
 MOST_GROWTH = 1.25  # the main view may grow by this much to keep islands where they are
 MANY_PLACES = 0.25  # of all; a group with so many is part of the country's body, however far off it is
 MUCH_LAND = 0.3  # of all; so is a group with this much, if it is near
+FEW_PLACES = 0.1  # of all; but not one that has so few and most of the land, as Greenland has of Denmark
 WORTH_AN_INSET = 0.1  # of a place's area; a remote islet that is less of it is left out
 MOST_INSETS = 10
 _CORE = (10, 90)  # the percentiles of the places' positions that measure a map without its outliers
@@ -19,9 +20,15 @@ _CORE = (10, 90)  # the percentiles of the places' positions that measure a map 
 class Parts(NamedTuple):
     """What is known of each polygon of a map."""
 
+    owners: Ints  # its place
+    areas: Floats
     shares: Floats  # of its place's area
     is_main: Mask  # it is its place's largest
     has_row: Mask  # its place is in the table
+
+    def only(self, positions: Ints) -> "Parts":
+        """Return what is known of some of the polygons."""
+        return Parts._make(np.take(values, positions) for values in self)
 
 
 def extent_of(boxes: Floats) -> Floats:
@@ -29,25 +36,20 @@ def extent_of(boxes: Floats) -> Floats:
     return np.concatenate([boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)])
 
 
-def _diagonal(box: Floats) -> float:
-    return float(np.hypot(*(box[2:] - box[:2])))
-
-
-def split_views(boxes: Floats, areas: Floats, parts: Parts) -> list[Ints]:
-    """Return the polygons of the main view, and then those of each inset. They all have an area in one projection."""
-    counted = parts.is_main & parts.has_row
+def split_views(boxes: Floats, parts: Parts) -> list[Ints]:
+    """Return the polygons of the main view, and then those of each inset. `boxes` are all in one projection."""
     main_boxes = boxes[parts.is_main]
     low = np.percentile(main_boxes[:, :2], _CORE[0], axis=0, method="nearest")
     high = np.percentile(main_boxes[:, 2:], _CORE[1], axis=0, method="nearest")
-    step = GAP * _diagonal(np.concatenate([low, high]))
+    step = GAP * float(np.hypot(*(high - low)))
+    splitter = _Splitter(boxes, parts)
     while True:
-        groups = _groups(boxes, step)
-        matters = parts.has_row & (parts.is_main | (parts.shares >= WORTH_AN_INSET))
-        main, *others = _main_and_others(groups, boxes, areas * parts.has_row, counted, matters, parts.has_row)
-        insets = [members for members in others if matters[members].any()]
-        if len(insets) <= MOST_INSETS:
+        main, others = splitter.main_and_others(_groups(boxes, step))
+        insets = splitter.insets(others, main)
+        holds_most = 2 * splitter.n_places(main) > np.count_nonzero(splitter.counts)
+        if holds_most and len(insets) <= MOST_INSETS:
             return [main, *insets]
-        step *= 2
+        step *= 2  # the country is all islands
 
 
 def _groups(boxes: Floats, step: float) -> list[Ints]:
@@ -65,35 +67,85 @@ def _groups(boxes: Floats, step: float) -> list[Ints]:
     return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
 
 
-def _main_and_others(
-    groups: list[Ints], boxes: Floats, areas: Floats, counted: Mask, matters: Mask, has_row: Mask
-) -> list[Ints]:
-    """The group with the most places, with all that can stay beside it, and then the other groups."""
-    groups = sorted(groups, key=lambda members: (-counted[members].sum(), -areas[members].sum()))
-    main, others = groups[0], []
-    core = extent_of(boxes[main[has_row[main]]])
-    for members in groups[1:]:
-        if not has_row[members].any():
-            others.append(members)
-            continue
-        joint = extent_of(np.vstack([core, boxes[members]]))
-        n_places = counted[members].sum()
-        has_many_places = n_places > 1 and n_places >= MANY_PLACES * counted.sum()
-        is_near = _diagonal(joint) <= 2 * (_diagonal(core) + _diagonal(extent_of(boxes[members])))
-        is_large = MUCH_LAND <= areas[members].sum() / areas.sum() <= 1 - MUCH_LAND
-        if has_many_places or (is_near and is_large):
-            main, core = np.concatenate([main, members]), joint
-        else:
-            others.append(members)
+class _Splitter:
+    """Sorts groups of polygons into views. A group is the positions of its polygons."""
 
-    def size_with(extent: Floats, members: Ints) -> float:
-        return _diagonal(extent_of(np.vstack([extent, boxes[members]])))
+    def __init__(self, boxes: Floats, parts: Parts) -> None:
+        self.boxes = boxes
+        self.parts = parts
+        self.counts = parts.is_main & parts.has_row  # once for each of the table's places
+        self.must_show = self.counts | (parts.has_row & (parts.shares >= WORTH_AN_INSET))
+        self.land_shares = parts.areas * parts.has_row / parts.areas[parts.has_row].sum()
 
-    extent, outlying = core, []
-    for members in sorted(others, key=lambda members: size_with(core, members)):
-        allowed = MOST_GROWTH * _diagonal(core) if matters[members].any() else (1 + GAP) * _diagonal(extent)
-        if size_with(extent, members) <= min(allowed, MOST_GROWTH * _diagonal(core)):
-            main, extent = np.concatenate([main, members]), extent_of(np.vstack([extent, boxes[members]]))
-        else:
-            outlying.append(members)
-    return [main, *outlying]
+    def n_places(self, group: Ints) -> int:
+        """Return how many of the table's places have their largest part in a group."""
+        return int(np.count_nonzero(self.counts[group]))
+
+    def _extent(self, group: Ints) -> Floats:
+        return extent_of(self.boxes[group])
+
+    def main_and_others(self, groups: list[Ints]) -> tuple[Ints, list[Ints]]:
+        """Return the group with the most places together with all that can stay beside it, and the other groups."""
+        first, *rest = sorted(groups, key=lambda group: (-self.n_places(group), -self.land_shares[group].sum()))
+        body, others = [first], []
+        core = self._extent(first[self.parts.has_row[first]])
+        for group in rest:
+            if self._is_of_the_body(group, core):
+                body.append(group)
+                core = _joint(core, self._extent(group))
+            else:
+                others.append(group)
+
+        extent, outlying = core, []
+        for group in sorted(others, key=lambda group: _diagonal(_joint(core, self._extent(group)))):
+            if self.must_show[group].any():  # the next island of a chain stays, too
+                allowed = max(MOST_GROWTH * _diagonal(core), (1 + 2 * GAP) * _diagonal(extent))
+            else:
+                allowed = min(MOST_GROWTH * _diagonal(core), (1 + GAP) * _diagonal(extent))
+            grown = _joint(extent, self._extent(group))
+            if _diagonal(grown) <= allowed:
+                body.append(group)
+                extent = grown
+            else:
+                outlying.append(group)
+        return np.concatenate(body), outlying
+
+    def _is_of_the_body(self, group: Ints, core: Floats) -> bool:
+        """Whether a group is too much of the country to be an inset, as either half of Malaysia is."""
+        n_places = self.n_places(group)
+        if n_places > 1 and n_places >= MANY_PLACES * np.count_nonzero(self.counts):
+            return True
+        extent = self._extent(group)
+        is_near = _diagonal(_joint(core, extent)) <= 2 * (_diagonal(core) + _diagonal(extent))
+        land = self.land_shares[group].sum()
+        dwarfs_the_rest = land > 1 - MUCH_LAND and n_places < FEW_PLACES * np.count_nonzero(self.counts)
+        return bool(is_near and land >= MUCH_LAND and not dwarfs_the_rest)
+
+    def insets(self, outlying: list[Ints], main: Ints) -> list[Ints]:
+        """Return the groups that must be shown. Neighbours share an inset, and so do the islands of one place."""
+        widest = MOST_GROWTH * _diagonal(self._extent(main))
+        insets: list[Ints] = []
+        for group in sorted(outlying, key=lambda group: not self.must_show[group].any()):
+            must_show = self.must_show[group].any()
+            for position, inset in enumerate(insets):
+                together = np.concatenate([inset, group])
+                width = _diagonal(self._extent(together))
+                are_close = width <= 2 * _diagonal(self._extent(inset))
+                shares_a_place = np.isin(self.parts.owners[group], self.parts.owners[inset]).any()
+                if width <= widest and (are_close or (shares_a_place and must_show)):
+                    insets[position] = together
+                    break
+            else:
+                if must_show:
+                    insets.append(group)
+            if len(insets) > MOST_INSETS:
+                break
+        return insets
+
+
+def _joint(first: Floats, second: Floats) -> Floats:
+    return extent_of(np.array([first, second]))
+
+
+def _diagonal(box: Floats) -> float:
+    return float(np.hypot(*(box[2:] - box[:2])))

@@ -11,6 +11,7 @@ from composite_index.arrays import Ints, Mask
 from composite_index.maps.columns import Column
 from composite_index.maps.layers import Layer
 
+ENOUGH = 0.5  # of the rows; a map that lacks more is of other places
 NEARLY_UNIQUE = 0.9  # of a code's values; it then names places, and the few that repeat are places in several parts
 _PLACEHOLDER = re.compile(r"-.*|0|9{2,}")  # the codes that stand for "none"
 
@@ -52,6 +53,11 @@ class Pairing(NamedTuple):
         return int(np.count_nonzero(self.place_of_row >= 0))
 
     @property
+    def is_enough(self) -> bool:
+        """Whether so many rows have a place that the map can be one of this table."""
+        return self.n_matched >= ENOUGH * len(self.place_of_row)
+
+    @property
     def is_by_name(self) -> bool:
         """Whether names, and not only codes, tell which place a row is."""
         return not max(self.links, key=lambda link: len(link.label.forms)).label.is_code
@@ -81,10 +87,8 @@ def pair_codes(
     shared_keys = np.unique(row_keys[sizes[row_keys] > 1])
     for key, start in zip(shared_keys, np.searchsorted(feature_keys[by_key], shared_keys), strict=True):
         members = by_key[start : start + sizes[key]]
-        if names_places:
-            is_one_place = not _PLACEHOLDER.fullmatch(links[0].property.form(members[0]))
-        else:
-            is_one_place = _are_parts(features, links, members)
+        is_placeholder = _PLACEHOLDER.fullmatch(links[-1].property.form(members[0]))
+        is_one_place = not is_placeholder and (names_places or _are_parts(features, links, members))
         place_of_key[key] = members[0] if is_one_place else -1
         if is_one_place:
             place_of_feature[members] = members[0]
@@ -114,7 +118,7 @@ def _joint_keys(row_codes: Sequence[Ints], feature_codes: Sequence[Ints]) -> tup
 def _are_parts(features: Features, links: Sequence[Link], members: Ints) -> bool:
     """Whether features that share a key are the parts of one place, and not places with one name."""
     others = [column for column in features.properties if all(column is not link.property for link in links)]
-    has_own_code = False
+    has_own_code = all(link.property.is_code and not link.property.is_counter for link in links)
     for column in others:
         codes = column.codes[members]
         if (codes == codes[0]).all():

@@ -1,6 +1,7 @@
 """The shape of each row of a ranking."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +12,11 @@ from composite_index.errors import DataError
 from composite_index.index.standings import Standings
 from composite_index.maps.geometry import Areas, areas_of, gathered, polygons_of, repaired
 from composite_index.maps.layers import Boundaries
-from composite_index.maps.matching import ENOUGH, match_rows
-from composite_index.maps.pairing import Pairing, is_repeated
+from composite_index.maps.matching import match_rows
+from composite_index.maps.pairing import ENOUGH, Pairing, is_repeated
 from composite_index.phrases import counted
 from composite_index.reading.spellings.forms import Aliases
+from composite_index.table import Table
 
 MOST_ROWS_NAMED = 10  # in a warning; the report names more
 
@@ -57,6 +59,12 @@ def place_rows(boundaries: Boundaries, standings: Standings, key: Sequence[str],
     )
 
 
+def without_period(standings: Standings) -> Table:
+    """Return the table without its label of periods, so that a row's name is that of its place."""
+    table = standings.table
+    return replace(table, labels={name: text for name, text in table.labels.items() if name != standings.time})
+
+
 def _joined(areas: Areas, place_of_feature: Ints) -> Areas:
     """The areas with all the features of a place in its first one."""
     is_part = np.bincount(place_of_feature)[place_of_feature] > 1
@@ -82,15 +90,16 @@ def _shared_within_regions(shape_of_row: Ints, standings: Standings) -> Ints:
 
 def _unplaced_warnings(unplaced: Ints, pairing: Pairing, standings: Standings) -> list[str]:
     noun = "region" if standings.panel else "row"
+    table = without_period(standings)
     is_ambiguous = pairing.is_ambiguous[unplaced]
     lacking, ambiguous = unplaced[~is_ambiguous], unplaced[is_ambiguous]
     warnings = []
     if len(lacking):
         cure = " If it has them under other names, give those with --aliases." if pairing.is_by_name else ""
-        names = standings.table.row_names(lacking, MOST_ROWS_NAMED)
+        names = table.row_names(lacking, MOST_ROWS_NAMED)
         warnings.append(f"The map has no shape for {counted(len(lacking), noun)}: {names}.{cure}")
     if len(ambiguous):
-        names = standings.table.row_names(ambiguous, MOST_ROWS_NAMED)
+        names = table.row_names(ambiguous, MOST_ROWS_NAMED)
         warnings.append(
             f"Left off the map, since another place has the same name or code: {counted(len(ambiguous), noun)} "
             f"({names}). Add a column that tells them apart, such as the map's own code."

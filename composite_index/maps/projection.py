@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 from pyproj import Transformer
 
-from composite_index.arrays import Floats
+from composite_index.arrays import Floats, Mask
 from composite_index.maps.layers import Shapes
 
 _LONGEST_EDGE = 2.0  # degrees; a longer one, such as a border along a parallel, must bend
@@ -43,7 +43,7 @@ def around(centre: Floats, polygons: Shapes) -> Shapes:
     return _projected(polygons, f"+proj=laea +lon_0={centre[0]:.4f} +lat_0={centre[1]:.4f}")
 
 
-def is_opposite(centre: Floats, polygons: Shapes) -> np.typing.NDArray[np.bool_]:
+def is_opposite(centre: Floats, polygons: Shapes) -> Mask:
     """Return the polygons near the far side of the earth, which `around` would wrap round the whole map."""
     longitude, latitude = point_towards(-directions(centre[np.newaxis])[0])
     west, south, east, north = shapely.bounds(polygons).T

@@ -7,7 +7,7 @@ import shapely
 
 from composite_index.arrays import Floats, Ints, Mask
 from composite_index.maps import projection
-from composite_index.maps.geometry import Areas, polygons_of, repaired
+from composite_index.maps.geometry import Areas, largest_parts, polygons_of, repaired
 from composite_index.maps.layers import Shapes
 from composite_index.maps.outlying import Parts, extent_of, split_views
 
@@ -46,7 +46,7 @@ def views_of(areas: Areas, has_row: Mask) -> list[View]:
     middle = projection.point_towards(np.median(projection.directions(centres[counted]), axis=0))
     judged = np.flatnonzero(parts.has_row) if is_world_file else np.arange(len(polygons))
     flat_boxes = shapely.bounds(projection.around(middle, polygons[judged]))
-    groups = split_views(flat_boxes, sizes[judged], Parts(*(values[judged] for values in parts)))
+    groups = split_views(flat_boxes, parts.only(judged))
     main, *insets = (judged[members] for members in groups)
     insets.sort(key=lambda members: (centres[members[0], 0] - middle[0] + 180) % 360)
 
@@ -65,11 +65,9 @@ def views_of(areas: Areas, has_row: Mask) -> list[View]:
 
 
 def _parts(sizes: Floats, owners: Ints, has_row: Mask) -> Parts:
-    by_size = np.argsort(sizes, kind="stable")
-    largest = np.zeros(len(has_row), np.int64)
-    largest[owners[by_size]] = by_size  # the last, and so the largest, stays
+    largest = largest_parts(sizes, owners, len(has_row))
     totals = np.maximum(np.bincount(owners, sizes), np.finfo(float).tiny)
-    return Parts(sizes / totals[owners], largest[owners] == np.arange(len(owners)), has_row[owners])
+    return Parts(owners, sizes, sizes / totals[owners], largest[owners] == np.arange(len(owners)), has_row[owners])
 
 
 def _radius(points: Floats) -> float:
@@ -88,11 +86,8 @@ def _world_view(polygons: Shapes, owners: Ints, parts: Parts) -> View:
 def _to_frame(members: Ints, parts: Parts) -> Ints:
     """The polygons that must be in view: all of these, or only the table's if those are few."""
     has_row = parts.has_row[members]
-    return (
-        members
-        if has_row[parts.is_main[members]].sum() > MOST_OF_THE_PLACES * parts.is_main[members].sum()
-        else members[has_row]
-    )
+    covers_most = has_row[parts.is_main[members]].sum() > MOST_OF_THE_PLACES * parts.is_main[members].sum()
+    return members if covers_most else members[has_row]
 
 
 def _framed(polygons: Shapes, owners: Ints, framed: Ints) -> View:

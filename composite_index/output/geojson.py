@@ -8,6 +8,7 @@ import shapely
 
 from composite_index.errors import DataError
 from composite_index.maps.layers import Shapes
+from composite_index.maps.placing import Placement
 from composite_index.parallel import spans
 from composite_index.report.document import Report
 from composite_index.report.mapped import MappedReport
@@ -17,15 +18,20 @@ DECIMALS = 7  # of a degree, about a centimetre; further digits are only left ov
 _ROWS_AT_ONCE = 1000
 
 
-def write_geojson(rows: Rows, report: Report, stream: BinaryIO) -> None:
-    """Writes a feature for each row, one to a line. A row with no shape has a null geometry."""
-    assert isinstance(report, MappedReport)
-    placement = report.placement
+def require_degrees(placement: Placement) -> None:
+    """Raise unless the shapes are in longitude and latitude."""
     if not placement.areas.in_degrees:
         raise DataError(
             f"{placement.source} doesn't say what its coordinates are, and they are not degrees, which GeoJSON needs. "
             "Use a file that has its CRS: for a shapefile, that is the .prj file."
         )
+
+
+def write_geojson(rows: Rows, report: Report, stream: BinaryIO) -> None:
+    """Writes a feature for each row, one to a line. A row with no shape has a null geometry."""
+    assert isinstance(report, MappedReport)
+    placement = report.placement
+    require_degrees(placement)
     shape_of_row = placement.shape_of_row if rows.order is None else placement.shape_of_row[rows.order]
     used = np.unique(shape_of_row[shape_of_row >= 0])
     geometries = dict(zip(used.tolist(), _geometries(placement.areas.shapes[used]), strict=True))

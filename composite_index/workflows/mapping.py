@@ -4,7 +4,8 @@ from dataclasses import fields, replace
 from functools import cache
 
 from composite_index.index.standings import Standings
-from composite_index.maps.placing import Placement, place_rows
+from composite_index.maps.placing import Placement, place_rows, without_period
+from composite_index.output.geojson import require_degrees
 from composite_index.report.document import Report, Section
 from composite_index.report.mapped import MappedReport
 from composite_index.report.topics.map import map_section
@@ -16,7 +17,10 @@ def placed(run: Run, standings: Standings) -> Placement:
     """Return the shape of each row. Raise if the run's map is not one of these rows."""
     assert run.boundaries is not None
     aliases = {**((run.saved and run.saved.options.aliases) or {}), **(run.options.aliases or {})}
-    return place_rows(run.boundaries, standings, run.options.map_key, aliases)
+    placement = place_rows(run.boundaries, standings, run.options.map_key, aliases)
+    if writes_shapes(run.options):
+        require_degrees(placement)
+    return placement
 
 
 def with_map(report: Report, run: Run, standings: Standings) -> Report:
@@ -35,7 +39,7 @@ def with_map(report: Report, run: Run, standings: Standings) -> Report:
 
     @cache
     def sections() -> list[Section]:
-        return [*report.sections(), map_section(placement, standings.table)]
+        return [*report.sections(), map_section(placement, without_period(standings))]
 
     mapped = MappedReport(**{field.name: getattr(report, field.name) for field in fields(report)}, placement=placement)
     return replace(mapped, sections=sections, warnings=warnings, atlas=atlas)

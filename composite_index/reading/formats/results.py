@@ -39,12 +39,26 @@ def identify_result(file: File, most_bytes: int | None = None) -> File:
     for signature, extension in _SIGNATURES.items():
         if opening.startswith(signature):
             return replace(file, read_as=extension)
+    if opening.startswith(b"{") and b'"FeatureCollection"' in opening:
+        return _feature_rows(file)
     if most_bytes:
         file = File(file.name, content=opening)
     rule = _RULE_UNDER_HEADER.match(opening)
     if rule is None:
         return replace(file, read_as=".csv")
     return replace(file, read_as=_MARKDOWN if rule["markdown"] else _PLAIN_TABLE)
+
+
+def _feature_rows(file: File) -> File:
+    """The properties of a GeoJSON result's features, as JSON rows."""
+    import orjson
+
+    try:
+        with file.open() as stream:
+            rows = [feature["properties"] for feature in orjson.loads(stream.read())["features"]]
+    except (orjson.JSONDecodeError, KeyError, TypeError):
+        raise DataError(f"{file.name} is not an earlier result: it is not whole GeoJSON. Check --previous.") from None
+    return replace(File(file.name, content=orjson.dumps(rows)), read_as=".json")
 
 
 def is_ruled(file: File) -> bool:
