@@ -106,8 +106,9 @@ def _is_credible(candidate: _Candidate) -> bool:
         return True
     if names.refutes:
         return False
-    if all(link.property.is_counter or link.label.is_counter for link in pairing.links):
-        return names.link is None and all(map(_is_one_numbering, pairing.links))
+    code_links = [link for link in pairing.links if link.label.is_code]
+    if all(link.property.is_counter or link.label.is_counter for link in code_links):
+        return names.link is None and all(map(_is_one_numbering, code_links))
     if pairing.n_matched >= CONVINCING * len(pairing.place_of_row):
         return True
     return names.link is None and all(_has_one_header(link) or not link.label.numbers for link in pairing.links)

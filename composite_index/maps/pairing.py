@@ -60,7 +60,8 @@ class Pairing(NamedTuple):
     @property
     def is_by_name(self) -> bool:
         """Whether names, and not only codes, tell which place a row is."""
-        return not max(self.links, key=lambda link: len(link.label.forms)).label.is_code
+        labels = [link.label for link in self.links]
+        return any(label.is_name for label in labels) or not any(label.is_code for label in labels)
 
 
 def pair(features: Features, links: Sequence[Link], periods: Ints) -> Pairing:
