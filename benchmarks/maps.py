@@ -66,9 +66,9 @@ def main() -> None:
         "geopandas: the map as PNG": (shlex.join([*script, "map.png"]), "map.png"),
     }
     timings = side_by_side([command for command, _ in cases.values()], arguments.runs)
-    print(f"| {len(codes):,} places | Time | Memory | File |\n|---|--:|--:|--:|")
-    for (name, (_, output)), (seconds, peak) in zip(cases.items(), timings, strict=True):
-        print(f"| {name} | {seconds:.2f} s | {peak:,.0f} MB | {(DATA / output).stat().st_size / 1e6:.2f} MB |")
+    print(f"| {len(codes):,} places | Time | File |\n|---|--:|--:|")
+    for (name, (_, output)), (seconds, _) in zip(cases.items(), timings, strict=True):
+        print(f"| {name} | {seconds:.2f} s | {(DATA / output).stat().st_size / 1e6:.2f} MB |")
 
 
 if __name__ == "__main__":

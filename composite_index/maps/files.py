@@ -1,10 +1,12 @@
 """Opens a boundary file. Its first bytes say what it is, and only that local file and its companions are read."""
 
 import codecs
+import gc
 import os
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import IO
 
@@ -12,7 +14,15 @@ import shapely
 
 from composite_index.errors import DataError
 from composite_index.maps.json_formats import json_layers
-from composite_index.maps.layers import MOST_BYTES, MOST_FEATURES, MOST_LAYERS, Boundaries, Layer, check_size
+from composite_index.maps.layers import (
+    MOST_BYTES,
+    MOST_FEATURES,
+    MOST_JSON_BYTES,
+    MOST_LAYERS,
+    Boundaries,
+    Layer,
+    check_size,
+)
 
 Opener = Callable[[], IO[bytes]]
 
@@ -113,12 +123,27 @@ def _main_members(path: str, names: list[str]) -> list[str]:
     raise DataError(f"{path} has no map in it. Use {FORMATS}.")
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Each vertex becomes a list, and Python's search for cycles among them would take longer than the parsing."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def _layers(source: str, file_name: str, main: Opener, companions: dict[str, Opener]) -> list[Layer]:
     name = os.path.splitext(os.path.basename(file_name))[0]
     head = _head(main)
     if head.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
         with main() as stream:
-            return json_layers(source, name, stream.read().removeprefix(codecs.BOM_UTF8))
+            content = stream.read(MOST_JSON_BYTES + 1)
+        check_size(source, len(content), MOST_JSON_BYTES, "bytes of JSON")
+        with _collector_paused():
+            return json_layers(source, name, content.removeprefix(codecs.BOM_UTF8))
     is_geopackage = head.startswith(_SQLITE_START) and head[_APPLICATION_ID] == b"GP"
     if not is_geopackage and not head.startswith(_SHAPEFILE_START):
         raise DataError(f"{source} is not a boundary file that can be read. Use {FORMATS}.")

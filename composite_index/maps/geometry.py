@@ -31,6 +31,8 @@ def areas_of(layer: Layer, source: str) -> Areas:
         raise DataError(f"{source} has coordinates that are not numbers. Export it again.")
     parts, in_degrees = _in_degrees(parts, layer.crs, source)
     if in_degrees:
+        overshoots = (np.abs(shapely.bounds(parts)) > [HALF_TURN, POLE, HALF_TURN, POLE]).any(axis=1)
+        parts[overshoots] = shapely.transform(parts[overshoots], _onto_earth)
         west, _, east, _ = shapely.bounds(parts).T
         may_cross = (east - west > HALF_TURN) | (west < -HALF_TURN) | (east > HALF_TURN)
         for position in np.flatnonzero(may_cross):
@@ -80,7 +82,14 @@ def repaired(shapes: Shapes) -> Shapes:
 
 def _speck(collapsed: Any) -> Any:
     """A tiny area where a shape with none starts."""
-    return shapely.Point(shapely.get_coordinates(collapsed)[0]).buffer(_SPECK, quad_segs=1)
+    return shapely.Point(_onto_earth(shapely.get_coordinates(collapsed)[0], _SPECK)).buffer(_SPECK, quad_segs=1)
+
+
+def _onto_earth(vertices: Floats, margin: float = 0.0) -> Floats:
+    """The vertices, with any that are just past a pole or the 180th meridian moved back, and `margin` further."""
+    limits = np.array([HALF_TURN, POLE]) - margin
+    is_just_past = np.abs(vertices) <= limits + _OVERSHOOT
+    return np.where(is_just_past, np.clip(vertices, -limits, limits), vertices)
 
 
 def _valid(shape: Any) -> Any:

@@ -11,6 +11,7 @@ Shapes: TypeAlias = NDArray[Any]  # of shapely geometries, with None for no shap
 
 # A page can show far less than these, and more would take minutes and gigabytes.
 MOST_BYTES = 500_000_000  # once unzipped
+MOST_JSON_BYTES = 150_000_000  # parsing takes about twenty times as much memory
 MOST_VERTICES = 10_000_000
 MOST_FEATURES = 200_000
 MOST_LAYERS = 100

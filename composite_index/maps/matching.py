@@ -18,6 +18,7 @@ from composite_index.reading.spellings.forms import Aliases
 
 CONVINCING = 0.9  # of the rows; another country's codes can match over half by chance, but not so many
 CLOSE_RIVAL = 0.95  # of the best key's rows; a key that matches as many could as well be the right one
+MOST_SHAPES_PER_PLACE = 5  # a layer with more may be of the towns that the table's provinces are named after
 TELLING_GAPS = 2  # two numberings might skip the same number once by chance
 
 
@@ -73,11 +74,16 @@ def _ranked_candidates(pairings: Sequence[Pairing], labels: Sequence[Column]) ->
     return sorted(candidates, key=_merit, reverse=True)
 
 
-def _merit(candidate: _Candidate) -> tuple[int, bool, bool, int, int]:
-    """More rows first; then codes that the names bear out, names, a layer with fewer shapes, and a shorter key."""
+def _merit(candidate: _Candidate) -> tuple[bool, int, bool, bool, int, int]:
+    """A layer of about the table's size comes first, and then more rows.
+
+    Ties go to codes that the names bear out, then to names, to a layer with fewer shapes, and to a shorter key.
+    """
     pairing, names = candidate
     n_sound = pairing.n_matched - len(names.moved)
-    return n_sound, names.confirms, pairing.is_by_name, -len(pairing.place_of_feature), -len(pairing.links)
+    n_shapes = len(pairing.place_of_feature)
+    is_of_its_size = n_shapes <= MOST_SHAPES_PER_PLACE * pairing.links[0].label.n_places
+    return is_of_its_size, n_sound, names.confirms, pairing.is_by_name, -n_shapes, -len(pairing.links)
 
 
 def _choose(candidates: Sequence[_Candidate], messages: Messages) -> _Candidate:

@@ -10,7 +10,7 @@ import shapely
 from composite_index.arrays import Ints, Mask
 from composite_index.maps.layers import Shapes
 
-FEW_VERTICES = 60_000  # about 300 kB of path data; a map with no more keeps them all
+FEW_VERTICES = 80_000  # about 400 kB of path data; a map with no more keeps them all
 SMALLEST_TRIANGLE = 4  # square units, or a quarter of a pixel; a vertex that adds less to its ring goes
 MOST_ROUNDS = 30  # each drops about a third of what can go
 _TRIANGLE = 3  # vertices

@@ -121,6 +121,12 @@ def test_the_layer_is_found_or_named():
     assert squares_of(build(table_of(place=NAMES), "map.gpkg", map_key="old:name=place")) == ALL[::-1]
 
 
+def test_provinces_are_not_put_on_the_towns_that_they_are_named_after():
+    write_with_gdal("map.gpkg", layer="towns")
+    write_with_gdal("map.gpkg", SQUARES[:4], [*NAMES[:3], "Dogwood Valley"], layer="provinces")
+    assert build(table_of(place=NAMES[:4]), "map.gpkg").details["map"]["layer"] == "provinces"
+
+
 @pytest.mark.parametrize("path", ["map.shp", "map.geojson"])
 def test_metres_with_no_crs_are_drawn_but_not_written(path):
     write_with_gdal(path, in_metres(SQUARES), crs=None)
@@ -197,6 +203,7 @@ def test_damaged_and_incomplete_files():
     ("module", "limit", "path", "unit"),
     [
         (files, "MOST_BYTES", "map.geojson", "bytes"),
+        (files, "MOST_JSON_BYTES", "map.geojson", "bytes of JSON"),
         (files, "MOST_BYTES", "map.zip", "bytes once unzipped"),
         (json_formats, "MOST_VERTICES", "map.geojson", "vertices"),
         (json_formats, "MOST_FEATURES", "map.geojson", "shapes"),

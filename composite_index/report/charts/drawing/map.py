@@ -57,9 +57,9 @@ def draw_map(atlas: Atlas, levels: Ints, colours: Sequence[str], legend: Sequenc
         axes.set_axis_off()
         _draw_shapes(axes, atlas, levels, colours)
         corner = (SIDE_MARGIN / WIDTH, (bottom - LINE_HEIGHT / 2) / height)
-        figure.legend(
+        key = figure.legend(
             swatches,
-            entries,
+            [entry.lstrip("_") for entry in entries],  # matplotlib before 3.10 would skip such an entry
             loc="upper left",
             bbox_to_anchor=corner,
             ncols=n_columns,
@@ -69,6 +69,8 @@ def draw_map(atlas: Atlas, levels: Ints, colours: Sequence[str], legend: Sequenc
             borderpad=0,
             columnspacing=1.2,
         )
+    for text, entry in zip(key.texts, entries, strict=True):
+        text.set_text(entry)
     figure.text(
         SIDE_MARGIN / WIDTH, LINE_HEIGHT / 2 / height, "\n".join(caption_lines), size=LABEL_SIZE - 1, va="bottom"
     )
