@@ -64,16 +64,16 @@ def with_other_names(pairing: Pairing, periods: Ints) -> Pairing:
     if more_links or not pairing.is_by_name or pairing.n_matched == len(periods):
         return pairing
     rows = pairing.rows
-    found = np.full(len(periods), -1)
+    other_place = np.full(len(periods), -1)
     is_disputed = np.zeros(len(periods), bool)
     for column in pairing.features.properties:
         if not column.is_name or len(column.forms) < np.count_nonzero(column.codes >= 0):
             continue
         places = pair(pairing.features, [Link(column, link.label)], periods).place_of_row
         if np.mean(places[rows] == pairing.place_of_row[rows]) >= WIDESPREAD:
-            is_disputed |= (found >= 0) & (places >= 0) & (found != places)
-            found = np.where(places >= 0, places, found)
-    is_open = (pairing.place_of_row < 0) & ~pairing.is_ambiguous & ~is_disputed & (found >= 0)
+            is_disputed |= (other_place >= 0) & (places >= 0) & (other_place != places)
+            other_place = np.where(places >= 0, places, other_place)
+    is_open = (pairing.place_of_row < 0) & ~pairing.is_ambiguous & ~is_disputed & (other_place >= 0)
     filled = np.where(is_open, pairing.place_of_feature[found], pairing.place_of_row)
     return pairing._replace(place_of_row=np.where(is_repeated(filled, periods), pairing.place_of_row, filled))
 

@@ -45,13 +45,13 @@ def match_rows(boundaries: Boundaries, standings: Standings, key: Sequence[str],
     layers = [_features(layer, aliases) for layer in boundaries.layers]
     messages = Messages(boundaries.source, layers, labels, table, periods)
 
-    def found() -> list[Pairing]:
+    def automatic() -> list[Pairing]:
         return [pairing for features in layers for pairing in found_pairings(features, labels, periods)]
 
-    pairings = named_pairings(layers, labels, periods, key, table) if key else found()
+    pairings = named_pairings(layers, labels, periods, key, table) if key else automatic()
     candidates = _ranked_candidates(pairings, labels)
     if not candidates:
-        others = _ranked_candidates(found(), labels) if key else []
+        others = _ranked_candidates(automatic(), labels) if key else []
         raise messages.too_few(pairings, next((other.pairing for other in others if _is_credible(other)), None))
     best = candidates[0] if key else _choose(candidates, messages)
     pairing = best.pairing if key else with_other_names(best.pairing, periods)
