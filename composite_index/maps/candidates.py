@@ -74,7 +74,7 @@ def with_other_names(pairing: Pairing, periods: Ints) -> Pairing:
             is_disputed |= (other_place >= 0) & (places >= 0) & (other_place != places)
             other_place = np.where(places >= 0, places, other_place)
     is_open = (pairing.place_of_row < 0) & ~pairing.is_ambiguous & ~is_disputed & (other_place >= 0)
-    filled = np.where(is_open, pairing.place_of_feature[found], pairing.place_of_row)
+    filled = np.where(is_open, pairing.place_of_feature[other_place], pairing.place_of_row)
     return pairing._replace(place_of_row=np.where(is_repeated(filled, periods), pairing.place_of_row, filled))
 
 
