@@ -3,6 +3,7 @@
 A score is split as its difference from the reference: a region that is at the fitted mean on everything.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,14 @@ def contributions(scores: Scores) -> dict[str, Floats]:
     slopes = model.weights / model.z_scores.sd * model.scale.factor
     terms = zip(model.names, prepared.columns, model.z_scores.mean, slopes, strict=True)
     return {name: blank_unscored((column - mean) * slope, prepared) for name, column, mean, slope in terms}
+
+
+def contributions_of_rows(scores: Scores, rows: Ints) -> dict[str, Floats]:
+    """Return the `contributions` of these rows alone, in their order, at a cost that goes by their number."""
+    prepared = scores.prepared
+    columns = [column[rows] for column in prepared.columns]
+    prepared = prepared._replace(columns=columns, scorable=prepared.scorable[rows])
+    return contributions(replace(scores, prepared=prepared, index=scores.index[rows]))
 
 
 def contributions_to_change(scores: Scores, earlier: Scores, earlier_rows: Ints) -> dict[str, Floats]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from composite_index.analysis.components import Analysis
-from composite_index.arrays import Floats, Ints
+from composite_index.arrays import Floats
 from composite_index.index.fitting import Fit
 from composite_index.index.scoring import Scores
 from composite_index.index.weighting import NodeFit
@@ -173,22 +173,14 @@ def robustness_sections(
 
 
 def explain_sections(
-    scores: Scores,
-    origin: "Origin",
-    notes: Sequence[str],
-    contributions: Mapping[str, Floats],
-    chosen: Ints | None,
-    of_change: bool,
+    scores: Scores, origin: "Origin", notes: Sequence[str], contributions: Mapping[str, Floats], of_change: bool
 ) -> list[Section]:
-    """The report of each indicator's part in the scores or, if `of_change`, in their change.
+    """The report of each indicator's part in the average row's score or, if `of_change`, in its change.
 
-    It is of the `chosen` rows if there are any, and otherwise of the average row. `origin` and `notes` are as in
-    `apply_sections`.
+    `origin` and `notes` are as in `apply_sections`.
     """
-    from composite_index.report.topics.contributions import average_section, region_sections
+    from composite_index.report.topics.contributions import average_section
 
-    if chosen is not None:
-        return region_sections(scores, contributions, chosen, of_change)
     return [
         saved_model_section(scores, origin, notes).without_data(),
         *_join_sections(scores.table),

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from composite_index.arrays import Ints
 from composite_index.index.standings import Standings
 from composite_index.report.grid import Bars, Grid
 from composite_index.report.rows import Rows
@@ -14,6 +15,7 @@ from composite_index.report.rows import Rows
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from composite_index.analysis.movers import Change
     from composite_index.maps.atlas import Atlas
 
 
@@ -26,6 +28,7 @@ class Topic(Enum):
     """
 
     MEANING = "", "Weights", 4
+    PROFILES = "Why", "Profiles", 0
     ROBUSTNESS = "Robustness", "Robustness", 5
     WEIGHTS = "Weights", "Weights", 3
     CHANGES = "Changes", "Changes", 6
@@ -166,6 +169,13 @@ class Report:
     standings: Standings | None = None  # if the rows are a ranking
     atlas: "Atlas | None" = None  # under --map
     headline: str | None = None  # the user's own --title
+    change: "Change | None" = None  # under --since
+    chosen: Ints | None = None  # the rows that it is about, if it is not about all of them
+
+    @property
+    def heading(self) -> str:
+        """The user's title, or else the command's own."""
+        return self.headline or self.title
 
     def printed_sections(self, warnings: bool = True) -> list[Section]:
         """The sections that a person reads, with the warnings and the command at the end."""

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from composite_index import arrow
-from composite_index.analysis.contributions import at_earlier_rows, contributions, contributions_to_change
+from composite_index.analysis.contributions import contributions
+from composite_index.analysis.movers import Change, change_since
 from composite_index.arrays import Floats, Ints
 from composite_index.errors import CindexError, DataError, UsageError
 from composite_index.index.gaps import gap_warnings
@@ -18,8 +19,9 @@ from composite_index.phrases import counted, quoted
 from composite_index.reading.source import Input, close_source, idle_options, open_input
 from composite_index.report.contents import explain_sections
 from composite_index.report.document import Section
-from composite_index.report.ranking import ranked
-from composite_index.report.rows import Rows, floats, ordinals
+from composite_index.report.ranking import index_rows, ranked
+from composite_index.report.rows import Column, Rows, floats, ordinals
+from composite_index.report.topics.movers import ends_section, movers_section
 from composite_index.spec.options import OPTIONS, Options
 from composite_index.table import Table
 from composite_index.workflows.apply import score_source
@@ -38,34 +40,59 @@ def explain(run: Run) -> Outcome:
     table = scores.table
     warnings = [*table.warnings, *gap_warnings(scores.prepared, scores.model.missing)]
     columns = {"index": floats(scores.index), "rank": ordinals(scores.ranks)}
-    of_change = options.since is not None or options.since_years is not None
-    if not of_change:
-        parts = contributions(scores)
-    else:
-        source = run.source if options.since is None else open_input(options.since)
-        try:
-            earlier = _score_earlier(saved, source, options)
-        finally:
-            close_source(source)
-        earlier = _as_spelled_now(earlier, table)
-        partners = earlier_rows(scores, earlier)
-        refuse_moved_names(run, earlier.table, scores, pair_rows(earlier.table, scores, region_key(scores)))
-        index_before = at_earlier_rows(earlier.index, partners)
-        if np.isnan(scores.index - index_before).all():
-            raise DataError(f"No region is scored in both {table.source} and {earlier.table.source}. Check --key.")
-        parts = contributions_to_change(scores, earlier, partners)
-        columns |= {"index_before": floats(index_before), "change": floats(scores.index - index_before)}
-        warnings += _comparison_warnings(scores, earlier, partners, index_before, warnings)
+    change = None
+    if options.since is not None or options.since_years is not None:
+        change, more_warnings = _compare(run, scores, warnings)
+        warnings += more_warnings
+        columns |= {"index_before": floats(change.index_before), "change": floats(change.difference)}
+    parts = change.parts if change else contributions(scores)
     columns |= dict(zip(set_apart(parts, columns), map(floats, parts.values()), strict=True))
 
     chosen = None if options.region is None else _rows_named(table, options.region)
     rows = _ordered(Rows(table, columns), scores, options.sort, chosen)
 
-    def sections() -> list[Section]:
-        return explain_sections(scores, saved.origin, notes, parts, chosen, of_change=of_change)
+    def ranking() -> Rows:
+        return ranked(index_rows(scores, more=_change_columns(change)), scores, latest_first=True)
 
-    report = make_report(run, "Contributions", table.source, sections, warnings, titles=scores.titles, standings=scores)
-    return Outcome(run, report, lambda: rows, scores)
+    def sections() -> list[Section]:
+        if chosen is not None:
+            from composite_index.report.topics.cards import card_sections
+
+            return card_sections(scores, ranking(), parts, chosen, change)
+        on_average = explain_sections(scores, saved.origin, notes, parts, of_change=change is not None)
+        return [*on_average, ends_section(scores), movers_section(scores, change)]
+
+    report = make_report(run, "Contributions", table.source, sections, warnings, ranking, scores.titles, scores)
+    return Outcome(run, replace(report, change=change, chosen=chosen), lambda: rows, scores)
+
+
+def _compare(run: Run, scores: Scores, known_warnings: Sequence[str]) -> tuple[Change, list[str]]:
+    """Return the change since the older table, and the warnings that the comparison adds."""
+    saved, options, table = run.saved, run.options, scores.table
+    assert saved is not None
+    source = run.source if options.since is None else open_input(options.since)
+    try:
+        earlier = _score_earlier(saved, source, options)
+    finally:
+        close_source(source)
+    earlier = _as_spelled_now(earlier, table)
+    partners = earlier_rows(scores, earlier)
+    refuse_moved_names(run, earlier.table, scores, pair_rows(earlier.table, scores, region_key(scores)))
+    change = change_since(scores, earlier, partners)
+    if np.isnan(change.difference).all():
+        raise DataError(f"No region is scored in both {table.source} and {earlier.table.source}. Check --key.")
+    return change, _comparison_warnings(scores, earlier, partners, change.index_before, known_warnings)
+
+
+def _change_columns(change: Change | None) -> dict[str, Column]:
+    """What the report's ranking shows of a change."""
+    if change is None:
+        return {}
+    return {
+        "change": floats(change.difference),
+        "index_before": floats(change.index_before),
+        "rank_before": ordinals(change.ranks_before),
+    }
 
 
 def _score_earlier(saved: SavedModel, source: Input, options: Options) -> Scores:

@@ -31,7 +31,7 @@ def _pipe_table(grid: Grid) -> str:
 
 def markdown(report: Report) -> str:
     """The report with a heading for each section, and with pipe tables."""
-    paragraphs = [f"# {_escaped(report.title)}"]
+    paragraphs = [f"# {_escaped(report.heading)}"]
     for section in report.printed_sections():
         paragraphs.append(f"## {_escaped(section.title)}")
         for item in section.items:

@@ -102,7 +102,7 @@ def _section_paragraphs(section: Section) -> list[str]:
 
 def plain(report: Report, warnings: bool = True) -> str:
     """The report as plain text. Leave out the `warnings` where they are printed apart from it."""
-    paragraphs = [printable(report.title)]
+    paragraphs = [printable(report.heading)]
     for section in report.printed_sections(warnings):
         paragraphs += _section_paragraphs(section)
     return "\n\n".join(paragraphs) + "\n"

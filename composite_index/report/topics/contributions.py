@@ -10,25 +10,16 @@ from typing import Any
 import numpy as np
 
 from composite_index.analysis.contributions import is_proportional, reference_index
-from composite_index.arrays import Floats, Ints
+from composite_index.arrays import Floats
 from composite_index.index.aggregation import AGGREGATORS
 from composite_index.index.model import Model
 from composite_index.index.scoring import Scores
-from composite_index.phrases import listing
-from composite_index.report.document import ByName, Item, Section, Topic
-from composite_index.report.grid import Bars, Grid
-
-MOST_REGIONS_SHOWN = 12  # several rows can match --region, as a panel's periods do
-MOST_REGIONS_IN_BRIEF = 2  # with their bars, on the first screen
-MOST_OTHERS_NAMED = 8  # about a line
+from composite_index.report.document import Item, Section, Topic
+from composite_index.report.grid import Grid
 
 
 def _means(contributions: Mapping[str, Floats]) -> dict[str, float]:
     return {name: float(np.nanmean(values)) for name, values in contributions.items()}
-
-
-def _of_row(contributions: Mapping[str, Floats], row: int) -> dict[str, float]:
-    return {name: float(values[row]) for name, values in contributions.items()}
 
 
 def _split_rules(model: Model) -> dict[str, str]:
@@ -36,7 +27,8 @@ def _split_rules(model: Model) -> dict[str, str]:
     return {node.aggregator: AGGREGATORS[node.aggregator].split_rule for node in (model.root, *model.dimensions)}
 
 
-def _rule_lines(model: Model) -> list[str]:
+def rule_lines(model: Model) -> list[str]:
+    """How a score was split, where that takes more than weight times z-score."""
     if is_proportional(model):
         return []
     sentences = [f"The aggregate {name} is split by {rule}." for name, rule in _split_rules(model).items()]
@@ -45,6 +37,16 @@ def _rule_lines(model: Model) -> list[str]:
     if model.missing == "available":
         sentences.append("A missing indicator's part is the effect of its absence.")
     return [" ".join(sentences)]
+
+
+def contributions_data(scores: Scores, contributions: Mapping[str, Floats]) -> dict[str, Any]:
+    """What the JSON report says of the split, whichever rows it is about."""
+    return {
+        "indicators": list(contributions),
+        "offset": reference_index(scores),
+        "split_by": _split_rules(scores.model),
+        "mean_contributions": lambda: _means(contributions),
+    }
 
 
 def average_section(scores: Scores, contributions: Mapping[str, Floats], of_change: bool) -> Section:
@@ -56,56 +58,8 @@ def average_section(scores: Scores, contributions: Mapping[str, Floats], of_chan
     total = "its change in the index" if of_change else f"its index less {offset:z.6g}"
     items: list[Item] = [
         f"A region's contributions sum to {total}.",
-        *_rule_lines(scores.model),
+        *rule_lines(scores.model),
         Grid("Indicator", names, ["Mean", "Mean size"], np.column_stack([means, sizes]), ".4f"),
     ]
-    data = {
-        "indicators": names,
-        "offset": offset,
-        "split_by": _split_rules(scores.model),
-        "mean_contributions": ByName(names, means),
-        "regions": [],
-    }
+    data = {**contributions_data(scores, contributions), "regions": []}
     return Section("Contributions", Topic.WEIGHTS, items, data)
-
-
-def _region_items(scores: Scores, row: int, by_indicator: Mapping[str, float], of_change: bool) -> list[Item]:
-    total = sum(by_indicator.values())
-    if np.isnan(total):
-        where = " in one of the two tables" if of_change else ""
-        return [f"It has no score to explain{where}."]
-    index = scores.index[row]
-    start = "its earlier index" if of_change else "a region at the mean on everything"
-    names = sorted(by_indicator, key=lambda name: -by_indicator[name])
-    return [
-        f"Index {index:.4f}, rank {scores.ranks[row]}: {total:+.4f} from {index - total:z.4f}, which is {start}.",
-        Bars(names, [by_indicator[name] for name in names], "+.4f"),
-        *_rule_lines(scores.model),
-    ]
-
-
-def region_sections(scores: Scores, contributions: Mapping[str, Floats], rows: Ints, of_change: bool) -> list[Section]:
-    """A section for each of the first `rows`, and a last one that names the others and has them all for JSON."""
-    table = scores.table
-    sections: list[Section] = []
-    for row in rows[:MOST_REGIONS_SHOWN].tolist():
-        items = _region_items(scores, row, _of_row(contributions, row), of_change)
-        brief = items if len(sections) < MOST_REGIONS_IN_BRIEF else items[:1]
-        sections.append(Section(table.row_name(row), Topic.WEIGHTS, items, brief=brief))
-
-    def every_region() -> list[dict[str, Any]]:
-        return [{"region": table.row_name(row), "contributions": _of_row(contributions, row)} for row in rows.tolist()]
-
-    others = rows[MOST_REGIONS_SHOWN:]
-    lines = []
-    if len(others):
-        names = listing(map(table.row_name, others[:MOST_OTHERS_NAMED]), MOST_OTHERS_NAMED, len(others))
-        lines.append(f"{names}. Add -o FILE for them all.")
-    data = {
-        "indicators": list(contributions),
-        "offset": reference_index(scores),
-        "split_by": _split_rules(scores.model),
-        "mean_contributions": lambda: _means(contributions),
-        "regions": every_region,
-    }
-    return [*sections, Section("Not Shown", Topic.WEIGHTS, lines, data)]

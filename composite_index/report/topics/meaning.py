@@ -62,3 +62,10 @@ def fitted_meaning_section(fit: Fit) -> Section:
 def saved_meaning_section(model: Model) -> Section:
     """The meaning of a saved model's index."""
     return _meaning_section(model, "The directions, the weights and the scale are the model's.")
+
+
+def first_rank_sentence(high_is: str | None) -> str:
+    """What rank 1 is, for a reader of the result. `high_is` is "better" or "worse" off, or None if nothing says."""
+    if high_is is None:
+        return "Rank 1 has the highest index."
+    return f"A high index means {high_is} off: rank 1 is the {'best' if high_is == 'better' else 'worst'} off."

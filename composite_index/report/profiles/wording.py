@@ -1,0 +1,56 @@
+"""Names and sentences for a reader who never saw the data file or the command."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from composite_index.index.directions import read_names
+from composite_index.index.model import Model
+from composite_index.index.preparation import denominators_of
+from composite_index.index.scoring import Scores
+from composite_index.phrases import printable
+
+AGREEING_SHARE = 0.8  # of the weight of the names that were read; one name in ten is misread
+FEWEST_NAMES_READ = 2  # one name alone may be the misread one
+
+
+def readable(name: str) -> str:
+    """Return a header as words: life_expectancy becomes Life expectancy."""
+    words = printable(name).replace("_", " ").strip() or name
+    first_word = words.split(" ")[0]
+    return words[:1].upper() + words[1:] if first_word.islower() else words
+
+
+def title_of(name: str, titles: Mapping[str, str]) -> str:
+    """Return the title of an indicator or a dimension, or else its name as words."""
+    return printable(titles[name]) if titles.get(name) else readable(name)
+
+
+def units_of(model: Model, titles: Mapping[str, str]) -> dict[str, str]:
+    """Return the unit of each indicator's own value, which is a rate if it has a denominator."""
+    denominators = denominators_of(model.steps, model.names)
+    units = {}
+    for name in model.names:
+        unit = printable(model.units.get(name, ""))
+        if name in denominators:
+            unit = f"{unit} divided by {title_of(denominators[name], titles)}".strip()
+        units[name] = unit
+    return units
+
+
+def high_is_by_names(scores: Scores) -> str | None:
+    """Return whether a high index is "better" or "worse" off, if the indicators' names agree on it.
+
+    Declared directions don't tell, since an index of poverty and one of wealth are both all positive.
+    """
+    model = scores.model
+    by_name = read_names(model.names, scores.titles)
+    if len(by_name) < FEWEST_NAMES_READ:
+        return None
+    towards_better = model.weights * np.array([by_name.get(name, 0) for name in model.names])
+    better, worse = towards_better[towards_better > 0].sum(), -towards_better[towards_better < 0].sum()
+    if better > 0 and better >= AGREEING_SHARE * (better + worse):
+        return "better"
+    if worse > 0 and worse >= AGREEING_SHARE * (better + worse):
+        return "worse"
+    return None
