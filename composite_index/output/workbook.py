@@ -1,4 +1,4 @@
-"""The finished workbook: the result first, then the report's tables as real numbers."""
+"""The finished workbook: the result first, then the report's tables as real numbers, and the workings."""
 
 import datetime
 import io
@@ -11,9 +11,11 @@ from typing import Any, BinaryIO
 import xlsxwriter
 
 from composite_index.errors import DataError
+from composite_index.index.scoring import Scores
 from composite_index.names import INDEX_SHEET
+from composite_index.output.workings import Workings, workings_of
 from composite_index.parallel import spans
-from composite_index.phrases import cell_width
+from composite_index.phrases import cell_width, printable
 from composite_index.progress import tracked
 from composite_index.report.document import Report, Section, Topic, Verbatim
 from composite_index.report.grid import TEXT_FORMAT, Cell, Grid
@@ -104,7 +106,7 @@ class _Styles:
         return self.get(num_format=_number_format(spec, value))
 
 
-def _write_result_header(sheet: Worksheet, styles: _Styles, rows: Rows) -> list[Style]:
+def _write_result_header(sheet: Worksheet, styles: _Styles, rows: Rows, as_typed: bool) -> list[Style]:
     """Writes the header and sizes the columns. Returns the style of each column's cells."""
     heads = rows.columns(slice(0, min(rows.count, ROWS_TO_MEASURE)))
     column_styles = []
@@ -114,13 +116,16 @@ def _write_result_header(sheet: Worksheet, styles: _Styles, rows: Rows) -> list[
         width = max(widest_cell + CELL_PADDING, cell_width(name) + FILTER_BUTTON_PADDING)
         sheet.set_column(column, column, min(WIDEST_RESULT_COLUMN, width))
         write_cell(sheet, 0, column, name, styles.heading(spec))
-        column_styles.append(None if spec == TEXT_FORMAT else styles.number(spec))
+        column_styles.append(None if spec == TEXT_FORMAT or as_typed else styles.number(spec))
     return column_styles
 
 
-def _write_result(sheet: Worksheet, styles: _Styles, rows: Rows) -> None:
-    """The rows under a header that filters, stays in view and is printed on every page."""
-    column_styles = _write_result_header(sheet, styles, rows)
+def _write_result(sheet: Worksheet, styles: _Styles, rows: Rows, as_typed: bool = False) -> None:
+    """The rows under a header that filters, stays in view and is printed on every page.
+
+    Numbers that are `as_typed` show all their decimals.
+    """
+    column_styles = _write_result_header(sheet, styles, rows, as_typed)
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, rows.count, len(column_styles) - 1)
     sheet.repeat_rows(0)
@@ -181,6 +186,16 @@ def _write_sections(sheet: Worksheet, styles: _Styles, sections: Sequence[Sectio
         row = _write_section(sheet, styles, row, section)
 
 
+def _write_workings(book: xlsxwriter.Workbook, styles: _Styles, workings: Workings) -> None:
+    """The sheets from which a score can be worked out again."""
+    for name, rows in (("Raw", workings.raw), ("Normalised", workings.normalised)):
+        sheet = book.add_worksheet(name)
+        _write_result(sheet, styles, rows, as_typed=rows is workings.raw)
+        write_cell(sheet, rows.count + 2, 0, workings.omission)
+    notice = [Section("Not Every Row Is Here", Topic.WEIGHTS, [workings.omission])] if workings.omission else []
+    _write_sections(book.add_worksheet("Recipe"), styles, [*notice, *workings.recipe])
+
+
 def _sections_by_sheet(report: Report) -> dict[str, list[Section]]:
     """The printed sections under the names of their sheets, all in the workbook's order."""
     sheets: dict[str, list[Section]] = {}
@@ -192,22 +207,32 @@ def _sections_by_sheet(report: Report) -> dict[str, list[Section]]:
     return sheets
 
 
-def write_workbook(rows: Rows, report: Report, stream: BinaryIO) -> None:
-    """Writes an .xlsx file with the rows on its first sheet and the report on the others."""
+def _check_fits(rows: Rows) -> None:
     if rows.count >= EXCEL_ROWS or len(rows.names) > EXCEL_COLUMNS:
         raise DataError(
             f"The result has {rows.count:,} rows and {len(rows.names):,} columns, and an Excel sheet holds "
             f"{EXCEL_ROWS - 1:,} and {EXCEL_COLUMNS:,}. Write a .csv or .parquet file instead."
         )
+
+
+def write_workbook(rows: Rows, report: Report, stream: BinaryIO) -> None:
+    """Writes an .xlsx file with the rows on its first sheet, then the report, and then any workings of the scores."""
+    _check_fits(rows)
+    workings = workings_of(rows, report.standings) if isinstance(report.standings, Scores) else None
+    if workings:
+        _check_fits(workings.raw)
+        _check_fits(workings.normalised)
     packed = io.BytesIO()
     with tempfile.TemporaryDirectory() as scratch:
         # With constant_memory each finished row goes to a scratch file, so rows must be written from the top down.
         book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
-        book.set_properties({"created": CREATED})
+        book.set_properties({"created": CREATED, "title": printable(report.headline or "")})
         styles = _Styles(book)
         _write_result(book.add_worksheet(INDEX_SHEET if "index" in rows.added else "Result"), styles, rows)
         for name, sections in _sections_by_sheet(report).items():
             _write_sections(book.add_worksheet(name), styles, sections)
+        if workings:
+            _write_workings(book, styles, workings)
         try:
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:

@@ -9,17 +9,17 @@ LONGEST_TITLE = 40  # a survey's whole question would leave no room for the figu
 INDICATOR_HEADINGS = ("Indicator", "Variable", "Term", "Without")  # of the tables that have a row for each indicator
 
 
-def titled(names: Sequence[str], titles: Mapping[str, str]) -> list[str]:
-    """Each title with its name after it, since flags and results go by the name."""
-    return [_titled(name, titles.get(name, name)) for name in names]
+def titled(names: Sequence[str], titles: Mapping[str, str], whole: bool = False) -> list[str]:
+    """Each title with its name after it, since flags and results go by the name. A long one is cut unless `whole`."""
+    return [_titled(name, titles.get(name, name), whole) for name in names]
 
 
-def _titled(name: str, title: str) -> str:
+def _titled(name: str, title: str, whole: bool) -> str:
     if title.casefold() == name.casefold():
         return name
     if title.endswith(f"({name})"):
         title = title.removesuffix(f"({name})").rstrip()
-    return f"{shortened(title, LONGEST_TITLE)} ({name})"
+    return f"{title if whole else shortened(title, LONGEST_TITLE)} ({name})"
 
 
 def with_titles(item: Grid | Bars, titles: Mapping[str, str]) -> Grid | Bars:

@@ -6,27 +6,35 @@ from functools import partial
 import numpy as np
 
 from composite_index.arrays import Floats
-from composite_index.report.charts.drawing.components import Loadings, Points, draw_plane, draw_scree
+from composite_index.report.charts.drawing.components import Loadings, Points, draw_plane, draw_scree, needs_key
 from composite_index.report.charts.selection import MOST_NAMED, point_namer, thinned
 from composite_index.report.document import Chart
 from composite_index.stats.eigen import Eigenanalysis
 from composite_index.table import Table
 
-MOST_EIGENVALUES = 40  # the elbow comes long before this
+MOST_EIGENVALUES = 40  # the elbow usually comes long before this
+DROPPED_EIGENVALUES = 5  # are drawn after those kept, however many those are
 MOST_BIPLOT_LOADINGS = 12  # more would hide the scores beneath them
+MOST_IN_KEY = 20  # long names that fit under the plane on a printed page
 PLANE_COMPONENTS = 2
 
 
 def scree_chart(eigen: Eigenanalysis, count: int) -> Chart:
     """The eigenvalues, of which the first `count` were kept."""
     caption = "Filled points are the retained components; the dashed line is the mean eigenvalue."
-    draw = partial(draw_scree, eigen.values[:MOST_EIGENVALUES], count, float(eigen.values.mean()))
+    n_drawn = max(MOST_EIGENVALUES, count + DROPPED_EIGENVALUES)
+    if n_drawn < len(eigen.values):
+        share = eigen.cumulative[n_drawn - 1]
+        caption += f" The first {n_drawn:,} of {len(eigen.values):,} are drawn, with {share:.1%} of the variance."
+    draw = partial(draw_scree, eigen.values[:n_drawn], count, float(eigen.values.mean()))
     return Chart("scree", "Scree plot", caption, draw)
 
 
 def _longest_loadings(eigen: Eigenanalysis, most: int) -> Loadings:
     tips = eigen.loadings[:, :PLANE_COMPONENTS]
     longest = np.argsort(-np.hypot(*tips.T), kind="stable")[:most]
+    if needs_key([eigen.names[position] for position in longest]):
+        longest = longest[:MOST_IN_KEY]
     return Loadings(tips[longest], [eigen.names[position] for position in longest])
 
 

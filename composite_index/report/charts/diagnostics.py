@@ -6,7 +6,7 @@ from functools import partial
 from composite_index.analysis.components import Analysis
 from composite_index.arrays import Floats
 from composite_index.report.charts.drawing.diagnostics import draw_correlations, draw_outliers
-from composite_index.report.charts.selection import MOST_NAMED, point_namer, thinned
+from composite_index.report.charts.selection import fitting_a_page, point_namer, thinned
 from composite_index.report.document import Chart
 from composite_index.stats.diagnostics import Undefined
 from composite_index.table import Table
@@ -24,9 +24,10 @@ def _outliers_chart(table: Table, distances: Floats, limit: float) -> Chart:
 
 def _correlations_chart(names: Sequence[str], correlation: Floats) -> Chart:
     caption = "Blue is positive and red negative."
-    if len(names) > MOST_NAMED:
-        caption += f" The first {MOST_NAMED} of {len(names):,} indicators are drawn."
-    draw = partial(draw_correlations, correlation[:MOST_NAMED, :MOST_NAMED], names[:MOST_NAMED])
+    count = fitting_a_page(names, same_height=True)
+    if count < len(names):
+        caption += f" The first {count} of {len(names):,} indicators are drawn."
+    draw = partial(draw_correlations, correlation[:count, :count], names[:count])
     return Chart("correlations", "Correlations", caption, draw)
 
 

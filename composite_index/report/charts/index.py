@@ -9,7 +9,7 @@ from composite_index.arrays import Floats, Ints
 from composite_index.index.panel import Panel
 from composite_index.index.standings import Standings
 from composite_index.report.charts.drawing.index import draw_intervals, draw_named_intervals, draw_trends, draw_weights
-from composite_index.report.charts.selection import MOST_NAMED, evenly_spaced, point_namer
+from composite_index.report.charts.selection import MOST_NAMED, evenly_spaced, fitting_a_page, point_namer
 from composite_index.report.document import Chart
 
 MOST_TREND_LINES = 150  # more would merge into a grey band
@@ -19,6 +19,7 @@ MOST_INTERVALS = 700  # about one for each pixel across the chart
 def weights_chart(names: Sequence[str], weights: Floats) -> Chart:
     """The weights as bars, largest first."""
     largest = np.argsort(-np.abs(weights), kind="stable")[:MOST_NAMED]
+    largest = largest[: fitting_a_page([names[position] for position in largest])]
     caption = "Blue raises the index and orange lowers it."
     if len(largest) < len(names):
         caption += f" The {len(largest)} largest of {len(names):,} are drawn."
@@ -60,9 +61,9 @@ def intervals_chart(scores: Standings, best: Ints, worst: Ints, level: float) ->
         caption += f" Period {periods.names[periods.codes[rows[0]]]}."
     if len(rows) < len(ranking):
         caption += f" {len(rows)} of {len(ranking):,} regions are drawn, evenly by rank."
-    if len(rows) <= MOST_NAMED:
-        name_of = point_namer(scores.table, rows, without=scores.time)
-        names = [name_of(position) for position in range(len(rows))]
+    name_of = point_namer(scores.table, rows, without=scores.time)
+    names = [name_of(position) for position in range(min(len(rows), MOST_NAMED))]
+    if fitting_a_page(names) == len(rows):
         draw = partial(draw_named_intervals, scores.ranks[rows], best[rows], worst[rows], names)
     else:
         draw = partial(draw_intervals, scores.ranks[rows], best[rows], worst[rows])

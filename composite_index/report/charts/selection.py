@@ -1,10 +1,12 @@
 """Which rows a chart shows when there are too many, and what it calls them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from composite_index.arrays import Floats, Ints
+from composite_index.report.charts.drawing.canvas import AIR_BETWEEN_NAMES, MOST_ROW_NAME_LINES, ROW_NAME_WIDTH
+from composite_index.report.charts.drawing.labels import folded_name, line_count
 from composite_index.report.labels import telling_label
 from composite_index.table import Table
 
@@ -39,6 +41,19 @@ def thinned(distances: Floats) -> tuple[Ints, str]:
         f" Of {len(rows):,} rows, the {FURTHEST_POINTS} furthest and an even spread of "
         f"{len(kept) - FURTHEST_POINTS:,} are drawn."
     )
+
+
+def fitting_a_page(names: Sequence[str], same_height: bool = False) -> int:
+    """How many of the first names fit down a printed page, with long ones folded.
+
+    Rows of the `same_height` each take as many lines as the longest name does.
+    """
+    folded = [folded_name(name, ROW_NAME_WIDTH, MOST_ROW_NAME_LINES) for name in names[:MOST_NAMED]]
+    lines = np.array([line_count(name) for name in folded])
+    if same_height:
+        return int(np.count_nonzero(np.maximum.accumulate(lines) * np.arange(1, len(lines) + 1) <= MOST_NAMED))
+    room = MOST_NAMED * (1 + AIR_BETWEEN_NAMES) + AIR_BETWEEN_NAMES
+    return int(np.count_nonzero(np.cumsum(lines + AIR_BETWEEN_NAMES) <= room))
 
 
 def evenly_spaced(rows: Ints, most: int) -> Ints:

@@ -77,7 +77,7 @@ def _leading_labels(table: Table) -> set[str]:
 
 def _is_grouping(label: _Label) -> bool:
     n_places = len(label.codes)
-    n_ungrouped = np.count_nonzero(arrow.lengths(label.cells) == 0)
+    n_ungrouped = int(np.count_nonzero(arrow.lengths(label.cells) == 0))
     has_groups = label.n_distinct >= FEWEST_GROUPS and label.n_distinct * SMALLEST_MEAN_GROUP <= n_places
     return has_groups and n_ungrouped <= MOST_UNGROUPED * n_places
 
@@ -154,7 +154,8 @@ def _latest_rows(standings: Standings) -> Ints:
     if standings.panel is None:
         return np.arange(standings.table.rows)
     order, starts_region = standings.panel.history
-    return order[np.append(starts_region[1:], True)]
+    last_rows: Ints = order[np.append(starts_region[1:], True)]
+    return last_rows
 
 
 def _row_names(table: Table, name_label: _Label | None) -> Text:

@@ -1,7 +1,6 @@
 """The cards of a few chosen rows, as sections. They have the same facts as the page's cards."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -40,11 +39,8 @@ class _Cards:
         self.index = facts.index_measure(scores, self.comparisons, np.arange(scores.table.rows))
         self.in_group = facts.group_standing(scores, self.comparisons, rows)
         self.measures = facts.tree_measures(scores, self.comparisons, rows, change)
+        self.meaning = first_rank_sentence(high_is_by_names(scores))
         self.effect_format = facts.effect_format(scores)
-
-    @cached_property
-    def meaning(self) -> str:
-        return first_rank_sentence(high_is_by_names(self.scores))
 
     def title(self, row: int) -> str:
         parts = [self.places.names[row].as_py(), self.places.contexts[row].as_py()]
@@ -81,7 +77,7 @@ class _Cards:
 
     def period_name(self, row: int) -> str:
         assert self.scores.panel is not None
-        return self.scores.panel.periods.names[self.comparisons.period.codes[row]]
+        return self.scores.panel.periods.names[int(self.comparisons.period.codes[row])]
 
 
 def _standing_lines(cards: _Cards, position: int) -> list[Item]:

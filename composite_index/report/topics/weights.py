@@ -159,6 +159,6 @@ def weights_section(model: Model, titles: Mapping[str, str], notes: MethodNotes 
         from composite_index.report.charts.index import weights_chart
         from composite_index.report.titles import titled
 
-        return [weights_chart(titled(model.names, titles), model.weights)]
+        return [weights_chart(titled(model.names, titles, whole=True), model.weights)]
 
     return Section("Weights", Topic.WEIGHTS, items, data, charts).in_brief(_brief_grid(grid))

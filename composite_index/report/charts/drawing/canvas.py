@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from composite_index.arrays import Floats, Ints
-from composite_index.report.charts.drawing.labels import LABEL_SIZE, short_name, text_inches
+from composite_index.report.charts.drawing.labels import LABEL_SIZE, folded_name, line_count, text_inches
 from composite_index.report.charts.drawing.style import BLUE, PALE_GREY
 
 WIDTH = 6.0  # the text of a printed page
@@ -17,9 +18,11 @@ BOTTOM_MARGIN = 0.55
 TOP_MARGIN = 0.35  # the chart's title
 NAME_PADDING = 0.2
 
-NAMED_ROW_HEIGHT = 0.21  # a line of type and a little air
+NAME_LINE_HEIGHT = 0.15  # a line of type
+AIR_BETWEEN_NAMES = 0.4  # of a line
 NAMED_ROWS_MARGINS = 1.1
-LONGEST_ROW_NAME = 36  # characters; these take half of the width
+ROW_NAME_WIDTH = 34  # characters on a line; with a number after them, these take half of the width
+MOST_ROW_NAME_LINES = 5  # a survey's whole question fits
 
 CROWDED_DOTS = 200  # from here on dots are small and faint, so that their density shows
 MOST_VECTOR_DOTS = 800  # more are smaller as a bitmap than as shapes in an SVG
@@ -40,16 +43,18 @@ def canvas(
     return figure, axes
 
 
-def named_rows_canvas(names: Sequence[str], x_title: str) -> tuple[Figure, Axes]:
-    """A figure with a row for each name, at y = 0, 1, ... from the top down."""
-    labels = [short_name(name, LONGEST_ROW_NAME) for name in names]
-    figure, axes = canvas(NAMED_ROWS_MARGINS + NAMED_ROW_HEIGHT * len(labels), x_title, row_names=labels)
-    axes.set_yticks(range(len(labels)), labels, size=LABEL_SIZE)
-    axes.set_ylim(len(labels) - 0.4, -0.6)  # 0.6 of a row past each end
+def named_rows_canvas(names: Sequence[str], x_title: str) -> tuple[Figure, Axes, Floats]:
+    """A figure with a row for each name from the top down, and the y of each. A line of type is 1 high."""
+    labels = [folded_name(name, ROW_NAME_WIDTH, MOST_ROW_NAME_LINES) for name in names]
+    heights = np.array([line_count(label) + AIR_BETWEEN_NAMES for label in labels])
+    middles = np.cumsum(heights) - heights / 2
+    figure, axes = canvas(NAMED_ROWS_MARGINS + NAME_LINE_HEIGHT * heights.sum(), x_title, row_names=labels)
+    axes.set_yticks(middles, labels, size=LABEL_SIZE)
+    axes.set_ylim(heights.sum() + AIR_BETWEEN_NAMES, -AIR_BETWEEN_NAMES)
     axes.tick_params("y", length=0)
     axes.grid(axis="x", color=PALE_GREY)
     axes.set_axisbelow(True)
-    return figure, axes
+    return figure, axes, middles
 
 
 def draw_dots(axes: Axes, x: Floats | Ints, y: Floats, colour: str = BLUE) -> None:

@@ -25,9 +25,9 @@ MOST_LINES_ALL_NAMED = 19  # of more, only the highest and the lowest are named
 
 def draw_weights(names: Sequence[str], weights: Floats) -> Figure:
     """A bar for each indicator, coloured by its sign."""
-    figure, axes = named_rows_canvas(names, "Weight")
+    figure, axes, rows = named_rows_canvas(names, "Weight")
     colours = [BLUE if weight >= 0 else ORANGE for weight in weights]
-    axes.barh(range(len(names)), weights, height=0.7, color=colours)
+    axes.barh(rows, weights, height=1, color=colours)
     axes.axvline(0, color=INK, linewidth=0.8)
     axes.xaxis.set_major_locator(MaxNLocator(nbins=5))
     return figure
@@ -35,9 +35,9 @@ def draw_weights(names: Sequence[str], weights: Floats) -> Figure:
 
 def draw_named_intervals(ranks: Ints, best: Ints, worst: Ints, names: Sequence[str]) -> Figure:
     """For a few regions: a row for each, with its rank as a dot on its interval."""
-    figure, axes = named_rows_canvas(names, RANK_TITLE)
-    axes.hlines(range(len(names)), best, worst, color=BLUE, linewidth=4, alpha=0.4)
-    axes.plot(ranks, range(len(names)), "o", color=BLUE, markersize=5)
+    figure, axes, rows = named_rows_canvas(names, RANK_TITLE)
+    axes.hlines(rows, best, worst, color=BLUE, linewidth=4, alpha=0.4)
+    axes.plot(ranks, rows, "o", color=BLUE, markersize=5)
     axes.xaxis.set_major_locator(MaxNLocator(RANK_TICKS, integer=True))
     return figure
 

@@ -1,5 +1,6 @@
 """Names in a chart: how they are shortened and measured, and where they go beside their points."""
 
+import textwrap
 from typing import NamedTuple
 
 from matplotlib.axes import Axes
@@ -13,7 +14,8 @@ POINTS_PER_INCH = 72
 # As shares of the type size. Measuring each name would take a renderer, and most of the drawing time.
 CHARACTER_WIDTH = 0.62
 LINE_HEIGHT = 1.25
-LONGEST_POINT_NAME = 26  # characters; about a third of the chart's width
+POINT_NAME_WIDTH = 26  # characters on a line; about a third of the chart's width
+MOST_POINT_NAME_LINES = 3
 GAP_BESIDE_POINT = 4  # points, between a dot and a name to its left or right
 RISE_ABOVE_POINT = 0.8  # of a line's height, from a dot to the middle of a name above or below it
 DOT_RADIUS = 3  # pixels
@@ -31,9 +33,27 @@ def short_name(name: str, width: int) -> str:
     return shortened(name, head) + name[-tail:]
 
 
+def folded_name(name: str, width: int, most_lines: int) -> str:
+    """A name on as many lines as it needs. One that needs too many loses its middle lines."""
+    name = printable(name)
+    if cell_width(name) <= width:
+        return name
+    characters = max(2, width * len(name) // cell_width(name))  # fewer, in a script whose characters are wide
+    lines = textwrap.wrap(name, characters)
+    if len(lines) > most_lines:
+        ending = textwrap.wrap(name[::-1], characters - 1)[0][::-1]
+        lines[most_lines - 1 :] = [f"…{ending}"]
+    return "\n".join(lines)
+
+
+def line_count(text: str) -> int:
+    """The lines of a folded name."""
+    return text.count("\n") + 1
+
+
 def text_inches(text: str) -> float:
     """About how wide a label is."""
-    return cell_width(text) * CHARACTER_WIDTH * LABEL_SIZE / POINTS_PER_INCH
+    return max(map(cell_width, text.split("\n"))) * CHARACTER_WIDTH * LABEL_SIZE / POINTS_PER_INCH
 
 
 class _Box(NamedTuple):
@@ -66,10 +86,10 @@ class Labeller:
 
     def add(self, name: str, x: float, y: float, colour: str = INK) -> None:
         """Names the point (x, y), if there is room. Earlier names have the first choice."""
-        text = short_name(name, LONGEST_POINT_NAME)
+        text = folded_name(name, POINT_NAME_WIDTH, MOST_POINT_NAME_LINES)
         dpi = self._axes.figure.dpi
         width = text_inches(text) * dpi
-        height = LINE_HEIGHT * LABEL_SIZE / POINTS_PER_INCH * dpi
+        height = line_count(text) * LINE_HEIGHT * LABEL_SIZE / POINTS_PER_INCH * dpi
         gap = GAP_BESIDE_POINT / POINTS_PER_INCH * dpi
         pixel_x, pixel_y = self._axes.transData.transform((x, y))
         for side_x, side_y in self._sides(pixel_x):

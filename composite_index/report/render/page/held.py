@@ -1,4 +1,4 @@
-"""Which rows the page holds, and for which of them it holds every indicator. The limits keep it small enough to mail."""
+"""Which rows the page holds, and for which of them it holds every indicator. The limits keep it fit to mail."""
 
 from typing import NamedTuple
 
@@ -27,7 +27,7 @@ def _those_that_fit(order: Ints, standings: Standings, most: int) -> Ints:
         return order
     if standings.periods is not None:
         periods = standings.periods[order]
-        whole_periods = order[periods > periods[most]]
+        whole_periods: Ints = order[periods > periods[most]]
         if standings.ranks[whole_periods].any():
             return whole_periods
         order = order[periods == periods[np.argmax(standings.ranks[order] > 0)]]

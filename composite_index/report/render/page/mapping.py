@@ -29,6 +29,8 @@ class Choropleth:
         regions = view.places.regions
         n_unmapped = int(regions.max()) + 1 - np.count_nonzero(np.bincount(regions[atlas.shape_of_row >= 0]))
         caption = printable(shading.caption)
+        if atlas.insets:
+            caption += " Framed parts are moved, and have their own scales."
         if n_unmapped:
             caption += f" The map has no shape for {counted(int(n_unmapped), 'place')}."
         return {

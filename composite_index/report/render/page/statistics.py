@@ -9,7 +9,6 @@ from composite_index.report.grid import Bars, Grid, Shown
 from composite_index.report.render.text import PAGE_WIDTH, column_blocks, column_widths
 
 MOST_TABLE_ROWS = 300  # these tables have no search
-MAP_CHART = "map"  # the page draws its own
 
 
 def table_blocks(table: Shown) -> list[Shown]:
@@ -57,6 +56,6 @@ def topics_of(report: Report) -> dict[Topic, dict[str, Any]]:
     for topic in Topic:
         sections = [_section(section) for section in printed if section.topic is topic]
         if sections:
-            figures = [_figure(chart) for chart in report.charts([topic]) if chart.name != MAP_CHART]
+            figures = [_figure(chart) for chart in report.charts([topic])]
             topics[topic] = {"anchor": topic.name.lower(), "link": topic.link, "sections": sections, "figures": figures}
     return topics
