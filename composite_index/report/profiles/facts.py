@@ -173,5 +173,5 @@ def effects_note(scores: Scores) -> str:
 def gap_note(scores: Scores) -> str:
     """Return a sentence for a scored place that lacks a value."""
     if scores.model.missing == "available":
-        return "Where there is no data, the other indicators count for more."
+        return "Where there is no data, the other indicators count for more, and the effect is that of the gap."
     return "Where there is no data, a value was filled in to work out the index."

@@ -28,7 +28,7 @@ COUNT_HEADINGS = {
     "population": "Population",
 }
 SHARE_HEADINGS = {
-    "same_class": "Chance of this class",
+    "same_class": "Stays in this class",
     "scored_share": "Share with a score",
     "top_tenth": "Share in the top tenth",
     "bottom_tenth": "Share in the bottom tenth",
@@ -41,6 +41,7 @@ class Role(StrEnum):
 
     RANK = "rank"
     NAME = "name"
+    AREA = "area"  # names its group
     LABEL = "label"
     PERIOD = "period"
     INDEX = "index"
@@ -75,20 +76,25 @@ def index_format(standings: Standings) -> Format:
     return by_range
 
 
-def _label_fields(standings: Standings, places: Places, taken: set[str]) -> list[Field]:
-    """The name, the other labels, and the period. A label that is headed like one of ours says whose it is."""
+def _label_fields(standings: Standings, places: Places, taken: set[str]) -> tuple[list[Field], list[Field]]:
+    """The labels that say who and when a row is, and the others. One that is headed like one of ours says so."""
 
     def heading(name: str) -> str:
         words = readable(name)
         return f"{words} (in the data)" if words.casefold() in taken else words
 
     fields = [Field(heading(places.name_label or "row"), Role.NAME, places.names)]
+    others = []
     for name, cells in standings.table.labels.items():
         if name == standings.time and standings.periods is not None:
             fields.append(Field(heading(name), Role.PERIOD, cells, standings.periods.astype(float)))
-        elif name != places.name_label:
-            fields.append(Field(heading(name), Role.LABEL, cells))
-    return fields
+        elif name == places.name_label:
+            continue
+        elif name == places.area_label or name in standings.table.within:
+            fields.append(Field(heading(name), Role.AREA, cells))
+        else:
+            others.append(Field(heading(name), Role.LABEL, cells))
+    return fields, others
 
 
 def _class_field(standings: Standings, column: Column) -> Field:
@@ -149,8 +155,9 @@ def _added_fields(added: Mapping[str, Column], standings: Standings, titles: Map
 
 
 def fields_of(rows: Rows, standings: Standings, places: Places, titles: Mapping[str, str]) -> list[Field]:
-    """Return the rank, the name, the other labels, the index, and then whatever else the result has."""
+    """Return the rank, who and when each row is, the index, the rest of the result, and last the other labels."""
     rank = Field("Rank", Role.RANK, numbers=np.where(standings.ranks > 0, standings.ranks, np.nan))
     added = _added_fields(rows.added, standings, titles)
     taken = {field.heading.casefold() for field in (rank, *added)}
-    return [rank, *_label_fields(standings, places, taken), *added]
+    identity, other_labels = _label_fields(standings, places, taken)
+    return [rank, *identity, *added, *other_labels]

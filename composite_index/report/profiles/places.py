@@ -30,6 +30,7 @@ class Places(NamedTuple):
     """Who each row is. Every array has an entry for each row of the table."""
 
     name_label: str | None  # None if the table has no labels, and its rows go by their numbers
+    area_label: str | None  # the label that plainly groups the places, if one does
     names: Text
     contexts: Text  # what goes beside a name: its larger area, and whatever else tells it from a namesake
     links: Text  # the same for all of a region's periods, and whatever the order of the rows or their ranks
@@ -124,9 +125,15 @@ def _numbered_repeats(cells: Text) -> Text:
     return arrow.if_else(occurrence > 1, numbered, cells)
 
 
+def _names_have_area(names: Text, area: _Label) -> bool:
+    """Whether the names say the area already, as "Cook County, Illinois" does."""
+    pairs = zip(*(cells.slice(0, ROWS_TO_JUDGE_LABELS).to_pylist() for cells in (names, area.cells)), strict=True)
+    return all(area_name.casefold() in name.casefold() for name, area_name in pairs)
+
+
 def _contexts(names: Text, area: _Label | None, others: list[_Label]) -> Text:
     """Each region's larger area and, for namesakes within it, the other labels that tell them apart."""
-    contexts = area.cells if area else arrow.first_characters(names, 0)
+    contexts = area.cells if area and not _names_have_area(names, area) else arrow.first_characters(names, 0)
     for label in sorted(others, key=lambda label: not label.is_words):
         full_names = _joined(names, contexts)
         is_ambiguous = _is_repeated(full_names)
@@ -191,6 +198,7 @@ def places_of(standings: Standings) -> Places:
         links = arrow.if_else(_is_repeated(region_names), _joined(region_names, contexts), region_names)
     return Places(
         name_label.name if name_label else None,
+        area.name if area else None,
         names,
         arrow.take(contexts, regions),
         arrow.take(_numbered_repeats(links), regions),

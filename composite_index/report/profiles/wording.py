@@ -10,13 +10,16 @@ from composite_index.index.preparation import denominators_of
 from composite_index.index.scoring import Scores
 from composite_index.phrases import printable
 
+ACRONYMS = ("co2", "gdp", "gni", "gnp", "gva", "hdi", "hiv", "ppp")  # that headers often have in small letters
 AGREEING_SHARE = 0.8  # of the weight of the names that were read; one name in ten is misread
+LEAST_SHARE_READ = 0.25  # of the whole weight; a few slight indicators can't speak for the index
 FEWEST_NAMES_READ = 2  # one name alone may be the misread one
 
 
 def readable(name: str) -> str:
     """Return a header as words: life_expectancy becomes Life expectancy."""
     words = printable(name).replace("_", " ").strip() or name
+    words = " ".join(word.upper() if word in ACRONYMS else word for word in words.split(" "))
     first_word = words.split(" ")[0]
     return words[:1].upper() + words[1:] if first_word.islower() else words
 
@@ -49,8 +52,10 @@ def high_is_by_names(scores: Scores) -> str | None:
         return None
     towards_better = model.weights * np.array([by_name.get(name, 0) for name in model.names])
     better, worse = towards_better[towards_better > 0].sum(), -towards_better[towards_better < 0].sum()
-    if better > 0 and better >= AGREEING_SHARE * (better + worse):
+    if better + worse < LEAST_SHARE_READ * np.abs(model.weights).sum():
+        return None
+    if better >= AGREEING_SHARE * (better + worse):
         return "better"
-    if worse > 0 and worse >= AGREEING_SHARE * (better + worse):
+    if worse >= AGREEING_SHARE * (better + worse):
         return "worse"
     return None

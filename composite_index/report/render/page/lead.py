@@ -40,6 +40,8 @@ class Shortlist(NamedTuple):
 def _titles_listing(names: list[str], scores: Scores) -> str:
     titles = [title_of(name, scores.titles) for name in names[:MOST_NAMED]]
     n_fitting = np.count_nonzero(np.cumsum([len(title) for title in titles]) <= NAMES_LENGTH)
+    if n_fitting == len(names) > 1:
+        return f"{listing(titles[:-1])} and {titles[-1]}"
     return listing(titles, max(1, int(n_fitting)), len(names))
 
 
@@ -72,7 +74,12 @@ def summary(view: View) -> str:
     n_unranked = int(regions.max()) + 1 - n_ranked
     if n_unranked:
         sentence += f"; {n_unranked:,} more {'has' if n_unranked == 1 else 'have'} too little data"
-    return f"{sentence}. {_makeup_sentence(view.scores)}" if view.scores else f"{sentence}."
+    sentences = [f"{sentence}."]
+    if view.scores:
+        sentences.append(_makeup_sentence(view.scores))
+    if view.scores and view.high_is:
+        sentences.append("Which end is better off is read from the names of the indicators.")
+    return " ".join(sentences)
 
 
 def _entry(view: View, row: int, figure: str) -> Entry:

@@ -13,8 +13,10 @@ from composite_index.report.profiles.fields import Field
 from composite_index.report.render.page.embedding import figures, sort_order, texts
 from composite_index.report.render.page.lead import shortlists
 from composite_index.report.render.page.view import View
-from composite_index.report.topics.contributions import rule_lines
 from composite_index.report.topics.meaning import first_rank_sentence
+
+# What it means for a place that its index is lifted, and that it is lowered.
+SIDES: dict[str | None, tuple[str, str]] = {"better": ("better off", "worse off"), "worse": ("worse off", "better off")}
 
 
 def _column(field: Field, rows: Ints) -> dict[str, Any]:
@@ -98,11 +100,12 @@ def _measure(view: View, measure: Measure, group_sets: Ints) -> dict[str, Any]:
     return line
 
 
-def _notes(view: View) -> dict[str, str]:
-    notes = {
+def _notes(view: View) -> dict[str, Any]:
+    notes: dict[str, Any] = {
         "meaning": first_rank_sentence(view.high_is),
         "averages": facts.averages_note(view.standings, view.places),
         "details": view.held.details_note,
+        "sides": SIDES.get(view.high_is),
     }
     level = view.report_data.get("robustness", {}).get("level")
     if level is not None:
@@ -111,7 +114,7 @@ def _notes(view: View) -> dict[str, str]:
             "reasonable ways. It does not allow for errors in the data."
         )
     if view.scores:
-        notes["effects"] = " ".join([facts.effects_note(view.scores), *rule_lines(view.scores.model)])
+        notes["effects"] = facts.effects_note(view.scores)
         notes["gaps"] = facts.gap_note(view.scores)
     return notes
 

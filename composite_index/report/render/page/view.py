@@ -16,8 +16,8 @@ from composite_index.report.profiles.wording import high_is_by_names
 from composite_index.report.render.page.held import rows_to_hold
 from composite_index.report.rows import Rows
 
-FIGURES_PER_ROW = 20  # of the table, when it holds as many rows as it can; a shorter one may be wider
-FEWEST_OPTIONAL_COLUMNS = 4
+OPTIONAL_CELLS_PER_ROW = 10  # in a table that holds as many rows as it can; a shorter one may be wider
+OPTIONAL_ROLES = (Role.LABEL, Role.COMPARED, Role.OTHER)  # the last are the first to go
 
 
 class View:
@@ -41,8 +41,8 @@ class View:
         self.positions[self.rows] = np.arange(len(self.rows))
 
         all_fields = fields_of(result, standings, self.places, report.titles)
-        most_optional = max(FEWEST_OPTIONAL_COLUMNS, FIGURES_PER_ROW * most_rows // len(self.rows))
-        optional = [field for field in all_fields if field.role in (Role.LABEL, Role.COMPARED, Role.OTHER)]
+        most_optional = OPTIONAL_CELLS_PER_ROW * most_rows // len(self.rows)
+        optional = [field for role in OPTIONAL_ROLES for field in all_fields if field.role is role]
         left_out = set(map(id, optional[most_optional:]))
         self.fields = [field for field in all_fields if id(field) not in left_out]
         self.n_columns_left_out = len(left_out)

@@ -53,10 +53,12 @@ function causes(detail, key, headings) {
       .slice(0, cardData().mostCauses);
     const items = strongest.map(measure => {
       const effect = element("b", {class: sign > 0 ? "up" : "down"}, textAt(measure[key], detail));
-      return element("li", {}, element("span", {}, measure.title), effect);
+      const gap = numberAt(measure.values, detail) === null && " (no data)";
+      return element("li", {}, element("span", {}, measure.title, gap), effect);
     });
     const list = element("ul", {}, items.length ? items : element("li", {}, "Nothing"));
-    return element("div", {}, element("h3", {}, headings[side]), list);
+    const verdict = cardData().notes.sides?.[side];
+    return element("div", {}, element("h3", {}, headings[side], verdict && ` (${verdict})`), list);
   });
   return element("div", {class: "causes"}, sides);
 }

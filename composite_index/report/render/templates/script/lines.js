@@ -2,7 +2,7 @@
 
 const CHART_MARGINS = {left: 46, right: 22, top: 8, bottom: 24};
 const AXIS_CHARACTER_WIDTH = 7.5; // pixels
-const VALUE_TICKS = 4; // about this many
+const VALUE_TICKS = 5; // at most
 const MOST_PERIODS_WITH_DOTS = 30;
 
 // The held periods, earliest first.

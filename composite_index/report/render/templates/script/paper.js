@@ -2,7 +2,7 @@
 
 const MOST_PRINTED_ROWS = 6000; // about 100 pages
 const LINE_CHARACTERS = 100; // of the ranking, across a page
-const WIDEST_PRINTED_TEXT = 28; // characters; longer text folds
+const WIDEST_PRINTED_TEXT = 18; // characters; longer text folds
 const MOST_RANKS_PRINTED = 28; // of a card that is short of room; its chart still has every period
 const PIXELS_PER_MM = 96 / 25.4;
 const CARD_HEIGHT = 243 * PIXELS_PER_MM; // fits both A4 and US Letter, with a little to spare

@@ -33,7 +33,7 @@ function folded(text) {
 }
 
 const withoutSpaces = text => text.replaceAll(" ", "");
-const searchedColumns = data.columns.filter(column => ["name", "label", "period", "class"].includes(column.role));
+const searchedColumns = data.columns.filter(column => ["name", "area", "label", "period", "class"].includes(column.role));
 
 // Spaces are dropped, so that "danang" finds "Da Nang" and "da nang" finds "Danang".
 function prepareSearch(column) {

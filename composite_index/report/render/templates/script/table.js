@@ -30,6 +30,7 @@ function sortBy(column) {
 }
 
 function drawHeadings() {
+  scroller.style.setProperty("--rank-text", `${columnCharacters(rankColumn) * CHARACTER_WIDTH}rem`);
   const headings = data.columns.map(column => {
     const width = columnCharacters(column) * CHARACTER_WIDTH + CELL_PADDING;
     const attributes = {scope: "col", class: cellClass(column), style: `--width: ${width}rem`};
@@ -45,7 +46,9 @@ function cell(column, row) {
   const title = text.length > WIDEST_HEADING && text; // it may be cut short
   if (column !== nameColumn) return element("td", {class: cellClass(column), title}, element("bdi", {}, text));
   const link = element("a", {href: linkTo(row)}, element("bdi", {}, text));
-  return element("th", {scope: "row", class: cellClass(column), title}, link, element("small", {}, whereAndWhen(row)));
+  // The period comes first, since a long area may be cut short.
+  const whenAndWhere = [periodNameOf(row), textAt(data.contexts, row)].filter(Boolean).join(" · ");
+  return element("th", {scope: "row", class: cellClass(column), title}, link, element("small", {}, whenAndWhere));
 }
 
 function tableRow(place) {
