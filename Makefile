@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test test-browser test-oldest test-wheel lint bench docs clean
+.PHONY: demo test test-browser test-oldest test-wheel lint bench docs picture clean
 .PRECIOUS: $(VENV)/.with-%
 
 demo: $(VENV)/.installed
@@ -11,9 +11,10 @@ demo: $(VENV)/.installed
 test: $(VENV)/.with-test
 	$(BIN)/python -m pytest -q -n auto
 
-# Needs Chromium on the PATH, or its path in CHROMIUM.
+# Needs chromium, chromedriver, firefox-esr and geckodriver on the PATH, or their paths in CHROMIUM, CHROMEDRIVER,
+# FIREFOX and GECKODRIVER. The two browsers run side by side.
 test-browser: $(VENV)/.with-test $(VENV)/.with-browser
-	$(BIN)/python -m pytest -q -m browser
+	$(BIN)/python -m pytest -q -m browser -n 2 --dist loadgroup
 
 # The tests on the lowest version of each dependency that pyproject.toml allows.
 test-oldest:
@@ -44,6 +45,9 @@ bench: $(VENV)/.with-bench
 
 docs: $(VENV)/.installed
 	$(BIN)/python docs/generate.py
+
+picture: $(VENV)/.with-browser
+	$(BIN)/python docs/screenshot.py
 
 clean:
 	rm -rf .venv .venv-* benchmarks/data

@@ -31,7 +31,7 @@ from composite_index.workflows.robustness import RobustnessOutcome
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-NOTEBOOK_ROWS = 500  # the page is stored in the notebook's file, so it must stay small
+NOTEBOOK_ROWS = 4_000  # the page is stored in the notebook's file, so it must stay small; these add about 1 MB
 
 
 class Result:

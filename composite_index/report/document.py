@@ -69,7 +69,7 @@ class Chart(NamedTuple):
     name: str  # of its file under --plots
     title: str
     caption: str
-    draw: Callable[[], "Figure"]
+    draw: Callable[[], "Figure"]  # the page is much quicker to make if this is a `Plotted`
 
 
 class ByName:

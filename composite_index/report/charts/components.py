@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 
 from composite_index.arrays import Floats
-from composite_index.report.charts.drawing.components import Loadings, Points, draw_plane, draw_scree, needs_key
+from composite_index.report.charts.plots.components import Loadings, Points, needs_key, plane_plot, scree_plot
+from composite_index.report.charts.plotted import Plotted
 from composite_index.report.charts.selection import MOST_NAMED, point_namer, thinned
 from composite_index.report.document import Chart
 from composite_index.stats.eigen import Eigenanalysis
@@ -26,7 +27,7 @@ def scree_chart(eigen: Eigenanalysis, count: int) -> Chart:
     if n_drawn < len(eigen.values):
         share = eigen.cumulative[n_drawn - 1]
         caption += f" The first {n_drawn:,} of {len(eigen.values):,} are drawn, with {share:.1%} of the variance."
-    draw = partial(draw_scree, eigen.values[:n_drawn], count, float(eigen.values.mean()))
+    draw = Plotted(scree_plot(eigen.values[:n_drawn], count, float(eigen.values.mean())))
     return Chart("scree", "Scree plot", caption, draw)
 
 
@@ -45,12 +46,12 @@ def plane_charts(eigen: Eigenanalysis, table: Table | None, project: Callable[[i
     """
     if eigen.vectors.shape[1] < PLANE_COMPONENTS:
         return []
-    draw = partial(draw_plane, f"PC1 ({eigen.proportion[0]:.1%})", f"PC2 ({eigen.proportion[1]:.1%})")
+    plane = partial(plane_plot, f"PC1 ({eigen.proportion[0]:.1%})", f"PC2 ({eigen.proportion[1]:.1%})")
     loadings = _longest_loadings(eigen, MOST_NAMED)
     caption = "Each indicator's correlation with the first two components. Names are left off where they would collide."
     if len(loadings.names) < len(eigen.names):
         caption += f" The {len(loadings.names)} longest of {len(eigen.names):,} are drawn."
-    loading_plot = Chart("loadings", "Loading plot", caption, partial(draw, loadings=loadings))
+    loading_plot = Chart("loadings", "Loading plot", caption, Plotted(plane(loadings=loadings)))
     if table is None or project is None:
         return [loading_plot]
 
@@ -61,12 +62,12 @@ def plane_charts(eigen: Eigenanalysis, table: Table | None, project: Callable[[i
         "scores",
         "Score plot",
         f"Each row on the first two components, with the outermost named.{thinning}",
-        partial(draw, points=points),
+        Plotted(plane(points=points)),
     )
     biplot = Chart(
         "biplot",
         "Biplot",
         f"The scores, with up to {MOST_BIPLOT_LOADINGS} of the longest loadings stretched over them.{thinning}",
-        partial(draw, points=points, loadings=_longest_loadings(eigen, MOST_BIPLOT_LOADINGS)),
+        Plotted(plane(points=points, loadings=_longest_loadings(eigen, MOST_BIPLOT_LOADINGS))),
     )
     return [loading_plot, score_plot, biplot]

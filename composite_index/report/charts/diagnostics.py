@@ -1,11 +1,11 @@
 """The charts that check a table: its outlying rows, and its correlations."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from composite_index.analysis.components import Analysis
 from composite_index.arrays import Floats
-from composite_index.report.charts.drawing.diagnostics import draw_correlations, draw_outliers
+from composite_index.report.charts.plots.diagnostics import correlations_plot, outliers_plot
+from composite_index.report.charts.plotted import Plotted
 from composite_index.report.charts.selection import fitting_a_page, point_namer, thinned
 from composite_index.report.document import Chart
 from composite_index.stats.diagnostics import Undefined
@@ -18,7 +18,7 @@ def _outliers_chart(table: Table, distances: Floats, limit: float) -> Chart:
         "Each row's Mahalanobis distance. "
         f"A normal table of this size passes the dashed line one time in twenty.{thinning}"
     )
-    draw = partial(draw_outliers, rows + 1, distances[rows], limit, point_namer(table, rows))
+    draw = Plotted(outliers_plot(rows + 1, distances[rows], limit, point_namer(table, rows)))
     return Chart("outliers", "Outlier plot", caption, draw)
 
 
@@ -27,7 +27,7 @@ def _correlations_chart(names: Sequence[str], correlation: Floats) -> Chart:
     count = fitting_a_page(names, same_height=True)
     if count < len(names):
         caption += f" The first {count} of {len(names):,} indicators are drawn."
-    draw = partial(draw_correlations, correlation[:count, :count], names[:count])
+    draw = Plotted(correlations_plot(correlation[:count, :count], names[:count]))
     return Chart("correlations", "Correlations", caption, draw)
 
 

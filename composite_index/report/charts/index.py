@@ -1,14 +1,14 @@
 """The charts of an index: its weights, its course over time, and the intervals of its ranks."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 
 from composite_index.arrays import Floats, Ints
 from composite_index.index.panel import Panel
 from composite_index.index.standings import Standings
-from composite_index.report.charts.drawing.index import draw_intervals, draw_named_intervals, draw_trends, draw_weights
+from composite_index.report.charts.plots.index import intervals_plot, named_intervals_plot, trends_plot, weights_plot
+from composite_index.report.charts.plotted import Plotted
 from composite_index.report.charts.selection import MOST_NAMED, evenly_spaced, fitting_a_page, point_namer
 from composite_index.report.document import Chart
 
@@ -23,7 +23,7 @@ def weights_chart(names: Sequence[str], weights: Floats) -> Chart:
     caption = "Blue raises the index and orange lowers it."
     if len(largest) < len(names):
         caption += f" The {len(largest)} largest of {len(names):,} are drawn."
-    draw = partial(draw_weights, [names[position] for position in largest], weights[largest])
+    draw = Plotted(weights_plot([names[position] for position in largest], weights[largest]))
     return Chart("weights", "Weights", caption, draw)
 
 
@@ -48,7 +48,7 @@ def trends_chart(scores: Standings, panel: Panel, means: Floats) -> Chart:
     if len(rows) < len(ranking):
         caption += f" {len(rows)} of {len(ranking):,} regions are drawn, evenly by rank."
     name_of = point_namer(scores.table, rows, without=scores.time)
-    return Chart("trends", "Trends", caption, partial(draw_trends, panel.periods.names, lines, means, name_of))
+    return Chart("trends", "Trends", caption, Plotted(trends_plot(panel.periods.names, lines, means, name_of)))
 
 
 def intervals_chart(scores: Standings, best: Ints, worst: Ints, level: float) -> Chart:
@@ -64,7 +64,7 @@ def intervals_chart(scores: Standings, best: Ints, worst: Ints, level: float) ->
     name_of = point_namer(scores.table, rows, without=scores.time)
     names = [name_of(position) for position in range(min(len(rows), MOST_NAMED))]
     if fitting_a_page(names) == len(rows):
-        draw = partial(draw_named_intervals, scores.ranks[rows], best[rows], worst[rows], names)
+        draw = Plotted(named_intervals_plot(scores.ranks[rows], best[rows], worst[rows], names))
     else:
-        draw = partial(draw_intervals, scores.ranks[rows], best[rows], worst[rows])
+        draw = Plotted(intervals_plot(scores.ranks[rows], best[rows], worst[rows]))
     return Chart("rank-intervals", "Rank intervals", caption, draw)

@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from composite_index.arrays import Floats, Ints
-from composite_index.report.charts.drawing.canvas import AIR_BETWEEN_NAMES, MOST_ROW_NAME_LINES, ROW_NAME_WIDTH
-from composite_index.report.charts.drawing.labels import folded_name, line_count
+from composite_index.report.charts.plots.labels import AIR_BETWEEN_NAMES, line_count, row_names
 from composite_index.report.labels import telling_label
 from composite_index.table import Table
 
@@ -48,8 +47,7 @@ def fitting_a_page(names: Sequence[str], same_height: bool = False) -> int:
 
     Rows of the `same_height` each take as many lines as the longest name does.
     """
-    folded = [folded_name(name, ROW_NAME_WIDTH, MOST_ROW_NAME_LINES) for name in names[:MOST_NAMED]]
-    lines = np.array([line_count(name) for name in folded])
+    lines = np.array([line_count(name) for name in row_names(names[:MOST_NAMED])])
     if same_height:
         return int(np.count_nonzero(np.maximum.accumulate(lines) * np.arange(1, len(lines) + 1) <= MOST_NAMED))
     room = MOST_NAMED * (1 + AIR_BETWEEN_NAMES) + AIR_BETWEEN_NAMES

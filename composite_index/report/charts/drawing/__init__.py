@@ -1,4 +1,4 @@
-"""Draws charts with matplotlib, from plain arrays and names. Lengths are in inches, and type sizes in points."""
+"""Draws charts with matplotlib, which any import of this package loads. Lengths are in inches."""
 
 from composite_index.report.charts.drawing.loading import load_matplotlib
 

@@ -13,9 +13,8 @@ from matplotlib.path import Path
 
 from composite_index.arrays import Ints
 from composite_index.maps.atlas import Atlas
-from composite_index.report.charts.drawing.canvas import TOP_MARGIN, WIDTH
-from composite_index.report.charts.drawing.labels import LABEL_SIZE, short_name, text_inches
-from composite_index.report.charts.drawing.style import GREY
+from composite_index.report.charts.plots.labels import short_name, text_inches
+from composite_index.report.charts.plots.plot import GREY, LABEL_SIZE, TOP_MARGIN, WIDTH
 
 NO_ROW = -1  # the level of a shape that is not in the table; one that has no score has the level 0
 

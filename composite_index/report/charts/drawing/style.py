@@ -1,4 +1,4 @@
-"""The colours and fonts of every chart, and a chart as a figure or as a file's bytes."""
+"""The fonts and settings of every figure, and a chart as a figure or as a file's bytes."""
 
 import io
 import threading
@@ -13,13 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
 from composite_index.report.charts.drawing.loading import quietly
-
-# After Okabe and Ito's palette for colour-blind readers.
-BLUE = "#0072B2"
-ORANGE = "#B84A00"
-GREY = "#9AA3AB"
-PALE_GREY = "#E4E7EB"
-INK = "#1F2933"
+from composite_index.report.charts.plots.plot import GREY, INK, TYPE_SIZE
 
 DOTS_PER_INCH = 150  # sharp enough to print
 _SETTINGS_LOCK = threading.RLock()  # matplotlib has one set of settings for all threads
@@ -62,7 +56,7 @@ def _styled() -> Iterator[None]:
     style: Any = {name: defaults[name] for name in defaults if name != "backend"}  # a backend would not be put back
     style |= {
         "font.family": _fonts(),
-        "font.size": 10,
+        "font.size": TYPE_SIZE,
         "text.parse_math": False,  # a $ in a name is a dollar
         "text.usetex": False,
         "text.color": INK,

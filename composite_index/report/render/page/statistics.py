@@ -4,6 +4,8 @@ import base64
 from typing import Any
 
 from composite_index.phrases import printable
+from composite_index.report.charts.plotted import Plotted
+from composite_index.report.charts.svg import svg_of
 from composite_index.report.document import Chart, Item, Report, Section, Topic, Verbatim
 from composite_index.report.grid import Bars, Grid, Shown
 from composite_index.report.render.text import PAGE_WIDTH, column_blocks, column_widths
@@ -41,11 +43,17 @@ def _section(section: Section) -> dict[str, Any]:
     return {"title": printable(section.title), "parts": [_part(item) for item in items]}
 
 
-def _figure(chart: Chart) -> dict[str, str]:
+def _svg(chart: Chart) -> bytes:
+    if isinstance(chart.draw, Plotted):
+        return svg_of(chart.draw.plot)
     from composite_index.report.charts.drawing.style import rendered
 
+    return rendered(chart.draw, "svg")
+
+
+def _figure(chart: Chart) -> dict[str, str]:
     # As an image, a chart can run no script and its ids can't clash with another's.
-    source = "data:image/svg+xml;base64," + base64.b64encode(rendered(chart.draw, "svg")).decode()
+    source = "data:image/svg+xml;base64," + base64.b64encode(_svg(chart)).decode()
     return {"name": chart.name, "title": chart.title, "caption": chart.caption, "source": source}
 
 

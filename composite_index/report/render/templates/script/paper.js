@@ -81,11 +81,12 @@ function layOutCard() {
 function beforePrinting() {
   if (state.isOpen) layOutCard();
   else byId("plain-ranking").replaceChildren(...printedBlocks().map(printedTable));
-  document.documentElement.classList.toggle("printing-card", state.isOpen);
+  document.body.classList.add("printing");
+  document.body.classList.toggle("printing-card", state.isOpen);
 }
 
 function afterPrinting() {
-  document.documentElement.classList.remove("printing-card");
+  document.body.classList.remove("printing", "printing-card");
   paperCard.replaceChildren();
   byId("plain-ranking").replaceChildren();
 }

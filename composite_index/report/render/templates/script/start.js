@@ -18,6 +18,7 @@ const preparations = [
 function prepareNext() {
   preparations.shift()?.();
   if (preparations.length) setTimeout(prepareNext);
+  else document.documentElement.classList.add("ready");
 }
 
 setTimeout(prepareNext);
