@@ -36,9 +36,6 @@ def firefox(dark=False):
     return webdriver.Firefox(options, webdriver.FirefoxService(program("GECKODRIVER", "geckodriver")))
 
 
-BROWSERS = {"chromium": chromium, "firefox": firefox}
-
-
 def set_size(driver, width, height, scale=1):
     """Sizes the page itself, since no window is as narrow as a phone."""
     size = {"width": width, "height": height}

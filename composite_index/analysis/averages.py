@@ -14,24 +14,17 @@ class Peers(NamedTuple):
     codes: Ints  # each row's set, numbered from 0
     weights: Floats | None  # of each row; one that has none counts in no average
 
-    @property
-    def n_sets(self) -> int:
-        """How many sets there are."""
-        return int(self.codes.max()) + 1
-
     def means(self, values: Floats) -> Floats:
         """Return each set's mean over the rows that have a value, or NaN if none has."""
-        weights = np.ones(len(values)) if self.weights is None else self.weights
-        counts = ~np.isnan(values) & (weights > 0)
-        codes, weights = self.codes[counts], weights[counts]
-        totals = np.bincount(codes, values[counts] * weights, self.n_sets)
+        weights = ~np.isnan(values) * (1.0 if self.weights is None else np.where(self.weights > 0, self.weights, 0.0))
+        totals = np.bincount(self.codes, np.where(weights > 0, values * weights, 0.0))
         with np.errstate(invalid="ignore"):
-            means: Floats = totals / np.bincount(codes, weights, self.n_sets)
+            means: Floats = totals / np.bincount(self.codes, weights)
         return means
 
     def sizes(self, values: Floats) -> Ints:
         """Return how many rows of each set have a value."""
-        return np.bincount(self.codes[~np.isnan(values)], minlength=self.n_sets)
+        return np.bincount(self.codes[~np.isnan(values)], minlength=self.codes.max() + 1)
 
     def ranks(self, values: Floats) -> Ints:
         """Return each row's rank in its set: 1 for the highest value, and 0 for none."""

@@ -31,12 +31,26 @@ def contributions(scores: Scores) -> dict[str, Floats]:
     return {name: blank_unscored((column - mean) * slope, prepared) for name, column, mean, slope in terms}
 
 
-def contributions_of_rows(scores: Scores, rows: Ints) -> dict[str, Floats]:
-    """Return the `contributions` of these rows alone, in their order, at a cost that goes by their number."""
+def _only(scores: Scores, rows: Ints) -> Scores:
+    """The figures of some rows, which is all that splitting needs. Their table is still the whole one."""
     prepared = scores.prepared
     columns = [column[rows] for column in prepared.columns]
     prepared = prepared._replace(columns=columns, scorable=prepared.scorable[rows])
-    return contributions(replace(scores, prepared=prepared, index=scores.index[rows]))
+    return replace(scores, prepared=prepared, index=scores.index[rows])
+
+
+def contributions_of_rows(scores: Scores, rows: Ints) -> dict[str, Floats]:
+    """Return the `contributions` of these rows alone, in their order, at a cost that goes by their number."""
+    return contributions(_only(scores, rows))
+
+
+def contributions_to_change_of_rows(
+    scores: Scores, earlier: Scores, earlier_rows: Ints, rows: Ints
+) -> dict[str, Floats]:
+    """Return the `contributions_to_change` of these rows alone, in their order."""
+    partners = earlier_rows[rows]
+    positions = np.where(partners < 0, -1, np.arange(len(rows)))
+    return contributions_to_change(_only(scores, rows), _only(earlier, partners), positions)
 
 
 def contributions_to_change(scores: Scores, earlier: Scores, earlier_rows: Ints) -> dict[str, Floats]:

@@ -45,7 +45,7 @@ def explain(run: Run) -> Outcome:
         change, more_warnings = _compare(run, scores, warnings)
         warnings += more_warnings
         columns |= {"index_before": floats(change.index_before), "change": floats(change.difference)}
-    parts = change.parts if change else contributions(scores)
+    parts = change.parts() if change else contributions(scores)
     columns |= dict(zip(set_apart(parts, columns), map(floats, parts.values()), strict=True))
 
     chosen = None if options.region is None else _rows_named(table, options.region)

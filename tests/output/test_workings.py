@@ -1,5 +1,7 @@
 """Works each score out again from the workbook alone, by following its Recipe sheet."""
 
+from functools import partial
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -21,8 +23,8 @@ RECIPES = {
     "default": {"negative": WORSE},
     "guessed directions": {},
     "printed signs": {"method": "scores", "scale": "100/15", "retain": 3},
-    "against the component": {"all_positive": True, "method": "first", "normalise": "0-1"},
-    "rates, logs and caps": {"negative": WORSE, "per": {"murder": "income"}, "log": "density", "winsorize": 0.05},
+    "against the component": {"all_positive": True, "method": "first"},
+    "rates, logs and caps": {"negative": WORSE, "per": "income", "log": "density", "winsorize": 0.05},
     "outlier rule": {"negative": WORSE, "winsorize": "auto", "scale": "0-100", "round": 1},
     "filled by group": {"negative": WORSE, "missing": "median", "fill_by": "region"},
     "percentiles": {"negative": WORSE, "normalise": "percentile", "method": "equal", "scale": "percentile"},
@@ -41,6 +43,8 @@ RECIPES = {
         "aggregate": "geometric",
     },
 }
+
+read_excel = partial(pd.read_excel, engine="openpyxl")
 
 
 def recipe_tables(path):
@@ -127,7 +131,7 @@ def gappy(states):
 def test_the_workbook_is_enough_to_work_out_every_score(recipe, gappy):
     result = ci.build(gappy, sort=True, **RECIPES[recipe])
     result.save("x.xlsx")
-    sheets, tables = pd.read_excel("x.xlsx", ["Index", "Raw", "Normalised"]), recipe_tables("x.xlsx")
+    sheets, tables = read_excel("x.xlsx", ["Index", "Raw", "Normalised"]), recipe_tables("x.xlsx")
     raw, index = sheets["Raw"], sheets["Index"]["index"]
     scored = index.notna()
     assert list(raw.state) == list(sheets["Normalised"].state) == list(result.table.state)
@@ -143,8 +147,8 @@ def test_the_workbook_is_enough_to_work_out_every_score(recipe, gappy):
 def test_so_is_that_of_later_data(recipe, states):
     model = ci.build(states, **RECIPES[recipe]).model
     model.apply(states[::2].assign(income=states.income * 1.07)).save("x.xlsx")
-    sheet, tables = pd.read_excel("x.xlsx", "Normalised"), recipe_tables("x.xlsx")
-    close(index_from(sheet[tables["Indicator"].index], tables)["index"], pd.read_excel("x.xlsx")["index"], 1e-7)
+    sheet, tables = read_excel("x.xlsx", "Normalised"), recipe_tables("x.xlsx")
+    close(index_from(sheet[tables["Indicator"].index], tables)["index"], read_excel("x.xlsx")["index"], 1e-7)
 
 
 def test_a_large_table_has_its_first_rows_and_says_so(states, monkeypatch):

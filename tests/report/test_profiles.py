@@ -74,13 +74,15 @@ def test_averages_are_of_rates_within_the_period_and_the_group(panel):
     panel.loc[panel.country == "Kenya", "life_expectancy"] = None
     html = page_of(
         ci.build(
-            panel, time="year", columns=["life_expectancy", "gdp_per_head"], per={"gdp_per_head": "people"},
+            panel, time="year", columns=["life_expectancy", "gdp_per_head"], per="people",
             log="gdp_per_head", missing="mean", all_positive=True,
         )
     )  # fmt: skip
     table, cards = embedded(html), embedded(html, "card-data")
     rows = pd.DataFrame({"country": texts(table["columns"][1]), "year": map(int, texts(table["columns"][3]))})
-    expected = rows.merge(panel.assign(gdp_per_head=panel.gdp_per_head / panel.people))
+    expected = rows.merge(panel)
+    for name in ("life_expectancy", "gdp_per_head"):
+        expected[name] /= expected.people
     for measure, name in zip(cards["measures"], ["life_expectancy", "gdp_per_head"], strict=True):
         last_digit = 0.51 / 10 ** measure["values"]["decimals"]
         close(numbers(measure["values"]), expected[name], last_digit)

@@ -114,7 +114,7 @@ def tree_measures(scores: Scores, comparisons: Comparisons, rows: Ints, change: 
     denominators, units = denominators_of(model.steps, model.names), units_of(model, titles)
     sub_indices = scores.dimensions()
     parts = contributions_of_rows(scores, rows)
-    change_parts = {name: values[rows] for name, values in change.parts.items()} if change else None
+    change_parts = change.parts(rows) if change else None
     measures = []
 
     def add(child: str | Node, depth: int) -> None:

@@ -49,7 +49,9 @@ class Format(NamedTuple):
 
 
 def _finite_sample(values: Floats) -> Floats:
-    return spread_sample(values[np.isfinite(values)])
+    """Enough of the values to judge their size by."""
+    is_finite = np.isfinite(values)
+    return spread_sample(values if is_finite.all() else values[is_finite])
 
 
 def _decimals_to_show(size: float, digits: int = SIGNIFICANT_DIGITS) -> int:
@@ -63,13 +65,17 @@ def _is_large(values: Floats) -> bool:
     return bool(np.abs(values).max(initial=0) >= GROUPED_FROM)
 
 
+def _loses_digits(values: Floats, decimals: int) -> bool:
+    with np.errstate(over="ignore", invalid="ignore"):
+        return bool((np.abs(np.round(values, decimals) - values) > SAME_NUMBER * np.abs(values)).any())
+
+
 def _typed_decimals(values: Floats) -> int | None:
     """The fewest decimals that lose nothing, if they are few."""
-    values = values[np.isfinite(values)]
+    sample = spread_sample(values)  # which rules out most counts quickly
     for decimals in range(MOST_TYPED_DECIMALS + 1):
-        with np.errstate(over="ignore", invalid="ignore"):
-            if (np.abs(np.round(values, decimals) - values) <= SAME_NUMBER * np.abs(values)).all():
-                return decimals
+        if not _loses_digits(sample, decimals) and not _loses_digits(values, decimals):
+            return decimals
     return None
 
 

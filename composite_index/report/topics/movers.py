@@ -65,7 +65,7 @@ def _mover(scores: Scores, change: Change, row: int) -> dict[str, Any]:
         "rank_before": int(change.ranks_before[row]),
         "rank": int(scores.ranks[row]),
         "index_change": difference,
-        "moved_by": _strongest(change.parts, row, np.sign(difference)),
+        "moved_by": _strongest(change.parts(np.array([row])), 0, np.sign(difference)),
     }
 
 

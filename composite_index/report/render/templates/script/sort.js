@@ -25,16 +25,25 @@ function sortKeys(column) {
   return column.keys;
 }
 
+// `rows` are in their held order, so each period's are together.
 function sortedRows(rows, {column, sign}) {
   const keys = sortKeys(column);
   const byValue = (first, second) => sign * (keys[first] - keys[second]);
   if (column.role === "period") return [...rows].sort(byValue);
   // A rank or an index means something only beside the others of its period.
-  const periods = new Map();
+  const parts = [];
+  let [period, present, gaps] = [null, [], []];
   for (const row of rows) {
-    if (!periods.has(periodOf(row))) periods.set(periodOf(row), {present: [], gaps: []});
-    const {present, gaps} = periods.get(periodOf(row));
+    if (periodOf(row) !== period) {
+      [period, present, gaps] = [periodOf(row), [], []];
+      parts.push({present, gaps});
+    }
     (Number.isNaN(keys[row]) ? gaps : present).push(row);
   }
-  return [...periods.values()].flatMap(({present, gaps}) => present.sort(byValue).concat(gaps));
+  const sorted = [];
+  for (const part of parts) {
+    for (const row of part.present.sort(byValue)) sorted.push(row);
+    for (const row of part.gaps) sorted.push(row);
+  }
+  return sorted;
 }

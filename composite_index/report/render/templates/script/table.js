@@ -1,7 +1,7 @@
 // The ranking. It lists any number of rows, and draws only those in view, between two empty rows that stand for the rest.
 
-const SPARE_ROWS = 12; // drawn beyond each edge, so that quick scrolling shows no gap
-const ROWS_IN_VIEW = 24; // more than fit the table's greatest height
+const SPARE_ROWS = 8; // drawn beyond each edge, so that quick scrolling shows no gap
+const ROWS_IN_VIEW = 18; // as many as fit the table's greatest height
 const ROWS_TO_MEASURE = 400; // enough to find how wide a column's cells are
 const WIDEST_COLUMN = 42; // characters
 const WIDEST_HEADING = 14; // characters; a longer one folds
@@ -14,7 +14,8 @@ const drawnRows = new Map(); // the elements in the table, by their place in the
 let listed = []; // the rows of the period that match the search, in the order shown
 
 const rowsInScope = () => (state.allPeriods ? everyRow : rowsByPeriod().get(state.period));
-const rowHeight = () => parseFloat(getComputedStyle(scroller).getPropertyValue("--row-height"));
+const pixelsPerRem = () => parseFloat(getComputedStyle(document.documentElement).fontSize);
+const rowHeight = () => parseFloat(getComputedStyle(scroller).getPropertyValue("--row-height")) * pixelsPerRem();
 const cellClass = column => (column.texts ? `${column.role} text` : column.role);
 
 function columnCharacters(column) {
@@ -107,7 +108,7 @@ function countInWords() {
 
 function listRows() {
   listed = bestMatchesFirst(rowsInScope(), state.query);
-  if (state.sort) listed = sortedRows([...listed].sort((first, second) => first - second), state.sort);
+  if (state.sort) listed = sortedRows(Int32Array.from(listed).sort(), state.sort);
   const sort = state.sort ?? (state.query.trim() ? {} : {column: rankColumn, sign: 1});
   for (const column of data.columns) column.headingCell.removeAttribute("aria-sort");
   sort.column?.headingCell.setAttribute("aria-sort", sort.sign > 0 ? "ascending" : "descending");
