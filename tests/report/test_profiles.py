@@ -43,6 +43,11 @@ def test_a_grade_after_the_figures_is_no_group(states):
     assert places_of(ci.build(graded, negative=WORSE)._outcome.scores).groups is None
 
 
+def test_one_place_alone_keeps_its_own_name(states):
+    alone = places_of(ci.build(states, negative=WORSE).model.apply(states[:1])._outcome.scores)
+    assert (alone.names.to_pylist(), alone.contexts.to_pylist()) == (["Alabama"], ["South"])
+
+
 def test_namesakes_are_told_apart():
     found = places(
         {

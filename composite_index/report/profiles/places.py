@@ -14,6 +14,7 @@ from composite_index.table import Table, first_rows, group_codes
 
 SMALLEST_MEAN_GROUP = 3  # places; a label with smaller groups is a name with homonyms
 FEWEST_GROUPS = 2
+FEWEST_PLACES_TO_JUDGE = 10  # among fewer, the label of a larger area may tell them all apart by chance
 MOST_UNGROUPED = 0.1  # of the places; a label that is empty more often is a remark
 LONGEST_CAPITAL_CODE = 3  # letters; longer runs of capitals are words, as in OHIO
 
@@ -64,6 +65,8 @@ def _name_label(labels: list[_Label]) -> _Label | None:
     most_distinct = max((label.n_distinct for label in labels), default=0)
     in_words = [label for label in labels if label.is_words and label.n_distinct * SMALLEST_MEAN_GROUP > most_distinct]
     candidates = in_words or labels
+    if candidates and len(candidates[0].codes) < FEWEST_PLACES_TO_JUDGE:
+        return max(candidates, key=lambda label: label.n_distinct)  # the first, of those that tie
     enough = DISTINCT_SHARE * max((label.n_distinct for label in candidates), default=0)
     telling = [label for label in candidates if label.n_distinct > enough]
     return min(telling, key=lambda label: label.mean_length, default=None)
@@ -134,6 +137,9 @@ def _names_have_area(names: Text, area: _Label) -> bool:
 def _contexts(names: Text, area: _Label | None, others: list[_Label]) -> Text:
     """Each region's larger area and, for namesakes within it, the other labels that tell them apart."""
     contexts = area.cells if area and not _names_have_area(names, area) else arrow.first_characters(names, 0)
+    if area is None and len(names) < FEWEST_PLACES_TO_JUDGE:  # the name may itself be that of a larger area
+        in_words = [label for label in others if label.is_words]
+        contexts = in_words[0].cells if in_words else contexts
     for label in sorted(others, key=lambda label: not label.is_words):
         full_names = _joined(names, contexts)
         is_ambiguous = _is_repeated(full_names)

@@ -107,7 +107,8 @@ function comparisonTable(row, detail) {
   const headings = ["This place", groupNameOf(row), "All places", ...effectKeys.map(key => effectHeadings[key])];
   const headingCells = headings.filter(Boolean).map(text => element("th", {scope: "col"}, text));
   const head = element("thead", {}, element("tr", {}, element("th"), headingCells));
-  return element("div", {class: "scroll"}, element("table", {}, head, element("tbody", {}, indexLine, lines)));
+  const table = element("table", {class: effectKeys.length > 1 && "two-effects"}, head, element("tbody", {}, indexLine, lines));
+  return element("div", {class: "scroll"}, table);
 }
 
 function historyPart(row, width) {

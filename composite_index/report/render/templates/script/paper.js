@@ -1,7 +1,8 @@
 // Makes what is printed: the open card on one page, or else the report with every listed row.
 
 const MOST_PRINTED_ROWS = 6000; // about 100 pages
-const LINE_CHARACTERS = 100; // of the ranking, across a page
+const LINE_CHARACTERS = 112; // of the ranking, across a page
+const COLUMN_GAP = 2; // characters
 const WIDEST_PRINTED_TEXT = 18; // characters; longer text folds
 const MOST_RANKS_PRINTED = 28; // of a card that is short of room; its chart still has every period
 const PIXELS_PER_MM = 96 / 25.4;
@@ -11,7 +12,10 @@ const paperCard = byId("paper-card");
 
 // The columns in blocks that each fit the page, and that each start with the rank and the name.
 function printedBlocks() {
-  const width = column => Math.min(columnCharacters(column), WIDEST_PRINTED_TEXT) + 2;
+  const width = column => {
+    const cells = column.texts ? Math.min(longestCell(column), WIDEST_PRINTED_TEXT) : longestCell(column);
+    return Math.max(cells, ...column.heading.split(" ").map(word => word.length)) + COLUMN_GAP;
+  };
   const leading = [rankColumn, nameColumn];
   const blocks = [[...leading]];
   for (const column of data.columns.filter(column => !leading.includes(column))) {

@@ -18,11 +18,15 @@ const pixelsPerRem = () => parseFloat(getComputedStyle(document.documentElement)
 const rowHeight = () => parseFloat(getComputedStyle(scroller).getPropertyValue("--row-height")) * pixelsPerRem();
 const cellClass = column => (column.texts ? `${column.role} text` : column.role);
 
-function columnCharacters(column) {
+function longestCell(column) {
   const step = Math.ceil(data.count / ROWS_TO_MEASURE);
   const sample = everyRow.filter(row => row % step === 0 || row === data.count - 1);
-  const longest = Math.max(...sample.map(row => textAt(column, row).length));
-  return Math.min(WIDEST_COLUMN, Math.max(longest, Math.min(column.heading.length + 2, WIDEST_HEADING)));
+  return Math.max(...sample.map(row => textAt(column, row).length));
+}
+
+function columnCharacters(column) {
+  const heading = Math.min(column.heading.length + 2, WIDEST_HEADING); // with its arrow
+  return Math.min(WIDEST_COLUMN, Math.max(longestCell(column), heading));
 }
 
 function sortBy(column) {
