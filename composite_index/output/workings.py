@@ -13,7 +13,7 @@ from composite_index.index.model import Model, Node
 from composite_index.index.scales import Scale
 from composite_index.index.scoring import Scores
 from composite_index.index.steps import Cap, CarryForward, Fill, FillByGroup, Goalposts, Log, Ranks, Rate, Rescale, Step
-from composite_index.index.steps.treating import ShiftedLog
+from composite_index.index.steps.treating import ShiftedLog, Valid
 from composite_index.report.document import Item, Section, Topic
 from composite_index.report.grid import TEXT_FORMAT, Cell, Grid
 from composite_index.report.rows import Rows, figures, floats
@@ -87,7 +87,9 @@ def _step_columns(step: Step) -> tuple[Columns, str]:
         formulas = "; ".join(NORMALISATIONS[str(rule)] for rule in dict.fromkeys(rules) if rule)
         sentence = f"Score by rank among the n fitted rows, with ties taking the lowest ({formulas})."
         return {"By rank": rules}, f"{sentence} Give the score the sign of Width."
-    return {}, ""
+    if isinstance(step, Valid):
+        return {}, ""
+    raise NotImplementedError(f"The workbook's recipe has no words for the step {step.NAME}.")
 
 
 def _grid(corner: str, rows: list[str], columns: Mapping[str, list[Cell]]) -> Grid:

@@ -99,7 +99,7 @@ def own_values(scores: Scores, name: str, denominator: str | None) -> Floats:
     """Return an indicator as a reader knows it: as a rate if it is one, but before any log, cap or fill."""
     numbers = scores.table.numbers
     if denominator is None:
-        return numbers[name]
+        return np.asarray(numbers[name], float)
     rates: Floats = numbers[name] / np.where(numbers[denominator] > 0, numbers[denominator], np.nan)
     return rates
 

@@ -155,7 +155,8 @@ def _contexts(names: Text, area: _Label | None, others: list[_Label]) -> Text:
 def _groups(standings: Standings, area: _Label | None) -> Groups | None:
     table = standings.table
     if standings.groups is not None:
-        return Groups(table.within, standings.groups, key_text(table, table.within))
+        has_none = np.any([arrow.lengths(table.labels[name]) == 0 for name in table.within], axis=0)
+        return Groups(table.within, standings.groups, arrow.if_else(has_none, "", key_text(table, table.within)))
     if area is None:
         return None
     names = table.labels[area.name]
