@@ -25,14 +25,14 @@ from composite_index.workflows.audit import AuditOutcome
 from composite_index.workflows.fitting import FittedOutcome
 from composite_index.workflows.outcome import Outcome
 from composite_index.workflows.pca import PcaOutcome
-from composite_index.workflows.publishing import publish_later, rows_of
+from composite_index.workflows.publishing import charts_of, publish_later, rows_of
 from composite_index.workflows.regress import RegressionOutcome
 from composite_index.workflows.robustness import RobustnessOutcome, Trials
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-NOTEBOOK_ROWS = 500  # the page is stored in the notebook's file, so it must stay small
+NOTEBOOK_ROWS = 4_000  # the page is stored in the notebook's file, so it must stay small; these add about 1 MB
 
 
 class Result:
@@ -68,7 +68,7 @@ class Result:
         ----------
         path : str or path
             The file to write. It can't be an input of this result.
-        format : {"csv", "tsv", "json", "table", "markdown", "xlsx", "parquet"}, optional
+        format : {"csv", "tsv", "json", "table", "markdown", "xlsx", "parquet", "geojson"}, optional
             By default, the file's extension decides.
 
         Raises
@@ -110,7 +110,7 @@ class Result:
         """
         from composite_index.report.charts.drawing.style import figure_of
 
-        return {chart.name: figure_of(chart.draw, chart.title) for chart in self._outcome.report.charts()}
+        return {chart.name: figure_of(chart.draw, chart.title) for chart in charts_of(self._outcome.report)}
 
     def _frame(self, rows: Rows) -> pd.DataFrame:
         source, options = self._outcome.run.source, self._outcome.run.options

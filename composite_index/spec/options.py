@@ -22,6 +22,7 @@ from composite_index.spec.commands import (
 )
 from composite_index.spec.declaration import Option, OptionSet
 from composite_index.spec.input_options import ColumnsAndRows, Groups, Joining, Reading
+from composite_index.spec.map_options import Maps
 
 if TYPE_CHECKING:
     from composite_index.spec.indicator_sheet import IndicatorSheet
@@ -272,7 +273,7 @@ class Output(OptionSet):
         shell_only=True,
     )
     format = Option(
-        kinds.Choice("csv", "tsv", "json", "table", "markdown", "xlsx", "parquet"),
+        kinds.Choice("csv", "tsv", "json", "table", "markdown", "xlsx", "parquet", "geojson"),
         None,
         (*REPORTING, "table"),
         "The result's format.",
@@ -298,6 +299,7 @@ class Output(OptionSet):
         shell_only=True,
     )
     report = Option(kinds.Paths(), (), REPORTING, "Write the report here: .txt, .md, .json or .html.", shell_only=True)
+    title = Option(kinds.Cell("TEXT"), None, REPORTING, "The report's title, in the reader's words.")
     plots = Option(kinds.Path("DIR"), None, CHARTING, "Save the charts in this folder.", shell_only=True)
     plot_format = Option(
         kinds.Choice("svg", "png"), "svg", CHARTING, "Default: {default}.", needs=("plots",), shell_only=True
@@ -328,6 +330,7 @@ class Options(
     OverTime,
     Explaining,
     Draws,
+    Maps,
     Output,
 ):
     """The options of one run. Each is an attribute, under its flag's name with underscores."""
