@@ -13,6 +13,7 @@ from composite_index.index.model import Model, Node
 from composite_index.index.scales import Scale
 from composite_index.index.scoring import Scores
 from composite_index.index.steps import Cap, CarryForward, Fill, FillByGroup, Goalposts, Log, Ranks, Rate, Rescale, Step
+from composite_index.index.steps.ordering import NormalScores
 from composite_index.index.steps.treating import ShiftedLog, Valid
 from composite_index.report.document import Item, Section, Topic
 from composite_index.report.grid import TEXT_FORMAT, Cell, Grid
@@ -63,12 +64,28 @@ def _finite(values: Floats) -> list[Cell]:
     return [float(value) if np.isfinite(value) else None for value in values]
 
 
+def _ordinal_grid(model: Model, step: NormalScores) -> Grid:
+    """The score of each ordered category, beside the number that it has in Raw."""
+    names = []
+    columns: Columns = {"Value": [], "Category": [], "Score": []}
+    for name, scores in zip(model.names, step.scores, strict=True):
+        categories = dict(enumerate(model.categories[name].names, 1)) if name in model.categories else {}
+        for value, score in (scores or {}).items():
+            names.append(name)
+            columns["Value"].append(value)
+            columns["Category"].append(categories.get(int(value)))
+            columns["Score"].append(score)
+    return _grid("Ordinal", names, columns)
+
+
 def _step_columns(step: Step) -> tuple[Columns, str]:
     """A step's parameters under their headings, and a sentence on how to use them. Both are empty for a mere check."""
     if isinstance(step, Rate):
         return {"Divide by": step.per.tolist()}, "Divide by that column of Raw; if it is empty or 0, so is the result."
     if isinstance(step, Log):
         return {"Log": ["yes" if logged else None for logged in step.logged]}, "Take the natural log."
+    if isinstance(step, NormalScores):
+        return {}, "Replace an ordinal indicator's value by its Score in the table below, and interpolate any other."
     if isinstance(step, Cap):
         return {"Cap low": _finite(step.low), "Cap high": _finite(step.high)}, "Move a value beyond a cap to that cap."
     if isinstance(step, ShiftedLog):
@@ -117,6 +134,8 @@ def _normalising_section(model: Model, rescale: Rescale) -> Section:
     for step in model.steps:
         if isinstance(step, FillByGroup):
             items.append(Grid(step.column, step.groups, model.names, step.value.T, NUMBER_FORMAT))
+        elif isinstance(step, NormalScores):
+            items.append(_ordinal_grid(model, step))
     return Section("From Raw to Normalised", Topic.WEIGHTS, items)
 
 
@@ -210,7 +229,7 @@ def _only(result: Rows, rows: Ints, numbers: list[str]) -> Rows:
     part = replace(
         table,
         labels={name: arrow.take(cells, rows) for name, cells in table.labels.items()},
-        numbers={name: table.numbers[name][rows] for name in numbers},
+        numbers={name: table.numbers[name][rows].astype(float) for name in numbers},
         records=table.records[rows],
     )
     return Rows(part, {})

@@ -6,7 +6,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from support import WORSE, close
+from support import ROOT, WORSE, close
 
 import composite_index as ci
 from composite_index.output import workings
@@ -75,6 +75,8 @@ def normalised(raw, name, tables, is_fitted):
         values = values / raw[step["Divide by"]]
     if "Log" in step:
         values = np.log(values)
+    if "Ordinal" in tables and name in tables["Ordinal"].index:
+        values = values.map(tables["Ordinal"].loc[name].set_index("Value").Score)
     values = values.clip(step.get("Cap low"), step.get("Cap high"))
     if "Log origin" in step:
         values = np.log(values - step["Log origin"])
@@ -149,6 +151,16 @@ def test_so_is_that_of_later_data(recipe, states):
     model.apply(states[::2].assign(income=states.income * 1.07)).save("x.xlsx")
     sheet, tables = read_excel("x.xlsx", "Normalised"), recipe_tables("x.xlsx")
     close(index_from(sheet[tables["Indicator"].index], tables)["index"], read_excel("x.xlsx")["index"], 1e-7)
+
+
+def test_so_is_that_of_a_survey():
+    options = {"categorical": "water:toilet", "ordinal": "floor,rooms", "order": "floor=earth,planks,cement,tiles"}
+    ci.build(ROOT / "sample_data" / "households.csv", columns="floor:toilet,rooms", method="first", **options).save(
+        "x.xlsx"
+    )
+    raw, tables = read_excel("x.xlsx", "Raw"), recipe_tables("x.xlsx")
+    values = {name: normalised(raw, name, tables, None) for name in tables["Indicator"].index}
+    close(index_from(values, tables)["index"], read_excel("x.xlsx")["index"], 1e-7)
 
 
 def test_a_large_table_has_its_first_rows_and_says_so(states, monkeypatch):

@@ -1,17 +1,17 @@
 """The charts of an audit: weight against influence, correlations by dimension, and Sobol's indices."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 
 import numpy as np
 
 from composite_index.analysis.audit import Audit, Part
 from composite_index.analysis.findings import SILENT
 from composite_index.arrays import Floats
-from composite_index.report.charts.drawing.audit import draw_grouped_correlations, draw_influence, draw_sensitivity
+from composite_index.report.charts.plots.audit import grouped_correlations_plot, influence_plot, sensitivity_plot
+from composite_index.report.charts.plotted import Plotted
+from composite_index.report.charts.selection import fitting_a_page
 from composite_index.report.document import Chart
 
-MOST_CORRELATED = 60  # indicators; their names then fill a page
 SHORT_NAME = 16  # characters
 
 
@@ -31,7 +31,7 @@ def influence_chart(parts: Sequence[Part], titles: Mapping[str, str]) -> Chart:
     if is_dimension.any():
         caption += " Dimensions are orange, and indicators blue."
     names = [min(titles.get(part.name, part.name), part.name, key=_crowding) for part in parts]
-    draw = partial(draw_influence, weights, influences, is_dimension, names, SILENT)
+    draw = Plotted(influence_plot(weights, influences, is_dimension, names, SILENT))
     return Chart("influence", "Weight against influence", caption, draw)
 
 
@@ -39,19 +39,20 @@ def grouped_correlations_chart(audit: Audit, titles: Mapping[str, str]) -> Chart
     """A heat map of the directed indicators, with a frame around each dimension's own."""
     places = [place for place, part in enumerate(audit.parts) if not part.is_dimension]
     caption = "With the directions applied, so red shows two indicators that pull against each other."
-    if len(places) > MOST_CORRELATED:
-        caption += f" The first {MOST_CORRELATED} of {len(places):,} indicators are drawn."
-    places = places[:MOST_CORRELATED]
     parts = [audit.parts[place] for place in places]
+    names = [f"{part.parent}: {part.name}" if part.parent else titles.get(part.name, part.name) for part in parts]
+    count = fitting_a_page(names, same_height=True)
+    if count < len(places):
+        caption += f" The first {count} of {len(places):,} indicators are drawn."
+    places, parts, names = places[:count], parts[:count], names[:count]
     if any(part.parent for part in parts):
         caption += " Each frame is a dimension."
-    names = [f"{part.parent}: {part.name}" if part.parent else titles.get(part.name, part.name) for part in parts]
     correlation = audit.correlation[np.ix_(places, places)]
-    draw = partial(draw_grouped_correlations, correlation, names, [part.parent for part in parts])
+    draw = Plotted(grouped_correlations_plot(correlation, names, [part.parent for part in parts]))
     return Chart("correlations-by-dimension", "Correlations by dimension", caption, draw)
 
 
 def sensitivity_chart(choices: Sequence[str], figures: Floats, level: float) -> Chart:
     """`figures` has a row for each choice: the first-order index with its two ends, and then the total one."""
     caption = f"Each choice's share of the variance in how far the ranks move, with {100 * level:g}% intervals."
-    return Chart("sensitivity", "Sensitivity", caption, partial(draw_sensitivity, choices, figures))
+    return Chart("sensitivity", "Sensitivity", caption, Plotted(sensitivity_plot(choices, figures)))

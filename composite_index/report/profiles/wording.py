@@ -1,5 +1,6 @@
 """Names and sentences for a reader who never saw the data file or the command."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -8,7 +9,7 @@ from composite_index.index.directions import read_names
 from composite_index.index.model import Model
 from composite_index.index.preparation import denominators_of
 from composite_index.index.scoring import Scores
-from composite_index.phrases import printable
+from composite_index.phrases import listing, printable
 
 ACRONYMS = ("co2", "gdp", "gni", "gnp", "gva", "hdi", "hiv", "ppp")  # that headers often have in small letters
 AGREEING_SHARE = 0.8  # of the weight of the names that were read; one name in ten is misread
@@ -19,6 +20,7 @@ FEWEST_NAMES_READ = 2  # one name alone may be the misread one
 def readable(name: str) -> str:
     """Return a header as words: life_expectancy becomes Life expectancy."""
     words = printable(name).replace("_", " ").strip() or name
+    words = re.sub(r"(?<=\w)=(?=\w)", ": ", words, count=1)  # a category's indicator, such as floor=earth
     words = " ".join(word.upper() if word in ACRONYMS else word for word in words.split(" "))
     first_word = words.split(" ")[0]
     return words[:1].upper() + words[1:] if first_word.islower() else words
@@ -38,6 +40,11 @@ def units_of(model: Model, titles: Mapping[str, str]) -> dict[str, str]:
         if name in denominators:
             unit = f"{unit} divided by {title_of(denominators[name], titles)}".strip()
         units[name] = unit
+    for column, categories in model.categories.items():
+        units |= dict.fromkeys(categories.dummies(column), "1 is yes")
+        if categories.is_ordered and categories.names:
+            codes = [f"{code} {printable(category)}" for code, category in enumerate(categories.names, 1)]
+            units[column] = listing(codes)
     return units
 
 
