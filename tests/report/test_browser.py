@@ -192,7 +192,8 @@ def test_the_ranking_sorts_and_searches(reader, states_page):
     reader.press("State")
     assert reader.names()[:3] == [table.state[0], "Alaska", "Arizona"]
     reader.press("Class")
-    assert list(dict.fromkeys(reader.texts("#rows td.class"))) == ["Low", "Middle", "High"]
+    classes = table.set_index("state")["class"][every_name()[:-1]]
+    assert list(classes) == sorted(classes, key=["Low", "Middle", "High"].index)
     reader.find("#find").send_keys("dakota")
     assert sorted(reader.names()) == ["North Dakota", "South Dakota"]
     assert reader.search("ALAB") == [table.state[0]] and reader.texts("#count") == ["1 of 50 places"]
@@ -211,6 +212,10 @@ def test_a_long_panel_holds_every_row_and_draws_few(reader, long_page):
     path, table = long_page
     reader.open(path)
     assert len(reader.names()) < 100
+    cut_short = (
+        "[...document.querySelectorAll('#rows :is(th, td)')].filter(cell => cell.scrollWidth > cell.clientWidth)"
+    )
+    assert reader.run(f"return {cut_short}.map(cell => cell.textContent)") == []
     reader.choose_period("2000")
     reader.scroll_table(10**7)
     assert reader.texts("#count") == ["2,000 places in 2000"] and reader.texts("#rows td.rank")[-1] == "2,000"
@@ -338,7 +343,11 @@ def test_a_card_has_the_facts_and_its_own_link(reader, tmp_path_factory):
         "11.3", f"{west_mean:.1f}", f"{table.murder.mean():.1f}", f"{effect:+.3f}",
     ]  # fmt: skip
     assert lines["Economy rank 1 of 50"][0] == f"{alaska.economy:.3f}"
-    assert reader.texts("#profile .causes li span")[0] == "Income per head"
+    assert reader.texts("#profile .causes li span")[::2] == [
+        "Income per head (high)",
+        "Life expectancy (low)",
+        "Illiteracy (high)",
+    ]
 
     reader.open(path, "#place=Dakota")  # a link that names no place opens no card
     assert not reader.texts("#profile h2") and len(reader.names()) == 2

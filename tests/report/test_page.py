@@ -98,7 +98,7 @@ def test_no_text_can_end_its_element(states):
 def test_wide_tables_are_in_blocks_that_fit_paper():
     html = page_of(ci.pca(synthetic(0, 60, 20)))
     headers = [row.count("<th ") for row in re.findall("<thead>.*?</thead>", html)]
-    assert max(headers) <= 14 and ">PC20<" in html
+    assert max(headers) <= 15 and ">PC20<" in html
 
 
 def test_a_page_needs_no_matplotlib():

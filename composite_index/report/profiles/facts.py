@@ -44,6 +44,7 @@ class Measure(NamedTuple):
     standing: Standing | None = None  # in its period; indicators have none
     effects: Floats | None = None  # for each of the rows, its contribution to the index
     effects_on_change: Floats | None = None
+    sides: tuple[str, str] | None = None  # what an indicator's value is when it lifts the index, and when it lowers it
 
     @property
     def is_indicator(self) -> bool:
@@ -104,6 +105,13 @@ def own_values(scores: Scores, name: str, denominator: str | None) -> Floats:
     return rates
 
 
+def _sides(values: Floats, weight: float) -> tuple[str, str]:
+    """Without these words, "Murder rate" among the things that lift an index would read the wrong way."""
+    is_yes_or_no = np.nanmax(values, initial=0) == 1 and bool(np.isin(values[~np.isnan(values)], (0, 1)).all())
+    more, less = ("yes", "no") if is_yes_or_no else ("high", "low")
+    return (more, less) if weight >= 0 else (less, more)
+
+
 def _summed(parts: Mapping[str, Floats] | None, names: list[str]) -> Floats | None:
     return None if parts is None else np.sum([parts[name] for name in names], axis=0)
 
@@ -112,7 +120,7 @@ def tree_measures(scores: Scores, comparisons: Comparisons, rows: Ints, change: 
     """Return the sub-indices and the indicators of these rows, each sub-index before what it is made of."""
     model, titles = scores.model, scores.titles
     denominators, units = denominators_of(model.steps, model.names), units_of(model, titles)
-    sub_indices = scores.dimensions()
+    sub_indices, weights = scores.dimensions(), dict(zip(model.names, model.weights.tolist(), strict=True))
     parts = contributions_of_rows(scores, rows)
     change_parts = change.parts(rows) if change else None
     measures = []
@@ -126,7 +134,8 @@ def tree_measures(scores: Scores, comparisons: Comparisons, rows: Ints, change: 
         else:
             name, indicators = child, [child]
             values = own_values(scores, name, denominators.get(name))
-            measure = comparisons.measure(name, values, value_format(values), rows)._replace(unit=units[name])
+            measure = comparisons.measure(name, values, value_format(values), rows)
+            measure = measure._replace(unit=units[name], sides=_sides(values, weights[name]))
         measures.append(
             measure._replace(
                 title=title_of(name, titles),

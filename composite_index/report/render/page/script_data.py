@@ -86,6 +86,7 @@ def _measure(view: View, measure: Measure, group_sets: Ints) -> dict[str, Any]:
         "title": measure.title,
         "unit": measure.unit,
         "depth": measure.depth,
+        "sides": measure.sides,
         "values": figures(measure.values, measure.format),
         "overall": figures(measure.overall_means, measure.average_format),
     }

@@ -8,8 +8,9 @@ from composite_index.report.charts.plotted import Plotted
 from composite_index.report.charts.svg import svg_of
 from composite_index.report.document import Chart, Item, Report, Section, Topic, Verbatim
 from composite_index.report.grid import Bars, Grid, Shown
-from composite_index.report.render.text import PAGE_WIDTH, column_blocks, column_widths
+from composite_index.report.render.text import column_blocks, column_widths
 
+PAGE_WIDTH = 112  # characters of the tables' type, across a printed page
 MOST_TABLE_ROWS = 300  # these tables have no search
 
 

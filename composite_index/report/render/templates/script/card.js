@@ -53,8 +53,9 @@ function causes(detail, key, headings) {
       .slice(0, cardData().mostCauses);
     const items = strongest.map(measure => {
       const effect = element("b", {class: sign > 0 ? "up" : "down"}, textAt(measure[key], detail));
-      const gap = numberAt(measure.values, detail) === null && " (no data)";
-      return element("li", {}, element("span", {}, measure.title, gap), effect);
+      let remark = key === "effects" && measure.sides[side];
+      if (numberAt(measure.values, detail) === null) remark = "no data";
+      return element("li", {}, element("span", {}, measure.title, remark && element("small", {}, ` (${remark})`)), effect);
     });
     const list = element("ul", {}, items.length ? items : element("li", {}, "Nothing"));
     const verdict = cardData().notes.sides?.[side];

@@ -13,7 +13,8 @@ const paperCard = byId("paper-card");
 // The columns in blocks that each fit the page, and that each start with the rank and the name.
 function printedBlocks() {
   const width = column => {
-    const cells = column.texts ? Math.min(longestCell(column), WIDEST_PRINTED_TEXT) : longestCell(column);
+    const longest = Math.max(...longestTexts(column).map(text => text.length));
+    const cells = column.texts ? Math.min(longest, WIDEST_PRINTED_TEXT) : longest;
     return Math.max(cells, ...column.heading.split(" ").map(word => word.length)) + COLUMN_GAP;
   };
   const leading = [rankColumn, nameColumn];
@@ -85,12 +86,11 @@ function layOutCard() {
 function beforePrinting() {
   if (state.isOpen) layOutCard();
   else byId("plain-ranking").replaceChildren(...printedBlocks().map(printedTable));
-  document.body.classList.add("printing");
   document.body.classList.toggle("printing-card", state.isOpen);
 }
 
 function afterPrinting() {
-  document.body.classList.remove("printing", "printing-card");
+  document.body.classList.remove("printing-card");
   paperCard.replaceChildren();
   byId("plain-ranking").replaceChildren();
 }

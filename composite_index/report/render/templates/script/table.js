@@ -2,11 +2,12 @@
 
 const SPARE_ROWS = 8; // drawn beyond each edge, so that quick scrolling shows no gap
 const ROWS_IN_VIEW = 18; // as many as fit the table's greatest height
-const ROWS_TO_MEASURE = 400; // enough to find how wide a column's cells are
-const WIDEST_COLUMN = 42; // characters
-const WIDEST_HEADING = 14; // characters; a longer one folds
-const CHARACTER_WIDTH = 0.54; // rem
-const CELL_PADDING = 1.6; // rem
+const LENGTH_MARGIN = 3; // characters; a text that is this much shorter than the longest may still be the widest
+const TEXTS_TO_MEASURE = 100;
+const WIDTH_ALLOWANCE = 1.05; // a table's digits are a little wider than those that are measured
+const WIDEST_TEXT = 300; // pixels; longer text is cut short, and shows whole under the pointer
+const WIDEST_HEADING = 100; // pixels; a longer one folds
+const SURELY_WHOLE = 14; // characters; such a cell is never cut short
 
 const scroller = byId("rows");
 const tableBody = scroller.querySelector("tbody");
@@ -18,15 +19,28 @@ const pixelsPerRem = () => parseFloat(getComputedStyle(document.documentElement)
 const rowHeight = () => parseFloat(getComputedStyle(scroller).getPropertyValue("--row-height")) * pixelsPerRem();
 const cellClass = column => (column.texts ? `${column.role} text` : column.role);
 
-function longestCell(column) {
-  const step = Math.ceil(data.count / ROWS_TO_MEASURE);
-  const sample = everyRow.filter(row => row % step === 0 || row === data.count - 1);
-  return Math.max(...sample.map(row => textAt(column, row).length));
+// A column's longest texts, or its two extreme numbers.
+function longestTexts(column) {
+  if (column.texts) {
+    const longest = column.texts.reduce((most, text) => Math.max(most, text.length), 0);
+    return column.texts.filter(text => text.length >= longest - LENGTH_MARGIN).slice(0, TEXTS_TO_MEASURE);
+  }
+  const {digits} = column;
+  const lowest = everyRow.reduce((best, row) => (digits[row] < digits[best] ? row : best));
+  const highest = everyRow.reduce((best, row) => (digits[row] > digits[best] ? row : best));
+  return [textAt(column, lowest), textAt(column, highest)];
 }
 
-function columnCharacters(column) {
-  const heading = Math.min(column.heading.length + 2, WIDEST_HEADING); // with its arrow
-  return Math.min(WIDEST_COLUMN, Math.max(longestCell(column), heading));
+const ruler = document.createElement("canvas").getContext("2d");
+
+// The room for a column's cells and heading, in pixels. It is fixed, since most rows are not there to be measured.
+function columnWidth(column) {
+  const {fontSize, fontFamily} = getComputedStyle(tableBody);
+  ruler.font = `600 ${fontSize} ${fontFamily}`;
+  const widthOf = text => ruler.measureText(text.replace(/\d/g, "0")).width * WIDTH_ALLOWANCE;
+  const cells = Math.max(...longestTexts(column).map(widthOf));
+  const heading = Math.min(widthOf(`${column.heading} ↑`), WIDEST_HEADING);
+  return Math.max(heading, column.texts ? Math.min(cells, WIDEST_TEXT) : cells);
 }
 
 function sortBy(column) {
@@ -35,10 +49,9 @@ function sortBy(column) {
 }
 
 function drawHeadings() {
-  scroller.style.setProperty("--rank-text", `${columnCharacters(rankColumn) * CHARACTER_WIDTH}rem`);
+  scroller.style.setProperty("--rank-text", `${columnWidth(rankColumn)}px`);
   const headings = data.columns.map(column => {
-    const width = columnCharacters(column) * CHARACTER_WIDTH + CELL_PADDING;
-    const attributes = {scope: "col", class: cellClass(column), style: `--width: ${width}rem`};
+    const attributes = {scope: "col", class: cellClass(column), style: `--width: ${columnWidth(column)}px`};
     column.headingCell = element("th", attributes, button(column.heading, () => sortBy(column)));
     return column.headingCell;
   });
@@ -48,7 +61,7 @@ function drawHeadings() {
 
 function cell(column, row) {
   const text = textAt(column, row);
-  const title = text.length > WIDEST_HEADING && text; // it may be cut short
+  const title = text.length > SURELY_WHOLE && text;
   if (column !== nameColumn) return element("td", {class: cellClass(column), title}, element("bdi", {}, text));
   const link = element("a", {href: linkTo(row)}, element("bdi", {}, text));
   // The period comes first, since a long area may be cut short.
