@@ -8,7 +8,7 @@ from composite_index.arrays import Ints
 from composite_index.index.ranking import by_rank
 from composite_index.index.standings import Standings
 
-MOST_ROWS = 100_000  # about 8 MB
+MOST_ROWS = 100_000  # with three labels, about 8 MB
 DETAILS_PER_ROW = 6  # indicators and sub-indices for each of those rows: about 6 MB more, or 15 for each of 40,000
 
 
