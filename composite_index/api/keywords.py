@@ -494,6 +494,8 @@ class RollupOptions(TypedDict, total=False):
     max_new: int
     max_rank_shift: int
     max_score_shift: float
+    map: Path
+    map_key: str | Iterable[str] | Mapping[str, str]
     sort: bool
     title: str | float
     config: Path

@@ -7,7 +7,7 @@ from composite_index.spec import kinds
 from composite_index.spec.declaration import Option, OptionSet
 from composite_index.spec.values import as_list, as_text, not_a
 
-MAPPING = ("build", "apply", "robustness", "explain")  # the commands whose rows are a ranking
+MAPPING = ("build", "apply", "robustness", "explain", "rollup")  # the commands whose rows are a ranking
 
 
 class PropertyPairs(kinds.Kind[tuple[str, ...]]):

@@ -86,7 +86,7 @@ def _print_section(console: Console, section: Section) -> None:
 def print_report(report: Report, stream: TextIO) -> None:
     """Prints the report in colour, without its warnings, which the command prints last."""
     console = _console(stream)
-    console.print(printable(report.title), style="bold")
+    console.print(printable(report.heading), style="bold")
     for section in report.printed_sections(warnings=False):
         _print_section(console, section)
 
@@ -141,7 +141,7 @@ def print_first_screen(
         rows, scores = result
         ranking = partial(_ranking_section, _fitting_rows(rows, scores, console.width), scores)
     screen = first_screen(report, ranking, console.width)
-    console.print(printable(report.title), style="bold")
+    console.print(printable(report.heading), style="bold")
     for part in screen.findings:
         _print_part(console, part)
     if screen.ranking:
