@@ -16,7 +16,7 @@ from composite_index.index.standings import Standings
 from composite_index.report.profiles.fields import index_format
 from composite_index.report.profiles.figures import Format, average_format, score_format, value_format
 from composite_index.report.profiles.places import Places
-from composite_index.report.profiles.wording import readable, title_of, units_of
+from composite_index.report.profiles.wording import readable, title_of, titles_of, units_of
 from composite_index.table import group_codes
 
 MOST_CAUSES = 3  # named as lifting a place, and as many as lowering it; the table has the rest
@@ -118,7 +118,7 @@ def _summed(parts: Mapping[str, Floats] | None, names: list[str]) -> Floats | No
 
 def tree_measures(scores: Scores, comparisons: Comparisons, rows: Ints, change: Change | None = None) -> list[Measure]:
     """Return the sub-indices and the indicators of these rows, each sub-index before what it is made of."""
-    model, titles = scores.model, scores.titles
+    model, titles = scores.model, titles_of(scores)
     denominators, units = denominators_of(model.steps, model.names), units_of(model, titles)
     sub_indices, weights = scores.dimensions(), dict(zip(model.names, model.weights.tolist(), strict=True))
     parts = contributions_of_rows(scores, rows)

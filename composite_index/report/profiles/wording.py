@@ -1,6 +1,5 @@
 """Names and sentences for a reader who never saw the data file or the command."""
 
-import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -20,7 +19,6 @@ FEWEST_NAMES_READ = 2  # one name alone may be the misread one
 def readable(name: str) -> str:
     """Return a header as words: life_expectancy becomes Life expectancy."""
     words = printable(name).replace("_", " ").strip() or name
-    words = re.sub(r"(?<=\w)=(?=\w)", ": ", words, count=1)  # a category's indicator, such as floor=earth
     words = " ".join(word.upper() if word in ACRONYMS else word for word in words.split(" "))
     first_word = words.split(" ")[0]
     return words[:1].upper() + words[1:] if first_word.islower() else words
@@ -29,6 +27,15 @@ def readable(name: str) -> str:
 def title_of(name: str, titles: Mapping[str, str]) -> str:
     """Return the title of an indicator or a dimension, or else its name as words."""
     return printable(titles[name]) if titles.get(name) else readable(name)
+
+
+def titles_of(scores: Scores) -> dict[str, str]:
+    """Return the titles of an index's parts, with one for each category's indicator: floor=earth is Floor: earth."""
+    titles = dict(scores.titles)
+    for column, categories in scores.model.categories.items():
+        for dummy, category in categories.dummies(column).items():
+            titles.setdefault(dummy, f"{title_of(column, scores.titles)}: {category}")
+    return titles
 
 
 def units_of(model: Model, titles: Mapping[str, str]) -> dict[str, str]:

@@ -8,7 +8,7 @@ from composite_index.arrays import Ints
 from composite_index.index.scoring import Scores
 from composite_index.phrases import counted, listing, printable
 from composite_index.report.profiles.fields import Role, index_format
-from composite_index.report.profiles.wording import title_of
+from composite_index.report.profiles.wording import title_of, titles_of
 from composite_index.report.render.page.view import View
 from composite_index.report.topics.components import SIZE_DECIMALS
 from composite_index.report.topics.meaning import ZERO_WEIGHT
@@ -38,7 +38,8 @@ class Shortlist(NamedTuple):
 
 
 def _titles_listing(names: list[str], scores: Scores) -> str:
-    titles = [title_of(name, scores.titles) for name in names[:MOST_NAMED]]
+    known = titles_of(scores)
+    titles = [title_of(name, known) for name in names[:MOST_NAMED]]
     n_fitting = np.count_nonzero(np.cumsum([len(title) for title in titles]) <= NAMES_LENGTH)
     if n_fitting == len(names) > 1:
         return f"{listing(titles[:-1])} and {titles[-1]}"
