@@ -70,8 +70,11 @@ class BuildOptions(TypedDict, total=False):
     max_new: int
     max_rank_shift: int
     max_score_shift: float
+    map: Path
+    map_key: str | Iterable[str] | Mapping[str, str]
     sort: bool
     scores: bool
+    title: str | float
     config: Path
 
 
@@ -124,6 +127,7 @@ class PcaOptions(TypedDict, total=False):
     all_positive: bool
     time: Column
     unit_variance: bool
+    title: str | float
     config: Path
 
 
@@ -165,6 +169,7 @@ class RegressOptions(TypedDict, total=False):
     matrix: Literal["correlation", "covariance"]
     ddof: int
     time: Column
+    title: str | float
     config: Path
 
 
@@ -202,8 +207,11 @@ class ApplyOptions(TypedDict, total=False):
     max_new: int
     max_rank_shift: int
     max_score_shift: float
+    map: Path
+    map_key: str | Iterable[str] | Mapping[str, str]
     sort: bool
     scores: bool
+    title: str | float
     config: Path
 
 
@@ -239,7 +247,10 @@ class ExplainOptions(TypedDict, total=False):
     since_years: int | str | range | tuple[int, int]
     since_value: Column
     region: str | float
+    map: Path
+    map_key: str | Iterable[str] | Mapping[str, str]
     sort: bool
+    title: str | float
     config: Path
 
 
@@ -307,8 +318,11 @@ class RobustnessOptions(TypedDict, total=False):
     level: float | str
     vary: str | Iterable[str]
     sensitivity: bool
+    map: Path
+    map_key: str | Iterable[str] | Mapping[str, str]
     sort: bool
     scores: bool
+    title: str | float
     config: Path
 
 
@@ -377,6 +391,7 @@ class AuditOptions(TypedDict, total=False):
     vary: str | Iterable[str]
     sensitivity: bool
     sort: bool
+    title: str | float
     config: Path
 
 
@@ -479,5 +494,8 @@ class RollupOptions(TypedDict, total=False):
     max_new: int
     max_rank_shift: int
     max_score_shift: float
+    map: Path
+    map_key: str | Iterable[str] | Mapping[str, str]
     sort: bool
+    title: str | float
     config: Path

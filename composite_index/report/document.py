@@ -7,12 +7,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from composite_index.arrays import Ints
 from composite_index.index.standings import Standings
 from composite_index.report.grid import Bars, Grid
 from composite_index.report.rows import Rows
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from composite_index.analysis.movers import Change
+    from composite_index.maps.atlas import Atlas
 
 
 @unique
@@ -26,6 +30,7 @@ class Topic(Enum):
     FINDINGS = "Findings", "Findings", -2
     AUDIT = "Audit", "Audit", -1
     MEANING = "", "Weights", 4
+    PROFILES = "Why", "Profiles", 0
     ROBUSTNESS = "Robustness", "Robustness", 5
     WEIGHTS = "Weights", "Weights", 3
     CHANGES = "Changes", "Changes", 6
@@ -66,7 +71,7 @@ class Chart(NamedTuple):
     name: str  # of its file under --plots
     title: str
     caption: str
-    draw: Callable[[], "Figure"]
+    draw: Callable[[], "Figure"]  # the page is much quicker to make if this is a `Plotted`
 
 
 class ByName:
@@ -164,6 +169,15 @@ class Report:
     command: str = ""  # the line that repeats the run
     titles: Mapping[str, str] = field(default_factory=dict)  # of indicators, by name
     standings: Standings | None = None  # if the rows are a ranking
+    atlas: "Atlas | None" = None  # under --map
+    headline: str | None = None  # the user's own --title
+    change: "Change | None" = None  # under --since
+    chosen: Ints | None = None  # the rows that it is about, if it is not about all of them
+
+    @property
+    def heading(self) -> str:
+        """The user's title, or else the command's own."""
+        return self.headline or self.title
 
     def printed_sections(self, warnings: bool = True) -> list[Section]:
         """The sections that a person reads, with the warnings and the command at the end."""

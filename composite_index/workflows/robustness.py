@@ -72,6 +72,10 @@ class RobustnessOutcome(FittedOutcome):
 def robustness(run: Run) -> RobustnessOutcome:
     """Fit an index, and refit it many times."""
     fit, analysis = fit_index(run, ADDED_COLUMNS)
+    if run.boundaries is not None:  # a map that doesn't fit must stop the run before the draws
+        from composite_index.workflows.mapping import placed
+
+        placed(run, fit.scores)
     trials = Trials(fit, run.options)
 
     sensitivity = trials.sensitivity  # now, since it can stop the run
