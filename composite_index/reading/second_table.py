@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from composite_index import arrow
-from composite_index.arrays import Floats, Mask
+from composite_index.arrays import Floats, Ints, Mask
 from composite_index.arrow import Text
 from composite_index.errors import DataError, Suggestion
 from composite_index.reading.layout.rows import FIRST_YEAR, LAST_YEAR, YEARS
@@ -21,6 +21,7 @@ from composite_index.spec.clauses import excluding
 _MIN_NAMES = 2  # one word among figures is a stray cell
 _MOST_COLUMNS_READ = 4  # a header shows in the first few
 _MOST_ROWS_EXAMINED = 100  # with more rows of words than this, the words are marks and no header
+_FAR_MORE_PLACES = 2  # times as many; the first table is then only a summary, or a first page
 _NAME = r"\pL{2}"
 _FIGURE = r"^[^\pL]{0,3}\d"
 
@@ -60,7 +61,17 @@ def _refuse_second_header(
         follows_a_gap = last_row < row - 1 and (len(number_columns) > 1 or not text[number_columns[0]][row - 1].as_py())
         if repeats_header or (follows_a_gap and len(set(names)) == len(names)):
             next_row = int(data_rows[data_rows > row][0])
-            raise _second_table_error(sheet, text, row, range(last_row + 1, next_row), repeats_header)
+            headers_below = np.flatnonzero(may_be_header[next_row : data_rows[-1]])
+            between = range(last_row + 1, next_row)
+            places_go_on = _places_go_on(text[0], data_rows, row)
+            raise _second_table_error(sheet, text, row, between, repeats_header, places_go_on, len(headers_below) > 0)
+
+
+def _places_go_on(names: Text, data_rows: Ints, header_row: int) -> bool:
+    """Whether the rows under a second header name far more new places than stand above it."""
+    above = set(arrow.take(names, data_rows[data_rows < header_row]).to_pylist())
+    below = set(arrow.take(names, data_rows[data_rows > header_row]).to_pylist())
+    return len(below - above) > _FAR_MORE_PLACES * len(above)
 
 
 def _is_part_of(cell: str, header: str) -> bool:
@@ -86,7 +97,13 @@ def _may_be_names(text: Text, header: str) -> Mask:
 
 
 def _second_table_error(
-    sheet: Sheet, text: Mapping[int, Text], row: int, between: range, repeats_header: bool
+    sheet: Sheet,
+    text: Mapping[int, Text],
+    row: int,
+    between: range,
+    repeats_header: bool,
+    places_go_on: bool,
+    has_more_headers: bool,
 ) -> DataError:
     """`row` is the second header, and `between` are all the rows from the figures above it to those below."""
     header_place = sheet.locate(row, None)
@@ -98,8 +115,15 @@ def _second_table_error(
         problem = f"{sheet.source}, {header_place}: the header is repeated in the middle of the table."
         column = next(column for column in sorted(text) if text[column][row].as_py())
         return DataError(problem, {"where": [excluding(sheet.names[column], text[column][row].as_py())]}, first_table)
-    problem = f"{sheet.source}, {header_place}: a second table starts here, under the first. Choose one."
-    return DataError(problem, first_table, second_table)
+    problem = f"{sheet.source}, {header_place}: a second table starts here, under the first."
+    if not places_go_on:
+        return DataError(f"{problem} Choose one.", first_table, second_table)
+    if has_more_headers:
+        return DataError(
+            f"{problem} More follow, and most of the places are in them, so no one table holds them all. Delete the "
+            "titles and headers between the tables or, to rank one alone, give its --header-row and --last-row."
+        )
+    return DataError(f"{problem} Choose one. The second has more places.", second_table, first_table)
 
 
 def _number_in(place: str) -> int:

@@ -1,6 +1,7 @@
 """A label column as codes, and the counts that show how labels stand to each other."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -17,6 +18,9 @@ MOST_CELLS_PER_ROW = 8  # up to here, ticking off a grid of all combinations is 
 MOST_AXES = 32  # that a numpy array can have
 EXAMPLES = 200  # of a column's values; enough to see what kind they are
 WORDINGS_COMPARED = 50  # enough to tell names from codes
+MOSTLY_BANDS = 0.8  # leaves room for a total, and for the open band at the top
+
+_BAND = r"(\w+ )?\d{1,2} ?(-|–|to|a|à|bis) ?\d{1,2}\b(?![-–/.])"
 
 
 class Factor(NamedTuple):
@@ -58,6 +62,12 @@ class Factor(NamedTuple):
     def is_numeric(self) -> bool:
         """Return whether its values are digits, which say nothing of what they stand for."""
         return all(value.isdigit() for value in self.examples())
+
+    def holds_bands(self) -> bool:
+        """Return whether its values are bands such as 0-4, 5-9 and 85+, under a header that names no place."""
+        cells = self.examples()
+        n_bands = sum(1 for cell in cells if not cell.isalnum() and re.match(_BAND, cell))
+        return n_bands > MOSTLY_BANDS * len(cells) and not words.mentions("place", self.column)
 
     def condition(self, value: str, keep: bool = True) -> str:
         """Return the `--where` that keeps, or drops, the rows with this value."""

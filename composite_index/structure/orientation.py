@@ -4,7 +4,6 @@ A table of counts looks much the same either way round, so the figures alone nev
 as names, and something must mark the rows as measures.
 """
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -28,8 +27,6 @@ MIXED_NOTATION = 0.15  # of the rows are in whole numbers, and as many in fracti
 FAR_WIDER = 2  # times as many columns as rows
 LOWER_CASE_WORDS = 2  # a name may have one, as in "Rio de Janeiro"
 LIKE_SIZES = 20  # times, from the lower quartile of the columns to the upper; the populations of regions differ less
-
-_BAND = r"(\w+ )?\d{1,2} ?(-|–|to|a|à|bis) ?\d{1,2}\b(?![-–/.])"
 
 
 def check_orientation(table: Table) -> None:
@@ -79,11 +76,7 @@ def _check_rows_are_not_classes(table: Table, headers_are_names: bool) -> None:
 
 def _holds_ages(label: Factor) -> bool:
     """Whether a label is headed as a breakdown, or holds bands such as 0-4, 5-9 and 85+."""
-    if words.is_only("breakdown", label.column):
-        return True
-    cells = label.examples()
-    n_bands = sum(1 for cell in cells if re.match(_BAND, cell))
-    return n_bands > len(cells) * MOSTLY and not words.mentions("place", label.column)
+    return words.is_only("breakdown", label.column) or label.holds_bands()
 
 
 def _hold_one_measure(table: Table, headers: Sequence[str]) -> bool:

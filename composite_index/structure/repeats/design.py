@@ -27,6 +27,7 @@ FEWEST_IN_A_KEY = 2  # the place, and what it repeats under
 HEADER_WEIGHT = 4.0
 WORDING_WEIGHT = 2.0
 TOTAL_WEIGHT = 0.5
+MOST_IN_A_SPLIT = 4  # values, with their total; so few would hardly make a ranking
 LONG_NAME_WORDS = 4  # places seldom have so many on average, and indicators often do
 
 
@@ -89,17 +90,24 @@ def _likeness_to_places(factor: Factor, rivals: Sequence[Factor]) -> float:
     examples = factor.examples()
     header = factor.column if factor.glob is None else ""
     score = factor.size / max(rival.size for rival in rivals)
-    if words.mentions("place", header):
+    has_a_total = words.total_among(examples) is not None
+    # "Area" over Urban, Rural and Total splits the places, whatever it is called.
+    if words.mentions("place", header) and not (has_a_total and factor.size <= MOST_IN_A_SPLIT):
         score += HEADER_WEIGHT
-    if words.mentions("series", header):
+    if words.mentions("series", header) or _splits_people(factor, header):
         score -= HEADER_WEIGHT
     if examples:
         if np.mean([len(value.split()) for value in examples]) >= LONG_NAME_WORDS:
             score -= WORDING_WEIGHT
         score -= WORDING_WEIGHT * len(words.mentioning("measure", examples)) / len(examples)
-    if words.total_among(examples) is not None:
+    if has_a_total:
         score -= TOTAL_WEIGHT
     return score
+
+
+def _splits_people(factor: Factor, header: str) -> bool:
+    """Whether a label holds ages, sexes or the like, by its header or by its values."""
+    return (words.mentions("breakdown", header) and not words.mentions("place", header)) or factor.holds_bands()
 
 
 def _coverage(factor: Factor, place: Factor) -> float:

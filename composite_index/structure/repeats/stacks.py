@@ -6,13 +6,15 @@ from composite_index.errors import ColumnList, DataError, Suggestion
 from composite_index.phrases import listing, quoted
 from composite_index.reading import words
 from composite_index.spec.options import Options
-from composite_index.structure.factors import Factor, count_distinct
+from composite_index.structure.factors import Factor, count_distinct, joint_codes
 from composite_index.structure.periods import names_periods
-from composite_index.structure.repeats.choices import choose
+from composite_index.structure.repeats.choices import WIDESPREAD, choose
 from composite_index.structure.repeats.design import Design
 from composite_index.table import Table
 
 WELL_FILLED = 0.8  # of the fullest year's figures; the latest years are often still incomplete
+FEWEST_PLACES = 3  # that an index can be fitted on
+FEWEST_KEPT = 0.25  # of the places; a cure that keeps fewer ranks some other table than the one meant
 GLANCE_COLUMNS = 20  # a column that numbers the series stands among the first
 
 
@@ -30,7 +32,16 @@ def stacked_error(table: Table, design: Design, options: Options) -> DataError:
     problem = f"{table.source} has a row for each place and {under} (such as {examples}), so {effect}."
 
     breakdowns = [stack for stack in stacks if stack is not series]
-    choices, _, arbitrary = choose(table, breakdowns)
+    choices, kept_rows, arbitrary = choose(table, breakdowns)
+    places = joint_codes(design.place, table.rows)
+    n_places, n_kept = len(np.unique(places)), len(np.unique(places[kept_rows]))
+    if design.place[0].holds_bands():
+        return _no_places_error(table, design.place[0], under)
+    if n_kept < n_places and (n_kept < FEWEST_PLACES or n_kept < FEWEST_KEPT * n_places):
+        return DataError(
+            f"{problem} No one choice of those keeps most of the places: the likeliest ({listing(choices)}) keeps "
+            f"{n_kept:,} of {n_places:,}. Give each place one row or, to rank only some, choose them with --where."
+        )
     suggestions: list[Suggestion] = []
     if series:
         widening: Suggestion = {"long": series.column, "value": value}
@@ -47,7 +58,18 @@ def stacked_error(table: Table, design: Design, options: Options) -> DataError:
     if arbitrary:
         columns = listing(map(quoted, arbitrary))
         problem += f" No value of {columns} means total, so the one below is only an example: put in the one you want."
+    if n_kept < WIDESPREAD * n_places:
+        problem += f" The choice below keeps {n_kept:,} of the {n_places:,} places."
     return DataError(problem, *suggestions)
+
+
+def _no_places_error(table: Table, bands: Factor, under: str) -> DataError:
+    """The stop for a table of one place, in which any choice would rank age bands or the like."""
+    return DataError(
+        f"{table.source} seems to have no column of places. It has a row for each band of {quoted(bands.column)} "
+        f"(such as {listing(map(quoted, bands.examples()), 3)}) and {under}. Export the table by place or, to rank "
+        "the bands, choose one value of each other column with --where."
+    )
 
 
 def _figure_columns(table: Table, design: Design) -> list[str]:

@@ -47,10 +47,16 @@ def _limits(glance: Glance, hinted: list[str]) -> list[str]:
     for first, second in pairwise(positions):
         if second - first > MOST_STEPS_BETWEEN_LIMITS:
             continue
+        if _hints_in(glance.names[first]) == _hints_in(glance.names[second]):  # two lows are no pair of limits
+            continue
         nearby = range(max(0, first - NEARBY), min(len(glance.names), second + 2))
         if any(_encloses(glance, first, second, figure) for figure in nearby if figure not in (first, second)):
             limits += [glance.names[first], glance.names[second]]
     return limits
+
+
+def _hints_in(header: str) -> list[str]:
+    return words.mentioning("beside a figure", words.phrase_of(header).split())
 
 
 def _encloses(glance: Glance, first: int, second: int, figure: int) -> bool:

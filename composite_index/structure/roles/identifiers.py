@@ -12,6 +12,7 @@ from composite_index.structure.roles.glance import Glance
 from composite_index.table import Table
 
 TIES_BY_CHANCE = 8  # measures this crowded have no two equal values only three times in 10,000
+TIES_BEYOND_DOUBT = 30  # no measure avoids so many
 WINDOW = 5  # values, over which their density is taken
 MOST_COLUMNS_SEARCHED = 40  # codes stand near the front
 SMALLEST_LONG_CODE = 10_000  # five digits, as counties and municipalities have
@@ -34,8 +35,9 @@ def find_identifiers(table: Table, glance: Glance) -> list[str]:
         if not _is_whole(glance, name) or _reads_as_a_measure(name):
             continue
         values = glance.present(glance.names.index(name))
-        # Right after the labels stands the first indicator, unless it is a long code.
-        if (column <= last_label or values.min() >= SMALLEST_LONG_CODE) and _avoids_ties(values):
+        # Right after the labels stands the first indicator, so a short code needs far more evidence there.
+        is_where_codes_are = column <= last_label or values.min() >= SMALLEST_LONG_CODE
+        if _ties_avoided(values) >= TIES_BY_CHANCE and (is_where_codes_are or _is_surely_no_measure(values)):
             identifiers.append(name)
     return identifiers
 
@@ -49,12 +51,18 @@ def _reads_as_a_measure(name: str) -> bool:
     return is_a_score or words.mentions("rate", name) or words.mentions("population", name)
 
 
-def _avoids_ties(values: Floats) -> bool:
+def _is_surely_no_measure(values: Floats) -> bool:
+    """Whether very many ties are avoided, by numbers that don't just go up in even steps."""
+    return _ties_avoided(values) >= TIES_BEYOND_DOUBT and len(distinct(np.diff(np.sort(values)))) > 1
+
+
+def _ties_avoided(values: Floats) -> float:
+    """How many ties a measure so crowded would have by chance; zero if these values have any."""
     ordered = np.sort(values)
     if len(ordered) <= WINDOW or (ordered[1:] == ordered[:-1]).any():
-        return False
+        return 0.0
     density = WINDOW / (ordered[WINDOW:] - ordered[:-WINDOW])
-    return bool(density.sum() / 2 >= TIES_BY_CHANCE)
+    return float(density.sum() / 2)
 
 
 def find_group_numbers(table: Table, glance: Glance) -> list[str]:

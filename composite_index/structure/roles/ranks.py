@@ -1,5 +1,7 @@
 """Finds ranks, deciles and percentiles: columns that only repeat the order of another."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from composite_index.arrays import Floats, Mask, distinct
@@ -12,6 +14,7 @@ FEWEST_GRADES = 3  # a two-valued column is a fact, even if it was cut from anot
 EVENNESS = 0.02  # a percentile lies this close to its row's own place in the column, as a share of the range
 FILLED_RANKS = 0.5  # of the rows at least have a rank; the others may be totals, or lack the figure
 MOST_WORDS_FOR_A_RANK = 2  # "HDI rank"; a longer header may only mention one
+MOST_RANKS_PAIRED = 20  # the search for their differences grows with the square
 TOP_PERCENTILE = 100
 PAIR_DISTANCES = (1, 2, 3, 5, 8, 13)  # in rows; near pairs test the fine order of a sorted table
 FEW_TIES = 0.8  # a score, though rounded, tells apart this share of the pairs that its rank does
@@ -26,16 +29,32 @@ def find_ranks(glance: Glance, n_rows: int) -> dict[str, str | None]:
     candidates = headed | counts_from_one | _percentiles(glance)
     if not candidates.any():
         return {}
-    followed = _followed_columns(glance, candidates)
+    followed = _followed_columns(glance, candidates, ~candidates)
     # "Rank" over whole numbers needs no more. Over fractions it may be an average rank, which is a measure.
     surely = headed & glance.whole & (glance.low > -n_rows) & ~_is_an_amount(glance, n_rows)
     for position in np.flatnonzero(counts_from_one & (glance.high >= FILLED_RANKS * n_rows)).tolist():
         surely[position] |= _numbers_the_places(glance.present(position))
-    return {
-        name: followed.get(position)
-        for position, name in enumerate(glance.names)
-        if position in followed or surely[position]
-    }
+    surely[list(followed)] = True
+    # Deciles may be cut from a rank whose own figure the table lacks.
+    surely[list(_followed_columns(glance, candidates & ~surely, surely))] = True
+    return {name: followed.get(position) for position, name in enumerate(glance.names) if surely[position]}
+
+
+def find_changes_in_rank(glance: Glance, ranks: Collection[str]) -> list[str]:
+    """Return the columns that are one of the `ranks` less another."""
+    signed = np.flatnonzero(glance.whole & (glance.low < 0) & (glance.high > 0))
+    if len(ranks) <= 1 or not len(signed):
+        return []
+    values = glance.values[[glance.names.index(name) for name in ranks][:MOST_RANKS_PAIRED], :ROWS_COMPARED]
+    differences = values[:, np.newaxis] - values  # ranks x ranks x rows
+    changes = []
+    for position in signed.tolist():
+        change = glance.values[position, :ROWS_COMPARED]
+        n_compared = np.count_nonzero(~np.isnan(differences + change), axis=2)
+        n_equal = np.count_nonzero(differences == change, axis=2)
+        if np.any(np.abs(change) > 0) and np.any((n_equal == n_compared) & (n_compared >= FEWEST_ROWS)):
+            changes.append(glance.names[position])
+    return changes
 
 
 def _numbers_the_places(values: Floats) -> bool:
@@ -70,10 +89,10 @@ def _percentiles(glance: Glance) -> Mask:
     return percentiles
 
 
-def _followed_columns(glance: Glance, candidates: Mask) -> dict[int, str]:
+def _followed_columns(glance: Glance, candidates: Mask, are_measures: Mask) -> dict[int, str]:
     """For each candidate that never contradicts the order of a measure, or never agrees with it, that measure."""
-    measures = np.flatnonzero(~candidates)
-    if not len(measures):
+    measures = np.flatnonzero(are_measures)
+    if not len(measures) or not candidates.any():
         return {}
     rows = distinct(np.linspace(0, glance.values.shape[1] - 1, ROWS_COMPARED).astype(int))
     values = glance.values[:, rows]

@@ -12,7 +12,7 @@ from composite_index.reading.sheet import Cells
 from composite_index.spec.selectors import column_list
 from composite_index.structure.roles import companions, identifiers
 from composite_index.structure.roles.glance import Glance
-from composite_index.structure.roles.ranks import find_ranks
+from composite_index.structure.roles.ranks import find_changes_in_rank, find_ranks
 from composite_index.table import Table
 
 FEWEST_INDICATORS = 2  # one is no index
@@ -48,9 +48,10 @@ def settle_roles(table: Table, reshaped: bool) -> tuple[Table, dict[str, Rank]]:
 
     # In a table of nothing but ranks, they are the indicators.
     set_aside = {name for names in (*unused.values(), *labels.values()) for name in names}
-    like_ranks = {*followed, *numbering, *words.mentioning("rank", glance.names)}
+    changes = find_changes_in_rank(glance, followed)
+    like_ranks = {*followed, *changes, *numbering, *words.mentioning("rank", glance.names)}
     if len(set(table.indicators) - set_aside - like_ranks) >= FEWEST_INDICATORS:
-        unused["ranks, deciles or percentiles"] = list(followed)
+        unused["ranks, deciles or percentiles"] = [*followed, *changes]
         labels["codes or ranks"] = numbering
     else:
         labels["codes or ranks"] = [name for name in numbering if table.summaries[name].high > 2 * table.rows]

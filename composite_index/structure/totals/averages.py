@@ -20,6 +20,8 @@ FEWEST_COLUMNS = 3  # in fewer, an ordinary row is at the mean once in some thou
 # The root mean square of a row's z-scores. A country lies nearer the middle than most of its regions.
 CENTRAL_FIRST = 0.6
 CENTRAL_LAST = 0.35  # a place that was founded late often comes last, out of order
+CENTRAL_AMONG_GROUPS = 1.0  # large places pull a nation's average their way, but a capital lies further out
+FEWEST_GROUPS = 3  # two have no middle to speak of
 FEWEST_RUNS = 4  # fewer names share a word by chance
 MOST_HEADS = 0.3  # of the rows, since each has a few parts
 MEASURABLE_RUNS = 0.7  # of the runs have two parts or more, and so a spread
@@ -71,6 +73,19 @@ def is_central_and_out_of_order(places: Places, row: int, others: Ints, z: Float
     apart = np.ones(places.size, bool)
     apart[others] = False
     return not in_alphabetical_place(label, apart)[row]
+
+
+def averages_the_totals(places: Places, row: int, others: Ints, z: Floats, known: Mask) -> bool:
+    """Return whether an end row belongs to no group, and lies amid the groups' own rows, as their whole would."""
+    rows = np.flatnonzero(places.has_figures)
+    if row > others[0]:
+        rows = rows[::-1]
+    opens_the_groups = rows[0] == row and known[rows[1]] and not known[rows[-1]]
+    if not opens_the_groups or np.count_nonzero(known) < FEWEST_GROUPS or not len(z):
+        return False
+    groups, figures = places.figures[:, known], places.figures[:, row]
+    is_outside = (figures < np.fmin.reduce(groups, axis=1)) | (figures > np.fmax.reduce(groups, axis=1))
+    return bool(np.mean(~is_outside) >= INSIDE and np.sqrt(np.mean(z**2)) <= CENTRAL_AMONG_GROUPS)
 
 
 def dwarfs_the_rest(places: Places, row: int, others: Ints) -> bool:

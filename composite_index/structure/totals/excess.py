@@ -10,6 +10,7 @@ from composite_index.structure.totals import sums
 from composite_index.structure.totals.places import Places
 
 LEAST_EXCESS = 0.02  # of the total; a small territory may lie outside it
+ROUNDING = 0.002  # of a sum; estimates are often published to three figures
 LARGE = 0.75  # the quantile of the places' sizes that a group of places reaches
 MOST_COMBINED = 3  # rows that stand apart from each other
 LARGEST_COMBINED = 20  # rows; the search grows with their cube
@@ -36,6 +37,31 @@ def counted_twice(places: Places, known: Mask) -> Mask:
     if evidence.max() >= sums.CERTAIN + math.log(len(groups)):
         suspects[groups[int(evidence.argmax())]] = True
     return suspects
+
+
+def parts_of_one_place(places: Places, known: Mask) -> Mask:
+    """Return the run that sums to the place above it, if the table exceeds its grand total by just that place.
+
+    Rounded figures make either match too weak alone. If the run is most of the table, the place goes instead.
+    """
+    surplus = places.nothing()
+    amounts = sums.amounts_of(places).values
+    rows = np.flatnonzero(places.has_figures & ~known)
+    if not len(amounts) or len(rows) < sums.FEWEST_PLACES:
+        return surplus
+    total = amounts[:, known].max(axis=1, keepdims=True)
+    excess = amounts[:, rows].sum(axis=1, keepdims=True) - total
+    if (excess <= LEAST_EXCESS * total).any():
+        return surplus
+    is_the_excess = (np.abs(amounts[:, rows] - excess) <= ROUNDING * excess).all(axis=0)
+    for position in np.flatnonzero(is_the_excess).tolist():
+        size, below = amounts[:, [rows[position]]], rows[position + 1 :]
+        sums_to_it = (np.abs(np.cumsum(amounts[:, below], axis=1) - size) <= ROUNDING * size).all(axis=0)
+        if sums_to_it[1:].any():
+            n_parts = int(np.flatnonzero(sums_to_it)[-1]) + 1
+            surplus[below[:n_parts] if n_parts < len(rows) / 2 else rows[position]] = True
+            break
+    return surplus
 
 
 def _groups_of_large_rows(rows: Ints, is_large: Mask, by_size: Ints) -> list[list[int]]:

@@ -12,6 +12,7 @@ MOST_REMAINDERS = 0.25  # of the rows; a word on more of them is a category
 FAR_PAST = 50  # times the usual step between codes; a real code that ends in nines follows its neighbour closely
 LEAST_JUMP = 100  # so that it is far also where the codes go up by one
 FEWEST_CODES = 20  # show their usual step and range
+FEWEST_OTHER_CODES = 5  # beside a code of nothing but nines, which is a strong sign in itself
 MOST_LONE_CODES = 2  # more are a series of their own, as France's overseas departments are
 
 # Whole names are in names.txt. These are parts of a name, as in "Mitte, not assigned".
@@ -46,7 +47,7 @@ def named_remainders(places: Places, adds_up: bool) -> Mask:
 
 def coded_remainders(places: Places) -> Mask:
     """Return the rows whose code is one of those that offices keep for no place."""
-    remainders = _filled_with_nines(places)
+    remainders = _filled_with_nines(places) | _last_with_only_nines(places)
     lacks_a_label = places.nothing()
     for label in places.naming_labels():
         lacks_a_label |= (arrow.lengths(label.values) == 0)[label.codes]
@@ -54,6 +55,20 @@ def coded_remainders(places: Places) -> Mask:
         for label in places.naming_labels():
             remainders |= _lone_high_codes(label)[label.codes] & lacks_a_label
     return remainders
+
+
+def _last_with_only_nines(places: Places) -> Mask:
+    """The last row, if it alone has a code such as 99 or 9999, and that lies far past the others."""
+    last = places.nothing()
+    for label in places.labels:
+        code = label.cell(places.size - 1)
+        if label.column in places.late_labels or not code.startswith("99") or code.strip("9"):
+            continue
+        others = arrow.take(label.values, np.unique(label.codes[:-1]))
+        if len(others) >= FEWEST_OTHER_CODES and arrow.matches(others, _LONGEST_NUMBER).all():
+            codes = np.sort(arrow.to_floats(others))
+            last[-1] |= float(code) - codes[-1] >= FAR_PAST * max(1.0, float(np.median(np.diff(codes))))
+    return last
 
 
 def _lone_high_codes(label: Factor) -> Mask:

@@ -32,8 +32,17 @@ def without_totals(table: Table, spare: Spare, ranks: Mapping[str, Rank]) -> Tab
     if _ends_are_clean(table, spare, ranks, section):
         return table
     places = gather(table, spare, ranks, section.first_rows, section.figure_rows)
-    totals, reasons = _find_totals(places)
-    _check_doubts(table, places, totals)
+    totals, reasons, by_codes = _find_totals(places)
+    _check_levels(table, places, totals)
+    doubt = _first_doubt(places, totals, by_codes)
+    if doubt:
+        suspects, cause = doubt
+        # A total may no longer sum the rows once the suspects are gone, and must not come back as a place.
+        unproven = totals & ~suspects
+        if unproven.any():
+            rest = gather(table, spare, ranks, section.first_rows[~suspects], section.figure_rows[~suspects])
+            unproven[~suspects] &= ~_find_totals(rest)[0]
+        raise _doubt(table, places, suspects, unproven, cause)
     rows = totals[section.place_of_row]
     if not rows.any():
         return table
@@ -51,7 +60,7 @@ def without_plain_totals(table: Table) -> Table:
     if not sums.FEWEST_PLACES <= table.rows <= MOST_PLACES_SEARCHED_AT_ONCE:
         return table
     rows = np.arange(table.rows)
-    totals, _ = _find_totals(gather(table, Spare(table.records, {}, {}, {}), {}, rows, rows))
+    totals = _find_totals(gather(table, Spare(table.records, {}, {}, {}), {}, rows, rows))[0]
     return table.only(~totals)
 
 
@@ -68,8 +77,8 @@ def _ends_are_clean(table: Table, spare: Spare, ranks: Mapping[str, Rank], secti
     return not _find_totals(places)[0].any()
 
 
-def _find_totals(places: Places) -> tuple[Mask, list[str]]:
-    """The clear totals, and the kinds of evidence that found them. Each kind builds on those before it."""
+def _find_totals(places: Places) -> tuple[Mask, list[str], hierarchy.Tree | None]:
+    """The clear totals, the kinds of evidence that found them, and the codes' tree. Each kind builds on the last."""
     totals = places.nothing()
     reasons: list[str] = []
 
@@ -105,11 +114,15 @@ def _find_totals(places: Places) -> tuple[Mask, list[str]]:
         from composite_index.structure.totals.kinds import surplus_rows
 
         add(surplus_rows(places, totals), "a column of kinds")
+    if totals.any():
+        from composite_index.structure.totals.excess import parts_of_one_place
+
+        add(parts_of_one_place(places, totals), "sums")
     # These come last, since they are parts of the sums.
     add(remainders.named_remainders(places, adds_up="sums" in reasons), "names")
     for row, _, z in averages.end_rows(places, totals):
         add((np.arange(places.size) == row) & averages.is_the_mean(places, z), "means")
-    return totals, list(dict.fromkeys(reasons))
+    return totals, list(dict.fromkeys(reasons)), by_codes
 
 
 def _is_an_end(places: Places) -> Mask:
@@ -118,7 +131,7 @@ def _is_an_end(places: Places) -> Mask:
     return ends
 
 
-def _check_doubts(table: Table, places: Places, totals: Mask) -> None:
+def _check_levels(table: Table, places: Places, totals: Mask) -> None:
     level = averages.level_column(places, totals)
     if level:
         label, condition = level
@@ -128,33 +141,34 @@ def _check_doubts(table: Table, places: Places, totals: Mask) -> None:
             {"where": [condition]},
             {"keep_totals": True},
         )
+
+
+def _first_doubt(places: Places, totals: Mask, by_codes: hierarchy.Tree | None) -> tuple[Mask, str] | None:
+    """Some places that may be no places, and why."""
     if places.name_label() is None:
-        return
-    suspects = _suspects(places, totals)
+        return None
+    suspects = _suspects(places, totals, by_codes)
     if suspects.any():
-        cause = "by their figures and their places in the table, these may be totals or averages of other rows"
-        raise _doubt(table, places, suspects, cause)
+        return suspects, "by their figures and their places in the table, these may be totals or averages of other rows"
     if places.blocks[0] != places.blocks[-1]:
         from composite_index.structure.totals.appended import appended_rows
 
         suspects = appended_rows(places, totals).doubtful
         if suspects.any():
-            raise _doubt(table, places, suspects, "these stand apart from the list, and may be larger areas")
+            return suspects, "these stand apart from the list, and may be larger areas"
     if totals.any():
         from composite_index.structure.totals.excess import counted_twice
 
         suspects = counted_twice(places, totals)
         if suspects.any():
-            raise _doubt(
-                table, places, suspects, "the rows add up to the total only without these, which may be groups"
-            )
+            return suspects, "the rows add up to the total only without these, which may be groups"
     suspects = remainders.coded_remainders(places) & ~totals
     if suspects.any():
-        cause = "these have codes with nines, far past the rest, which often stand for no place"
-        raise _doubt(table, places, suspects, cause)
+        return suspects, "these have codes with nines, far past the rest, which often stand for no place"
+    return None
 
 
-def _suspects(places: Places, totals: Mask) -> Mask:
+def _suspects(places: Places, totals: Mask, by_codes: hierarchy.Tree | None) -> Mask:
     """The places that may be totals too."""
     # Where there are counts, a total is no average but a sum, and far larger than the rest.
     n_counts = len(places._replace(figures=places.figures[:, ~totals]).sizes())
@@ -164,22 +178,24 @@ def _suspects(places: Places, totals: Mask) -> Mask:
         suspects = averages.marked_heads(places, totals)
         if not suspects.any():
             suspects = enclosing.unmarked_heads(places, totals)
-    tree = next(hierarchy.trees_from_codes(places), None)
-    if tree:
-        suspects |= hierarchy.other_levels(tree, places.has_figures) & ~totals
+    if by_codes:
+        suspects |= hierarchy.other_levels(by_codes, places.has_figures) & ~totals
     for row, others, z in averages.end_rows(places, totals):
         if z.max(initial=0) > FAR_ABOVE:
             suspects[row] |= sums.nearly_sums_the_rest(sums.amounts_of(places), others, row)
             suspects[row] |= averages.dwarfs_the_rest(places, row, others)
         elif not has_counts:
             suspects[row] |= averages.is_central_and_out_of_order(places, row, others, z)
+            suspects[row] |= averages.averages_the_totals(places, row, others, z, totals)
     return suspects
 
 
-def _doubt(table: Table, places: Places, suspects: Mask, cause: str) -> DataError:
+def _doubt(table: Table, places: Places, suspects: Mask, unproven: Mask, cause: str) -> DataError:
+    """The stop whose cure leaves out the suspects, and the totals that are `unproven` without them."""
     label = places.name_label()
     assert label is not None
-    names = arrow.take(label.values, np.unique(label.codes[suspects])).to_pylist()
+    has_own_name = ~np.isin(label.codes, label.codes[~suspects & ~unproven])
+    names = arrow.take(label.values, np.unique(label.codes[suspects | (unproven & has_own_name)])).to_pylist()
     return DataError(
         f"{table.source}: {cause}: {_names(places, suspects)}. Leave them out, or say that every row is a place.",
         {"where": [label.condition(name, keep=False) for name in names]},
