@@ -28,7 +28,7 @@ _DATE_OR_TIME = r"""(?x)
 def cell_notes(inference: ColumnInference, columns: Collection[int]) -> list[str]:
     """Say which flags and footnote columns were passed over. `columns` are those that were read as numbers."""
     notes = []
-    flagged = _examples(inference, columns, lambda form: bool(form.flag))
+    flagged = _examples(inference, _decorated(inference, columns), lambda form: bool(form.flag))
     if flagged:
         notes.append(f"Letters dropped after figures: {flagged}.")
     if inference.footnotes:
@@ -40,6 +40,7 @@ def cell_notes(inference: ColumnInference, columns: Collection[int]) -> list[str
 def cell_warnings(inference: ColumnInference, columns: Collection[int], roles: Sequence[Role]) -> list[str]:
     """Warn where a cell says more than the number that was taken from it, or a label seems to hold figures."""
     warnings = []
+    columns = _decorated(inference, columns)
     bounds = _examples(inference, columns, lambda form: bool(form.bound))
     if bounds:
         warnings.append(f"Read figures at their bound, though the true values lie past it: {bounds}.")
@@ -57,6 +58,10 @@ def cell_warnings(inference: ColumnInference, columns: Collection[int], roles: S
             f"Leave only the number in each cell, or confirm it with {flag('id', *names)}."
         )
     return warnings
+
+
+def _decorated(inference: ColumnInference, columns: Collection[int]) -> list[int]:
+    return [column for column in columns if not inference.evidence[column].tally.has_only_bare_numbers()]
 
 
 def _examples(inference: ColumnInference, columns: Collection[int], is_wanted: Callable[[Form], bool]) -> str:

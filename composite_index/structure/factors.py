@@ -20,6 +20,7 @@ EXAMPLES = 200  # of a column's values; enough to see what kind they are
 WORDINGS_COMPARED = 50  # enough to tell names from codes
 MOSTLY_BANDS = 0.8  # leaves room for a total, and for the open band at the top
 
+_DIGITS = frozenset("0123456789")
 _BAND = r"(\w+ )?\d{1,2} ?(-|–|to|a|à|bis) ?\d{1,2}\b(?![-–/.])"
 
 
@@ -66,7 +67,10 @@ class Factor(NamedTuple):
     def holds_bands(self) -> bool:
         """Return whether its values are bands such as 0-4, 5-9 and 85+, under a header that names no place."""
         cells = self.examples()
-        n_bands = sum(1 for cell in cells if not cell.isalnum() and re.match(_BAND, cell))
+        with_digits = [cell for cell in cells if not _DIGITS.isdisjoint(cell)]
+        if len(with_digits) <= MOSTLY_BANDS * len(cells) or all(map(str.isalnum, cells)):
+            return False
+        n_bands = sum(1 for cell in with_digits if re.match(_BAND, cell))
         return n_bands > MOSTLY_BANDS * len(cells) and not words.mentions("place", self.column)
 
     def condition(self, value: str, keep: bool = True) -> str:
@@ -95,6 +99,8 @@ def factors_of(column: str, cells: Text) -> list[Factor]:
 
 def most_varied_label(table: Table) -> str:
     """Return the label whose first cells differ most in their words, which is the one that names the rows."""
+    if len(table.labels) == 1:
+        return next(iter(table.labels))
     heads = {name: text.slice(0, EXAMPLES).to_pylist() for name, text in table.labels.items()}
     return max(heads, key=lambda name: words.count_wordings(heads[name]))
 

@@ -2,7 +2,7 @@
 
 Cells are judged by their shape, in which digits are all alike: 1,234.5 has the shape 9,999.9. A column of a million
 numbers has a few dozen shapes, so this runs in Python once per shape and never once per cell. The patterns below match
-shapes, and so they spell a digit as [09].
+shapes, and so they spell a digit as [09]. Most are compiled only when a cell needs them, as few in a clean table do.
 """
 
 import re
@@ -17,6 +17,7 @@ Kind = Literal["empty", "missing", "number", "truth", "word"]
 # The commonest marks, spelled out for Arrow's parser. `_MISSING` matches these and rarer ones.
 COMMON_MISSING_MARKS = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "..", "...", ".", ":", "-", "#N/A")
 
+_GROUP_DIGITS = 3  # between thousands marks
 _LONGEST_NUMBER = 400  # characters; past any float written in full, and it bounds the patterns' backtracking
 
 _MISSING = re.compile(
@@ -30,8 +31,7 @@ _MISSING = re.compile(
     re.VERBOSE,
 )
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[¢-¥₠-⃀]|Rs\.?)"
-_NUMBER = re.compile(
-    rf"""
+_NUMBER = rf"""(?x)
     (?P<sign>[-+−–]?) \s?
     (?P<currency>{_CURRENCY}|%)? \s?
     (?P<late_sign>[-−–]?)                                  # $-12
@@ -44,25 +44,20 @@ _NUMBER = re.compile(
       | (?<=[09])[¹²³⁴-⁹ᵃ-ᶻ]{{1,2}}[)⁾]?                   # raised ones, but not that of km²
       | \s*[(\[](?P<note>[a-zA-Z]{{1,2}}(?:,\ ?[a-z])*)[)\]]   # 20.6 [p], 12 (e)
     )?
-    """,
-    re.VERBOSE,
-)
-_SYMBOL = re.compile(rf"[%‰]|{_CURRENCY}")
-_UNIT = re.compile(
-    r"""
+"""
+_SYMBOL = rf"[%‰]|{_CURRENCY}"
+_UNIT = r"""(?x)
     (?:[^\W\d_]|[°/%‰])             # starts with a letter or a sign
     (?: [^\W\d] | [ ./°%]
       | (?<=m)9                     # km2
       | (?<=per\ )[09][09, ]*       # per 1,000
     )*
-    """,
-    re.VERBOSE,
-)
+"""
 _DECORATION_SIGNS = frozenset("<>+)] ")  # a shape in ASCII that has none of these is spared a closer look
 _GROUPING_SPACE = "[ \u00a0\u202f\u2009'’]"
 
 
-def _notation(decimal: str, thousands: str) -> re.Pattern[str]:
+def _notation(decimal: str, thousands: str) -> str:
     """Return the pattern of digits that are well formed under these two marks, which are themselves patterns."""
     whole_parts = [
         r"\d*",
@@ -71,7 +66,7 @@ def _notation(decimal: str, thousands: str) -> re.Pattern[str]:
     ]
     if thousands == ",":
         whole_parts.append(r"9\d?(?:,\d\d)+,\d{3}")  # India's 12,34,567
-    return re.compile(rf"(?:{'|'.join(whole_parts)})(?:{decimal}\d*)?")
+    return rf"(?:{'|'.join(whole_parts)})(?:{decimal}\d*)?"
 
 
 _NOTATIONS = {".": _notation(r"\.", ","), ",": _notation(",", r"\.")}
@@ -99,7 +94,7 @@ class Form(NamedTuple):
     @property
     def has_symbol(self) -> bool:
         """Whether its unit is a currency or a percent sign."""
-        return bool(self.unit) and (self.currency_code or bool(_SYMBOL.fullmatch(self.unit)))
+        return bool(self.unit) and (self.currency_code or bool(re.fullmatch(_SYMBOL, self.unit)))
 
     @property
     def plain(self) -> bool:
@@ -160,7 +155,9 @@ def form_of_shape(shape: str) -> Form:
         return Form("truth", negative=shape.lower() == "false")
     if len(shape) >= _LONGEST_NUMBER or ("9" not in shape and "0" not in shape):
         return Form("word")
-    return _number_form(shape) or _decorated_form(shape) or Form("word")
+    if _opens_as_a_name(shape):
+        return Form("word")
+    return _bare_form(shape) or _number_form(shape) or _decorated_form(shape) or Form("word")
 
 
 def form_of_cell(cell: str) -> Form:
@@ -168,12 +165,37 @@ def form_of_cell(cell: str) -> Form:
     return form_of_shape(shapes_of([cell])[0])
 
 
+def _opens_as_a_name(shape: str) -> bool:
+    """Whether it opens with letters that are no currency, as those of R$ 12, Rs12 and USD 12 are."""
+    if not shape[0].isalpha() or shape.startswith("Rs"):
+        return False
+    return not any(sign in "$." or sign.isspace() for sign in shape[: len("USD ")])
+
+
+def _bare_form(shape: str) -> Form | None:
+    """Read digits with at most a minus sign and one point, as `_number_form` would, but without its patterns."""
+    digits = shape.removeprefix("-")
+    whole, point, fraction = digits.partition(".")
+    if not whole or whole.strip("09") or fraction.strip("09"):
+        return None
+    may_be_grouped = whole[0] == "9" and len(whole) <= _GROUP_DIGITS and len(fraction) == _GROUP_DIGITS
+    return Form(
+        "number",
+        marks="." if point and not may_be_grouped else ".,",
+        punctuated=bool(point),
+        start=len(shape) - len(digits),
+        stop=len(shape),
+        negative=digits != shape,
+        padded=shape.isdigit() and shape[0] == "0" and len(shape) > 1,
+    )
+
+
 def _number_form(shape: str) -> Form | None:
-    parts = _NUMBER.fullmatch(shape)
+    parts = re.fullmatch(_NUMBER, shape)
     if not parts or (parts["sign"] and parts["late_sign"]):
         return None
     digits = parts["digits"]
-    marks = "".join(mark for mark, notation in _NOTATIONS.items() if notation.fullmatch(digits))
+    marks = "".join(mark for mark, notation in _NOTATIONS.items() if re.fullmatch(notation, digits))
     unit = parts["unit"].strip()
     flag = parts["flag"] or parts["note"] or ""
     is_attached_to_whole = not parts["gap"] and digits.isdigit()
@@ -199,10 +221,10 @@ def _number_form(shape: str) -> Form | None:
 
 def _is_unit(text: str, is_attached_to_whole: bool) -> bool:
     """Whether the text after the digits is a unit, or nothing. A house number such as 12B is a word."""
-    if not text or _SYMBOL.fullmatch(text):
+    if not text or re.fullmatch(_SYMBOL, text):
         return True
     house_number = is_attached_to_whole and text[0].isupper()
-    return not house_number and bool(_UNIT.fullmatch(text))
+    return not house_number and bool(re.fullmatch(_UNIT, text))
 
 
 def _decorated_form(shape: str) -> Form | None:

@@ -11,15 +11,12 @@ from composite_index.errors import DataError, together
 from composite_index.phrases import listing, quoted
 from composite_index.table import Summary, Table, spread_sample, summarise
 
-_LONG_CODE = re.compile(
-    r"""
+_LONG_CODE = r"""(?x)
       -( 99+(\.9+)? | 99+[78] | 888+ | 777+ | 6666+
        | ([1-5])\3{5,}      # the American Community Survey's -222222222 and its kin
        )
     | 999+(\.9+)? | 999+[78] | 8888+ | 7777+
-    """,
-    re.VERBOSE,
-)
+"""
 # These are common as data too, so they need more evidence. Surveys use each one's neighbours along with it.
 _SHORT_CODES = {-9.0: (-8.0, -7.0), -1.0: (), 99.0: (98.0, 97.0)}
 _LARGEST = 1e150  # its square is still a float
@@ -97,7 +94,9 @@ def _is_a_code_everywhere(table: Table, code: float, names: Sequence[str]) -> bo
 
 
 def _is_long_code(value: float) -> bool:
-    return bool(_LONG_CODE.fullmatch(f"{value:.12g}"))
+    text = f"{value:.12g}"
+    opening = text.removeprefix("-")[:2]
+    return opening == 2 * opening[0] and bool(re.fullmatch(_LONG_CODE, text))  # each opens with a doubled digit
 
 
 def _find_codes(name: str, values: Floats, summary: Summary, real: Sequence[float]) -> list[_Suspect]:

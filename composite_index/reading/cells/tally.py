@@ -25,6 +25,7 @@ class Tally:
         self.first: dict[str, tuple[int, str]] = {}  # by shape: the record and the text
         self.marked: dict[str, list[Ints]] = {}  # by shape: the records of bounds, flags and brackets
         self._by_kind: dict[Kind, list[ShapeCount]] = {}
+        self._is_bare: bool | None = None
 
     @classmethod
     def of_cells(cls, cells: Sequence[str]) -> "Tally":
@@ -35,6 +36,7 @@ class Tally:
         """Add the tally of a later part of the column, which starts at `first_record`."""
         self.stored += later.stored
         self._by_kind = {}
+        self._is_bare = None
         for shape, count in later.counts.items():
             self.counts[shape] = self.counts.get(shape, 0) + count
         for shape, (record, cell) in later.first.items():
@@ -49,6 +51,13 @@ class Tally:
                 form = form_of_shape(shape)
                 self._by_kind.setdefault(form.kind, []).append(ShapeCount(shape, form, count))
         return self._by_kind.get(kind, [])
+
+    def has_only_bare_numbers(self) -> bool:
+        """Whether no number has a unit, a flag, a bound or an interval, which spares most of the checks."""
+        if self._is_bare is None:
+            numbers = self.of_kind("number")
+            self._is_bare = not any(form.unit or form.flag or form.bound or form.has_interval for _, form, _ in numbers)
+        return self._is_bare
 
     def shapes(self, kind: Kind) -> list[str]:
         """Return the shapes of one kind of cell."""
@@ -115,6 +124,8 @@ class Tally:
 
     def stray_shapes(self) -> list[str]:
         """Return the shapes of words, and of numbers whose unit the rest of the column does not share."""
+        if self.has_only_bare_numbers():
+            return self.shapes("word")
         numbers = self.of_kind("number")
         strays = self._unsupported_shapes()
         if any(entry.form.unit for entry in numbers):
@@ -135,7 +146,7 @@ class Tally:
 
     def count_numbers(self) -> int:
         """Count the cells that are numbers in the column's own unit."""
-        strays = set(self.stray_shapes())
+        strays = set() if self.has_only_bare_numbers() else set(self.stray_shapes())
         return self.stored + sum(count for shape, _, count in self.of_kind("number") if shape not in strays)
 
     def _accepted_units(self) -> set[str]:

@@ -33,6 +33,9 @@ def holds_figures(row: Row, layout: Layout) -> bool:
     kinds = kinds_of(row)
     filled_columns = [column for column in layout.number_columns if column < len(row) and row[column]]
     figures = [row[column] for column in filled_columns if kinds[column] in _FIGURES]
+    n_short_figures = sum(len(figure) <= _LONGEST_MARK for figure in figures)
+    if len(row) >= len(layout.names) and n_short_figures > len(layout.number_columns) / 2:
+        return True  # whatever its label says
     is_note = reads_as_note(row)
     # Words in the number columns may be undeclared missing-value marks, unless the row reads as a note.
     n_values = len(figures) if is_note else sum(len(row[column]) <= _LONGEST_MARK for column in filled_columns)

@@ -22,23 +22,20 @@ _ROWS_FOR_USUAL_FIGURES = 20  # the last rows of the head show how many figures 
 _WIDEST_STEP_IN_YEARS = 60  # numbers that are further apart are amounts that only look like years
 _MIN_CELLS_IN_A_PATTERN = 3  # two cells can count 1, 2, or both be words, by chance
 
-_UNIT = re.compile(
-    r"""
+_UNIT = r"""(?ix)
       [(\[] (%|[$€£₹]|.*[^\W\d]{2}.*) [)\]]     # a symbol or a word in brackets
     | [%‰$€£₹](\D.{0,20})?
     | in\ .* | (per|por|je|pour)\ .*
     | units? | years? | percent | per\ ?cent | prozent | number | no\. | anzahl | count
     | usd | eur | rs\.? | km.? | kg | ha | index | ratio | rate | score | persons | thousands? | millions?
     | (1[ ,.]?|')000(\ ?\D+)?                   # 1 000 EUR, '000
-    """,
-    re.VERBOSE | re.IGNORECASE,
-)
+"""
 # A label that says what the row's other cells are, as Eurostat's TIME does.
-_ABOUT_COLUMNS = re.compile(r"(?i)time|years?|period|units?( of measure(ment)?)?|einheit|unidad|unité")
-_REAL_WORD = re.compile(r"[^\W\d]{4}|[^\W\d\0-\u2e7f]{2}")  # longer than any mark for a missing value, in any script
+_ABOUT_COLUMNS = r"(?i)time|years?|period|units?( of measure(ment)?)?|einheit|unidad|unité"
+_REAL_WORD = r"[^\W\d]{4}|[^\W\d\0-\u2e7f]{2}"  # longer than any mark for a missing value, in any script
 _SHARE_OF_REAL_WORDS = 0.75  # in a row of names; the others may be as short as "Id"
 _ROWS_AFTER_YEARS = 8  # show whether the figures are of the size of years
-_YEAR_SIZED = re.compile(r"[12]\d{3}")
+_YEAR_SIZED = r"[12]\d{3}"
 
 
 class Head:
@@ -102,9 +99,9 @@ class Head:
         if self._dates_the_columns(lower):
             return True
         label = self._label(lower)
-        if self.label_columns and (not label or _ABOUT_COLUMNS.fullmatch(label)):
+        if self.label_columns and (not label or re.fullmatch(_ABOUT_COLUMNS, label)):
             return True
-        n_units = sum(1 for cell in cells if _UNIT.fullmatch(cell))
+        n_units = sum(1 for cell in cells if re.fullmatch(_UNIT, cell))
         return n_units > len(cells) / 2
 
     def numbers_the_columns(self, row: int) -> bool:
@@ -139,7 +136,7 @@ class Head:
             return False
         later_rows = range(row + 1, min(len(self.rows), row + 1 + _ROWS_AFTER_YEARS))
         later_cells = [cell for later in later_rows for cell in self._cells_over_numbers(later)]
-        n_year_sized = sum(1 for cell in later_cells if _YEAR_SIZED.fullmatch(cell))
+        n_year_sized = sum(1 for cell in later_cells if re.fullmatch(_YEAR_SIZED, cell))
         mostly_repeats = len(set(cells)) <= len(cells) / 2
         return not n_year_sized or (mostly_repeats and n_year_sized < len(later_cells) / 2)
 
@@ -190,7 +187,7 @@ class Head:
 
     def _holds_only_units(self, row: int) -> bool:
         cells = self._cells_over_numbers(row)
-        return bool(cells) and all(map(_UNIT.fullmatch, cells))
+        return bool(cells) and all(re.fullmatch(_UNIT, cell) for cell in cells)
 
     def _may_group_columns(self, row: int) -> bool:
         """Whether a row above the names could be a further level of them. A title fills only the first cell."""
@@ -200,8 +197,10 @@ class Head:
     def _continues_header(self, upper: int, lower: int) -> bool:
         cells = self._cells_over_numbers(lower)
         label = self._label(lower)
+        if self.figure_counts[lower] and label:
+            return False  # a region with its figures
         if not cells:  # Eurostat names the label columns a row below the years
-            if not label or not _ABOUT_COLUMNS.fullmatch(self._label(upper)):
+            if not label or not re.fullmatch(_ABOUT_COLUMNS, self._label(upper)):
                 return False
             return YEARS.issuperset(self._cells_over_numbers(upper))
         if label and not self._holds_only_units(lower) and not any(map(str.isalnum, "".join(cells))):
@@ -216,7 +215,7 @@ class Head:
         """Whether these are different words for all the number columns, and so not a region's missing-value marks."""
         if len(cells) < _MIN_CELLS_IN_A_PATTERN or len(cells) != len(self.number_columns):
             return False
-        n_real_words = sum(1 for cell in set(cells) if _REAL_WORD.search(cell))
+        n_real_words = sum(1 for cell in set(cells) if re.search(_REAL_WORD, cell))
         return n_real_words >= _SHARE_OF_REAL_WORDS * len(cells)
 
 

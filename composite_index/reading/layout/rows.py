@@ -19,25 +19,19 @@ _MIN_WORDS_IN_A_REMARK = 3  # a mark for a missing value has fewer
 _CELLS_IN_A_MARKED_NOTE = 2
 _LONGEST_NOTE_MARK = 4  # characters, as in 12, (iv) or ...
 
-_CITATION = re.compile(
-    r"""
+_CITATION = r"""(?ix)
     ( sources? | notes? | notas? | fuentes? | fontes? | quellen? | hinweis | stand
     | data\ from | last\ updated | .*copyright
     )\b
-    """,
-    re.VERBOSE | re.IGNORECASE,
-)
-_NOTE_OPENING = re.compile(
-    r"""
+"""
+_NOTE_OPENING = r"""(?x)
       [*#©†_`~=] | -{3}         # a footnote mark, a comment or a rule
     | [(\[]\w[)\]]              # (a) or [1]
     | \w[)/]\s                  # a) or 1/
     | (?P<rule>[^a-zA-Z0-9])(?P=rule){3,}$
     | [¹²³]
     | [^:]*[^\W\d]\s?:(\s|$)    # words and a colon
-    """,
-    re.VERBOSE,
-)
+"""
 
 
 class CellKind(StrEnum):
@@ -94,7 +88,7 @@ def first_text(row: Row) -> str:
 
 def is_citation(row: Row) -> bool:
     """Whether it opens with a word such as Source or Note."""
-    return bool(_CITATION.match(first_text(row)))
+    return bool(re.match(_CITATION, first_text(row)))
 
 
 def is_remark(cell: str) -> bool:
@@ -113,4 +107,4 @@ def is_marked_note(row: Row) -> bool:
 def reads_as_note(row: Row) -> bool:
     """Whether it opens as a citation, a footnote or a sentence does, and not as a region's name."""
     text = first_text(row)
-    return is_citation(row) or bool(_NOTE_OPENING.match(text)) or len(text.split()) > _MOST_WORDS_IN_A_NAME
+    return is_citation(row) or bool(re.match(_NOTE_OPENING, text)) or len(text.split()) > _MOST_WORDS_IN_A_NAME

@@ -19,12 +19,12 @@ _MIN_ROWS_IN_ORDER = 3  # any two values are in some order
 _MIN_ROWS_IN_A_LATE_COUNT = 6  # a short run that doesn't start at 0 or 1 can be chance
 
 # These match a header's words, in lower case and without accents.
-_RUN_ON_CODE = re.compile(r"\w*fips?|\w*geoid|cve\w*|(main|area|geo)code|.*(コード|代码|代碼|코드)")
+_RUN_ON_CODE = r"\w*fips?|\w*geoid|cve\w*|(main|area|geo)code|.*(コード|代码|代碼|코드)"
 _CODE_ENDINGS = ("id", "code", "cd", "nr", "no")  # as in "countyid"
 _NUMBER_WORDS = ("no", "nr", "number")  # as in "Ward no"
 _SIZES_WHEN_ALONE = ("area", "hh", "household", "village")
 _OTHER_CODE_HEADERS = ("pro com", "unit mult")  # Istat's municipality code, and SDMX's power of ten
-_PERIOD_WORD = re.compile(r"years?|yr|ano|anio|annee|anno|jahr|tahun|time|period|periodo|date|wave|round|month|quarter")
+_PERIOD_WORD = r"years?|yr|ano|anio|annee|anno|jahr|tahun|time|period|periodo|date|wave|round|month|quarter"
 _DURATION_WORDS = ("years", "time")
 _MEASURE_WORDS = {"per", "with", "without", "pct", "percent", "share", "rate", "count", "total"}
 _LEADING_CODE_WORDS = ("id", "code", "cod", "codigo", "cve", "clave", "fips", "zip")
@@ -107,10 +107,10 @@ def _code_by_header(name: str, all_years: bool) -> Code | None:
 def _names_periods(name: str, all_years: bool) -> bool:
     words = phrase_of(name).split()
     if all_years:
-        return is_only("period", name) or any(map(_PERIOD_WORD.fullmatch, words))
+        return is_only("period", name) or any(re.fullmatch(_PERIOD_WORD, word) for word in words)
     if len(words) > 1 or any(map(str.isdigit, name)):  # "1 year" and "Wave 2" head figures
         return False
-    return bool(_PERIOD_WORD.fullmatch(words[0])) and words[0] not in _DURATION_WORDS
+    return bool(re.fullmatch(_PERIOD_WORD, words[0])) and words[0] not in _DURATION_WORDS
 
 
 def _names_only_a_place(words: Sequence[str]) -> bool:
@@ -124,7 +124,7 @@ def _names_only_a_place(words: Sequence[str]) -> bool:
 
 
 def _is_code_word(word: str) -> bool:
-    if is_only("code", word) or _RUN_ON_CODE.fullmatch(word):
+    if is_only("code", word) or re.fullmatch(_RUN_ON_CODE, word):
         return True
     return any(is_only("coded place", word.removesuffix(ending)) for ending in _CODE_ENDINGS if word.endswith(ending))
 

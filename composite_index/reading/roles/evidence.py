@@ -1,6 +1,7 @@
 """What is known of one column's cells, from the head of the sheet or from a scan, and whether they are words."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -19,15 +20,13 @@ _LONGEST_REPEATED_MARK = 5  # characters
 _MOST_UNITS = 4  # in a column of figures; what follows the number in "3001 Halden" varies more
 _GLANCE_CELLS = 3  # a fraction among the first few spares a look at the rest
 
-_STANDS_FOR_A_FIGURE = re.compile(  # matches shapes
-    r"""
+# Matches shapes.
+_STANDS_FOR_A_FIGURE = r"""(?x)
       [\[(].{1,12}[\])]                     # [c], (X)
     | [<>≤≥~]\ ?[09].*                      # <5
     | \W+                                   # ***
     | -?[09]+[.,]9+\ ?[(±][^a-zA-Z]*        # 1.2 (0.3)
-    """,
-    re.VERBOSE,
-)
+"""
 
 
 class Evidence:
@@ -72,7 +71,8 @@ class Evidence:
         if _MOST_WORDS_PER_FRACTION * n_fractions >= n_words:
             return False
         stray_characters = "".join(strays)
-        n_figures = self.n_numbers + tally.count(filter(_STANDS_FOR_A_FIGURE.fullmatch, strays))
+        stand_ins = [shape for shape in strays if not shape[:1].isalpha() and re.fullmatch(_STANDS_FOR_A_FIGURE, shape)]
+        n_figures = self.n_numbers + tally.count(stand_ins)
         if n_figures >= n_words and (self.n_numbers or "9" in stray_characters):
             return False
         # Many cells of one or two words among numbers are a missing-value mark that is still to be declared.
@@ -104,19 +104,15 @@ def _examine_text(cells: Sequence[str], na: Sequence[str]) -> tuple[Floats, Tall
     """Return the whole numbers with NaN for other cells, the tally, and whether all the numbers are whole."""
     if na:
         cells = ["" if cell in na else cell for cell in cells]
-    tally = Tally.of_cells(cells)
+    shapes = shapes_of(cells)
+    tally = Tally(dict(Counter(shapes)))
     if any(map(_is_punctuated_figure, cells[:_GLANCE_CELLS])):
         return np.full(len(cells), np.nan), tally, False
-    values = []
-    all_whole = True
-    for cell, shape in zip(cells, shapes_of(cells), strict=True):
-        digits = cell.removesuffix(".0")  # as pandas writes whole numbers in a column with gaps
-        if digits.isdecimal():
-            values.append(float(digits))
-        else:
-            values.append(np.nan)
-            all_whole = all_whole and form_of_shape(shape).kind != "number"
-    return np.array(values), tally, all_whole
+    # Pandas writes whole numbers with ".0" in a column that has gaps.
+    digits = [cell.removesuffix(".0") for cell in cells]
+    values = np.array([float(text) if text.isdecimal() else np.nan for text in digits])
+    other_shapes = {shape for shape, text in zip(shapes, digits, strict=True) if not text.isdecimal()}
+    return values, tally, all(form_of_shape(shape).kind != "number" for shape in other_shapes)
 
 
 def _is_punctuated_figure(cell: str) -> bool:

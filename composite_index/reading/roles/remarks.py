@@ -35,7 +35,8 @@ def reading_notes(inference: ColumnInference, marks: Mapping[int, str], proven: 
 
     with_units = []
     for column, tally in tallies.items():
-        with_units += [f"{names[column]} ({unit})" for unit in tally.units() if unit]
+        if not tally.has_only_bare_numbers():
+            with_units += [f"{names[column]} ({unit})" for unit in tally.units() if unit]
     if with_units:
         notes.append(f"Units dropped from the cells of: {listing(with_units)}.")
 

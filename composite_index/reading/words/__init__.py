@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
+from itertools import filterfalse
 
 from composite_index import arrow
 from composite_index.arrays import Mask
@@ -16,6 +17,7 @@ from composite_index.arrow import Text
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WORD = re.compile(r"[^\W\d_]+")
+_DIGITS_ALIKE = str.maketrans("123456789", "000000000")
 _SEPARATORS = r"[-–,:;/()]"
 _FIRST_UNSPACED_SCRIPT = "\u0e00"  # Thai; the scripts from here on run their words together
 
@@ -35,7 +37,7 @@ def phrase_of(header: str) -> str:
 
 def count_wordings(texts: Iterable[str]) -> int:
     """Return how many of the texts differ in their words. Codes and years differ only in their digits."""
-    return len(set(map(phrase_of, texts)))
+    return len({phrase_of(text.translate(_DIGITS_ALIKE)) for text in texts})  # so that codes hit the cache
 
 
 @cache
@@ -58,7 +60,7 @@ def entries(file_name: str, section: str) -> list[str]:
 
 @cache
 def _header_phrases(section: str) -> list[str]:
-    return [unaccented(entry).casefold() for entry in entries("headers.txt", section)]
+    return unaccented("\n".join(entries("headers.txt", section))).casefold().split("\n")
 
 
 @cache
@@ -75,14 +77,14 @@ def _needle(entry: str) -> str:
 
 def mentioning(section: str, headers: Sequence[str]) -> list[str]:
     """Return the headers that hold an entry of a section of headers.txt."""
-    phrases = [f" {phrase_of(header)} " for header in headers]
-    all_phrases = "".join(phrases)  # one search rules out most entries, however many headers there are
+    phrases = list(map(phrase_of, headers))
+    # One search rules out most entries, however many headers there are.
+    all_phrases = f" {'  '.join(set(phrases))} "
     needles = [needle for needle in _needles(section) if needle in all_phrases]
     if not needles:
         return []
-    return [
-        header for header, phrase in zip(headers, phrases, strict=True) if any(needle in phrase for needle in needles)
-    ]
+    fitting = {phrase for phrase in set(phrases) if any(needle in f" {phrase} " for needle in needles)}
+    return [header for header, phrase in zip(headers, phrases, strict=True) if phrase in fitting]
 
 
 def mentions(section: str, header: str) -> bool:
@@ -102,18 +104,23 @@ def is_only(section: str, header: str) -> bool:
 
 @cache
 def _names(section: str) -> Text:
-    names = [entry.lower().replace(";", ",") for entry in entries("names.txt", section)]
-    return arrow.from_strings(list(dict.fromkeys([*names, *map(unaccented, names)])))
+    names = "\n".join(entries("names.txt", section)).lower().replace(";", ",").split("\n")
+    accented = "\n".join(filterfalse(str.isascii, names))
+    return arrow.from_strings(names + unaccented(accented).splitlines())
 
 
 def plain_names(labels: Text) -> Text:
     """Return labels as names.txt has them: in lower case, with single spaces, and without footnote marks."""
     names = arrow.call("utf8_lower", labels)
-    if arrow.holds_any(names, b"_&*):./\n\xc2") or arrow.matches(names, "  ").any():
+    if arrow.holds_any(names, b"_&*):./\n\xc2") or _has_a_double_space(names):
         names = arrow.replaced(names, r"[_\s\p{Z}]+", " ")
         names = arrow.replaced(names, r"^[. ]+|( ?\(?[\d*]\)| ?\d/|[*:. ])+$", "")
         names = arrow.replaced(names, "&", "and")
     return names
+
+
+def _has_a_double_space(names: Text) -> bool:
+    return arrow.holds_any(names, b" ") and bool(arrow.matches(names, "  ").any())
 
 
 def listed_in(section: str, names: Text) -> Mask:

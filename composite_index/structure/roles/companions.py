@@ -17,20 +17,23 @@ MOST_LATITUDE, MOST_LONGITUDE = 90, 360
 LIMITS_HOLD = 0.98  # of the rows; published limits are rounded, and a few are wrong
 
 # The US Census Bureau and the CDC mark an estimate with E and its margin with M: E_POV and M_POV, B01001_001M.
-_MARGIN_CODE = re.compile(r"^M(?=P?_)|(?<=\d{3})(P?)M$|(?<=_)M$")
-_RUN_ON_LIMIT = re.compile(r"(?i)(^|[^a-z])((ci|ic)\d\d|(conf\.?|cv) ?\(?%)|±|\+/-")  # CI90LB, IC95, conf %
-_NUMBERED_VARIABLE = re.compile(r"(?i)(ci|ic)_?(?!80|90|95|99)\d\d+")  # CI01 is one of a series, and no level
+_MARGIN_CODE = r"^M(?=P?_)|(?<=\d{3})(P?)M$|(?<=_)M$"
+_RUN_ON_LIMIT = r"(?i)(^|[^a-z])((ci|ic)\d\d|(conf\.?|cv) ?\(?%)|±|\+/-"  # CI90LB, IC95, conf %
+_IN_A_RUN_ON_LIMIT = ("ci", "ic", "conf", "cv", "±", "+/-")  # headers with none of these are spared the pattern
+_NUMBERED_VARIABLE = r"(?i)(ci|ic)_?(?!80|90|95|99)\d\d+"  # CI01 is one of a series, and no level
 
 
 def find_margins(glance: Glance) -> list[str]:
     """Return the margins of error, standard errors and confidence limits."""
     names = glance.names
     margins = set(words.mentioning("error", names))
-    margins.update(filter(_RUN_ON_LIMIT.search, names))
-    margins = {name for name in margins if not _NUMBERED_VARIABLE.fullmatch(name)}
+    all_headers = " ".join(names).lower()
+    if any(sign in all_headers for sign in _IN_A_RUN_ON_LIMIT):
+        margins.update(name for name in names if re.search(_RUN_ON_LIMIT, name))
+    margins = {name for name in margins if not re.fullmatch(_NUMBERED_VARIABLE, name)}
     all_names = set(names)
-    for name in names:
-        estimate = _MARGIN_CODE.sub(lambda match: f"{match[1] or ''}E", name)
+    for name in [name for name in names if "M" in name]:
+        estimate = re.sub(_MARGIN_CODE, lambda match: f"{match[1] or ''}E", name)
         if estimate != name and estimate in all_names:
             margins.add(name)
     hinted = words.mentioning("beside a figure", names)

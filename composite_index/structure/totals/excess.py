@@ -47,11 +47,12 @@ def parts_of_one_place(places: Places, known: Mask) -> Mask:
     surplus = places.nothing()
     amounts = sums.amounts_of(places).values
     rows = np.flatnonzero(places.has_figures & ~known)
-    if not len(amounts) or len(rows) < sums.FEWEST_PLACES:
+    if len(rows) < sums.FEWEST_PLACES:
         return surplus
+    amounts = amounts[amounts[:, known].max(axis=1) > amounts[:, rows].max(axis=1)]  # rates have no grand total
     total = amounts[:, known].max(axis=1, keepdims=True)
     excess = amounts[:, rows].sum(axis=1, keepdims=True) - total
-    if (excess <= LEAST_EXCESS * total).any():
+    if not len(amounts) or (excess <= LEAST_EXCESS * total).any():
         return surplus
     is_the_excess = (np.abs(amounts[:, rows] - excess) <= ROUNDING * excess).all(axis=0)
     for position in np.flatnonzero(is_the_excess).tolist():

@@ -89,7 +89,10 @@ def _codes_in(label: Factor) -> Text | None:
     if label.size < HAVE_A_PARENT * len(label.codes):
         return None
     values = label.values
-    if arrow.matches(values.slice(0, GLANCE_CELLS), r"^[\pL\d.]*\d[.:)]? ").mean() >= CODE_LIKE:
+    if not arrow.holds_any(values, b"0123456789"):
+        return None
+    head = values.slice(0, GLANCE_CELLS)
+    if arrow.holds_any(head, b" ") and arrow.matches(head, r"^[\pL\d.]*\d[.:)]? ").mean() >= CODE_LIKE:
         values = arrow.replaced(values, r"(?s)[.:)]? .*", "")
     share_of_codes = arrow.matches(values.slice(0, CELLS_JUDGED), _CODE).mean()
     if share_of_codes < CODE_LIKE or arrow.lengths(values).max() > LONGEST_CODE:

@@ -22,8 +22,11 @@ def lacking_rows(places: Places, known: Mask) -> Mask:
     lacking = places.nothing()
     for label in places.labels:
         blank = (arrow.lengths(label.values) == 0)[label.codes]
-        if label.column not in places.late_labels:  # among the leading codes, zeros stand for none
+        # Among the leading codes, zeros stand for none.
+        if label.column not in places.late_labels and arrow.starts_with(label.values, b"0").any():
             blank |= arrow.matches(label.values, "^00+$")[label.codes]  # a lone 0 may be the first of a count
+        if not blank.any():
+            continue
         if label.column in places.late_labels or words.mentions("rank", label.column):
             blank &= _is_complete(places)  # a grade or a rank is also missing where a figure is
         lacking |= _standing_apart(blank, places, passed_over)

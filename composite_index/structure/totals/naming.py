@@ -72,7 +72,7 @@ def larger_by_their_codes(places: Places) -> Mask:
     """Return the regions and nations in a list of the UK's districts, whose codes don't nest but name their kind."""
     for label in places.naming_labels():
         first = label.cell(places.size // 2)
-        if len(first) == len("E09000001") and re.match(_UK_CODE, first):
+        if len(first) == len("E09000001") and first[0] in "EWSNK" and re.match(_UK_CODE, first):
             larger = arrow.matches(label.values, _UK_LARGER)[label.codes]
             if np.count_nonzero(arrow.matches(label.values, _UK_DISTRICT)[label.codes]) > np.count_nonzero(larger):
                 return larger
@@ -82,6 +82,8 @@ def larger_by_their_codes(places: Places) -> Mask:
 def _groups_of_countries(label: Factor, names: arrow.Text) -> Mask:
     by_name = words.listed_in("group", names) | arrow.matches(names, _GROUP)
     by_code = words.listed_in("group code", names)
+    if not by_name.any() and not by_code.any():
+        return np.zeros(len(label.codes), bool)
     # Colombia has a region called Caribbean, so one such name counts only among countries or their codes.
     among_countries = words.listed_in("country", names).mean() > FEW_COUNTRIES
     among_codes = arrow.lengths(names).mean() <= len("oecd")
@@ -105,9 +107,11 @@ def country_among_its_parts(places: Places, known: Mask) -> Mask:
     if label is None:
         return places.nothing()
     names = words.plain_names(label.values)
+    is_country = words.listed_in("country", names)[label.codes]
+    if not (is_country | known).any():
+        return places.nothing()
     if _among_country_codes(names):  # an office may spell out only its own country
         return places.nothing()
-    is_country = words.listed_in("country", names)[label.codes]
     passed_over = known | ~places.has_figures
     countries = at_the_ends(is_country, passed_over | places.is_sparse)  # abolished places may trail the total
     inside = is_country & ~countries & ~passed_over
@@ -144,7 +148,7 @@ def wholes_beside_their_rest(places: Places, known: Mask) -> Mask:
     """Return each place that comes again as "... without ...". If it is a `known` total, then so is that rest of it."""
     label = places.name_label()
     wholes = places.nothing()
-    if label is None or not arrow.matches(label.values, _WITHOUT).any():
+    if label is None or not arrow.holds_any(label.values, b" ") or not arrow.matches(label.values, _WITHOUT).any():
         return wholes
     names = words.plain_names(label.values)
     whole_of_name = arrow.index_in(arrow.replaced(names, _WITHOUT, ""), names)

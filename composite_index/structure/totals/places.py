@@ -58,7 +58,10 @@ class Places(NamedTuple):
 
     def name_label(self) -> Factor | None:
         """Return the label that best names the places in words."""
-        return max(self.naming_labels(), key=_wordiness, default=None)
+        naming = self.naming_labels()
+        if len(naming) == 1:
+            return naming[0]
+        return max(naming, key=_wordiness, default=None)
 
     def sizes(self) -> Floats:
         """Return the columns that are surely counts: large whole numbers that vary as populations do."""
