@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -23,6 +24,8 @@ from composite_index.table import group_codes
 
 _MIN_ROWS_PER_VALUE = 2  # a column with more values than that allows is about single figures
 _VALUE_HEADER = re.compile(r"(?i)(obs|data)?[ _]?(value|valor|valore|valeur|wert|waarde|wartość|värde|hodnota)s?")
+_FEWEST_FOR_A_TOTAL = 0.25  # of the commonest value's rows; a rarer total belongs only to some larger areas
+_WIDESPREAD = 0.8  # of the commonest value's rows; a value with fewer would lose many places
 _MOST_ALTERNATIVES = 2
 
 
@@ -81,11 +84,17 @@ def cures_for_repeats(
     picks: list[Suggestion] = []
     names = _telling_columns(cell_codes, others)
     has_totals = True
+    kept = np.ones(len(cell_codes), bool)
     for name in names:
-        values = arrow.factorize(others[name])[1].to_pylist()
-        total = total_among(values)
+        codes, distinct = arrow.factorize(others[name])
+        values = distinct.to_pylist()
+        # Each value is chosen among the rows that are left, and a rare one would lose most places or indicators.
+        n_rows = np.bincount(codes[kept], minlength=len(values))
+        total = total_among(compress(values, n_rows >= _FEWEST_FOR_A_TOTAL * n_rows.max()))
         has_totals = has_totals and total is not None
-        picks.append(keeping_only(name, total or max(values), values, options))
+        value = total or max(compress(values, n_rows >= _WIDESPREAD * n_rows.max()))
+        kept &= codes == values.index(value)
+        picks.append(keeping_only(name, value, values, options))
     if not names:
         return []
     pick = merged(picks)

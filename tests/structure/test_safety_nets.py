@@ -252,3 +252,110 @@ def test_dashes_among_small_counts_with_no_zeros(saved):
     with pytest.raises(ci.DataError) as stop:
         ci.build(path, all_positive=True)
     assert stop.value.suggestions[0] == {"zero": ["-"]}
+
+
+def stop_of(table, **options):
+    with pytest.raises(ci.DataError) as stop:
+        ci.read_table(table, **options)
+    return stop.value
+
+
+def test_a_split_headed_like_places_is_still_the_split():
+    table = pd.concat(
+        towns(seed=seed).assign(town=NAMES, Area=area) for seed, area in enumerate(["Urban", "Rural", "Total"])
+    )
+    assert stop_of(table.rename(columns={"town": "Name"})).suggestions[0] == {"where": ["Area=Total"]}
+
+
+AGES = [f"{age}-{age + 4}" for age in range(0, 60, 5)]
+
+
+def test_age_bands_are_not_taken_for_the_places():
+    table = pd.concat(towns(6, seed).assign(town=NAMES[:6], band=age) for seed, age in enumerate(AGES))
+    table = table.rename(columns={"town": "Name"})
+    assert list(ci.read_table(table, **stop_of(table).suggestions[0]).table.Name) == NAMES[:6]
+
+
+def test_ages_by_sex_have_no_places_and_so_no_cure():
+    table = pd.concat(towns(12, seed).assign(town=AGES, sex=sex) for seed, sex in enumerate(["Men", "Women", "Total"]))
+    stop = stop_of(table.rename(columns={"town": "band"}))
+    assert "no column of places" in str(stop)
+    assert not stop.suggestions
+
+
+def test_a_cure_says_when_it_loses_places():
+    parts = [TOWNS.assign(sex="Men"), towns(seed=1).assign(town=NAMES, sex="Women")]
+    parts.append(towns(25, seed=2).assign(town=NAMES[:25], sex="Total"))
+    assert "keeps 25 of the 40 places" in str(stop_of(pd.concat(parts)))
+
+
+def test_a_long_table_is_not_cut_to_a_rare_total():
+    long = TOWNS.melt("town", var_name="series")
+    table = pd.concat([long.assign(sex="Men"), long.assign(sex="Women"), long[::40].assign(sex="Total")])
+    cures = stop_of(table, long="series", value="value", exclude="sex").suggestions
+    assert cures[0] == {"where": ["sex=Women"]}
+
+
+def test_a_summary_above_the_places_is_not_the_cure(saved, cured):
+    text = REGIONS.to_csv(index=False) + "\n" + TOWNS.rename(columns=str.upper).to_csv(index=False)
+    assert list(cured("table", saved(text)).table.TOWN) == NAMES
+
+
+def test_places_spread_over_several_tables_have_no_cure(saved):
+    pages = [page.rename(columns=str.upper).to_csv(index=False) for page in (TOWNS[:20], TOWNS[20:])]
+    stop = stop_of(saved("\n".join([REGIONS.to_csv(index=False), *pages])))
+    assert "no one table holds them all" in str(stop)
+    assert not stop.suggestions
+
+
+def test_one_city_with_its_wards_in_rounded_figures():
+    table = counts(NAMES)[["town", "wage"]].assign(reading=TOWNS.reading)
+    wards = pd.DataFrame({"town": ["Docks", "Hill", "Market", "Mills"], "wage": [50210, 81130, 64470, 70350]})
+    table.loc[5, "wage"] = 266_200
+    total = pd.DataFrame({"town": ["Total"], "wage": [table.wage.sum().round(-2)], "reading": 75.0})
+    whole = pd.concat([table[:6], wards.assign(reading=[71.5, 80.2, 77.1, 69.9]), table[6:], total])
+    assert read_towns(whole) == NAMES
+
+
+def test_a_whole_that_stands_before_its_indented_groups(saved, cured):
+    text = lines(TOWNS[FIGURES][:32].mean().round(2).to_frame().T.assign(town="Ruritania")[TOWNS.columns])
+    for position, region in enumerate(REGIONS.town):
+        run = TOWNS[8 * position : 8 * position + 8]
+        text += lines(run[FIGURES].mean().round(2).to_frame().T.assign(town=region)[TOWNS.columns])
+        text += lines(run.assign(town="   " + run.town))
+    assert list(cured("table", saved(TOWNS[:0].to_csv(index=False) + text)).table.town) == NAMES
+
+
+def test_leaving_out_a_remainder_does_not_bring_the_total_back(saved, cured):
+    table = counts([*NAMES, "By post"]).assign(district=[*(row // 5 + 1 for row in range(40)), 99])
+    total = table[FIGURES].sum().to_frame().T.assign(town="Ruritania", district=1)
+    text = pd.concat([total, table])[["district", *TOWNS.columns]].to_csv(index=False)
+    assert list(cured("table", saved(text)).table.town) == NAMES
+
+
+def test_short_codes_after_the_names():
+    table = towns(120)
+    table.insert(1, "tunnus", np.random.default_rng(0).permutation(170)[:120] + 200)
+    assert list(ci.read_table(table).table) == ["town", "tunnus", *FIGURES]
+    assert "codes or ranks (tunnus)" in ci.read_table(table).warnings[0]
+
+
+def test_grades_of_a_rank_and_changes_in_rank():
+    earlier = towns(seed=1).wage.rank().astype(int)
+    table = TOWNS.assign(now=TOWNS.wage.rank().astype(int), then=earlier, cluster=(earlier + 7) // 8)
+    assert list(ci.read_table(table.assign(moved=table.now - table.then)).table) == ["town", *FIGURES]
+
+
+def test_two_headers_with_the_same_hint_are_no_limits():
+    table = TOWNS.assign(LL_births=TOWNS.reading - 9 + TOWNS.piped / 60, LL_visits=TOWNS.reading + TOWNS.wage / 600)
+    table = table[["town", "reading", "LL_births", "LL_visits", "lifespan"]]
+    assert list(ci.read_table(table).table) == list(table)
+
+
+def test_stored_brackets_are_known_from_rows_that_where_leaves_out(tmp_path):
+    totals = TOWNS.assign(sex="Total")
+    women = towns(seed=1).assign(town=NAMES, sex="Women")
+    women.loc[::2, FIGURES] *= -1
+    totals.loc[3, "piped"] *= -1
+    pd.concat([totals, women]).to_excel(tmp_path / "survey.xlsx", index=False)
+    assert stop_of(tmp_path / "survey.xlsx", where="sex=Total").suggestions[0] == {"brackets": "plain"}

@@ -95,8 +95,9 @@ def _is_a_code_everywhere(table: Table, code: float, names: Sequence[str]) -> bo
 
 def _is_long_code(value: float) -> bool:
     text = f"{value:.12g}"
-    opening = text.removeprefix("-")[:2]
-    return opening == 2 * opening[0] and bool(re.fullmatch(_LONG_CODE, text))  # each opens with a doubled digit
+    digits = text.removeprefix("-").replace(".", "")
+    repeats_a_digit = len(digits) > 1 and len(set(digits[:-1])) == 1  # spares most values the pattern
+    return repeats_a_digit and bool(re.fullmatch(_LONG_CODE, text))
 
 
 def _find_codes(name: str, values: Floats, summary: Summary, real: Sequence[float]) -> list[_Suspect]:

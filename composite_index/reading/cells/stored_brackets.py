@@ -1,6 +1,6 @@
 """Figures in brackets that a spreadsheet has stored as negative numbers."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -21,11 +21,8 @@ def refuse_stored_brackets(table: Table, sheet: Sheet) -> None:
     suspects = _suspects(table)
     if not suspects:
         return
-    proven = _proven_columns(table, sheet)
-    if not proven:
-        return
-    names = [name for name in suspects if _is_bracketed(table, name, proven)]
-    if names:
+    names, is_proven = _bracketed_columns(table, sheet, suspects)
+    if names and is_proven:
         row = int(np.argmax(table.numbers[names[0]] < 0))
         value = table.numbers[names[0]][row]
         raise DataError(
@@ -43,22 +40,21 @@ def restored_columns(
 ) -> tuple[dict[str, Floats], list[str]]:
     """Return the columns that --brackets plain or missing changes, and warnings that say which those are."""
     suspects = _suspects(table)
-    proven = _proven_columns(table, sheet) if suspects else {}
-    if not proven and not in_workbook:  # text shows its brackets
+    names, is_proven = _bracketed_columns(table, sheet, suspects) if suspects else ([], False)
+    if not is_proven and not in_workbook:  # text shows its brackets
         return {}, []
     restored = {}
-    for name in suspects:
-        if _is_bracketed(table, name, proven):
-            values = table.numbers[name]
-            # A much larger negative is left for the check on codes such as -999.
-            is_bracketed = (values < 0) & (-values <= signs.SIZE_REACH**2 * table.summaries[name].high)
-            restored[name] = np.where(is_bracketed, -values if meaning == "plain" else np.nan, values)
+    for name in names:
+        values = table.numbers[name]
+        # A much larger negative is left for the check on codes such as -999.
+        is_bracketed = (values < 0) & (-values <= signs.SIZE_REACH**2 * table.summaries[name].high)
+        restored[name] = np.where(is_bracketed, -values if meaning == "plain" else np.nan, values)
     warnings = []
     if restored:
         outcome = "positive" if meaning == "plain" else "missing"
         warnings.append(f"Took negative numbers for figures in brackets, so {outcome}, in: {listing(restored)}.")
     signed = [name for name, summary in table.summaries.items() if summary.low < 0 and name not in restored]
-    if signed and (restored or proven):
+    if signed and (restored or is_proven):
         warnings.append(f"Kept the negative numbers in columns that seem to be truly signed: {listing(signed)}.")
     return restored, warnings
 
@@ -73,13 +69,32 @@ def _suspects(table: Table) -> list[str]:
     return [name for name in has_both if not signs.is_named_as_signed(name)]
 
 
-def _proven_columns(table: Table, sheet: Sheet) -> dict[str, Floats]:
-    """The columns that prove the sheet to have stored brackets, at the table's rows. Unused ones count too."""
-    columns = dict(table.numbers)
+def _bracketed_columns(table: Table, sheet: Sheet, suspects: Sequence[str]) -> tuple[list[str], bool]:
+    """The suspects whose negatives seem to be brackets, and whether any column proves the sheet to have such."""
+    bracketed: set[str] = set()
+    is_proven = False
+    for columns in _evidence(table, sheet):
+        proven = _proven_columns(columns)
+        is_proven = is_proven or bool(proven)
+        bracketed.update(name for name in suspects if name in columns and _is_bracketed(columns[name], name, proven))
+    return [name for name in suspects if name in bracketed], is_proven
+
+
+def _evidence(table: Table, sheet: Sheet) -> Iterator[dict[str, Floats]]:
+    """The columns at the table's rows, unused ones too. Then at all rows, since --where may leave few brackets."""
+    stored = {}
     if isinstance(sheet, MemorySheet):
         for name, cells in zip(sheet.names, sheet.columns, strict=True):
-            if name not in columns and name not in table.labels and cells.numbers is not None:
-                columns[name] = cells.numbers[table.records]
+            if name not in table.labels and cells.numbers is not None:
+                stored[name] = cells.numbers
+    unused = {name: values[table.records] for name, values in stored.items() if name not in table.numbers}
+    yield {**table.numbers, **unused}
+    if any(len(values) > table.rows for values in stored.values()):
+        yield stored
+
+
+def _proven_columns(columns: Mapping[str, Floats]) -> dict[str, Floats]:
+    """The columns that prove the sheet to have stored brackets."""
     return {
         name: values
         for name, values in columns.items()
@@ -88,15 +103,15 @@ def _proven_columns(table: Table, sheet: Sheet) -> dict[str, Floats]:
     }
 
 
-def _is_bracketed(table: Table, name: str, proven: Mapping[str, Floats]) -> bool:
-    values = _present(table.numbers[name])
+def _is_bracketed(column: Floats, name: str, proven: Mapping[str, Floats]) -> bool:
+    values = _present(column)
     if name in proven or signs.is_likely_mirrored(values):
         return True
     if "%" in name and sum("%" in other for other in proven) >= _MANY_PERCENTAGES:
         return True
     if not proven or not signs.may_be_mirrored(values):
         return False
-    return signs.has_stray_negatives(values) or _shares_rows(table.numbers[name], proven)
+    return signs.has_stray_negatives(values) or _shares_rows(column, proven)
 
 
 def _shares_rows(values: Floats, proven: Mapping[str, Floats]) -> bool:
