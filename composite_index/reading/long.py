@@ -17,6 +17,7 @@ from composite_index.phrases import listing, quoted
 from composite_index.reading import limits
 from composite_index.reading.filtering import filter_before_reshaping, options_after_reshaping
 from composite_index.reading.layout.rows import YEARS
+from composite_index.reading.long_parts import header_with_part, split_parts
 from composite_index.reading.long_spellings import with_one_spelling
 from composite_index.reading.long_years import names_several, stack_years
 from composite_index.reading.raw import indented_columns, read_raw
@@ -71,6 +72,9 @@ class _Regions(NamedTuple):
 def widen(sheet: Sheet, options: Options, known: KnownColumns, is_laid_out: bool) -> Widened:
     """Reshape by --long and --value. --where, --id and --exclude may name the long table's columns, or series."""
     warnings: list[str] = []
+    listing_header = None if options.long is None else header_with_part(options.long, sheet)
+    if listing_header:
+        sheet, options = split_parts(sheet, listing_header, options)
     if options.long is not None and options.value is not None and names_several(options.value, sheet):
         sheet, options, warnings = stack_years(sheet, options)
         is_laid_out = False  # its rows are no longer the file's

@@ -14,7 +14,7 @@ from composite_index.reading import words
 from composite_index.reading.sheet import Cells
 from composite_index.table import Table, group_codes
 
-MOST_CELLS_PER_ROW = 8  # up to here, ticking off a grid of all combinations is quicker than hashing the rows
+MOST_CELLS_PER_ROW = 8  # up to here, ticking off a grid of all combinations is quicker than sorting the rows
 MOST_AXES = 32  # that a numpy array can have
 EXAMPLES = 200  # of a column's values; enough to see what kind they are
 WORDINGS_COMPARED = 50  # enough to tell names from codes
@@ -46,6 +46,13 @@ class Factor(NamedTuple):
     def size(self) -> int:
         """How many distinct values it has."""
         return len(self.values)
+
+    @property
+    def name(self) -> str:
+        """Its header or, for a part, that part of the header."""
+        if self.glob is None:
+            return self.column
+        return self.column.split(",")[self.glob.split(",").index("{}")]
 
     def cell(self, row: int) -> str:
         """Return one row's value."""
@@ -88,9 +95,11 @@ def factors_of(column: str, cells: Text) -> list[Factor]:
     n_parts = column.count(",") + 1
     if n_parts == 1 or not arrow.matches(cells, f"^[^, ]+(,[^, ]+){{{n_parts - 1}}}$").all():
         return [Factor.of(column, cells)]
+    from composite_index.reading.long_parts import part_of
+
     parts = []
     for position in range(n_parts):
-        part = arrow.replaced(cells, f"^(?:[^,]*,){{{position}}}([^,]*).*$", r"\1")
+        part = part_of(cells, position)
         globs = ["*"] * n_parts
         globs[position] = "{}"
         parts.append(Factor.of(column, part)._replace(glob=",".join(globs)))
@@ -113,8 +122,12 @@ def joint_codes(factors: Sequence[Factor], n_rows: int) -> Ints:
 def count_distinct(factors: Sequence[Factor], n_rows: int) -> int:
     """Return how many combinations of the factors' values occur."""
     sizes = [int(factor.codes.max()) + 1 for factor in factors]
-    if not 0 < len(factors) <= MOST_AXES or math.prod(sizes) > MOST_CELLS_PER_ROW * n_rows:
+    n_cells = math.prod(sizes)
+    if not 0 < len(factors) <= MOST_AXES or n_cells > np.iinfo(np.intp).max:
         return int(joint_codes(factors, n_rows).max()) + 1
+    if n_cells > MOST_CELLS_PER_ROW * n_rows:
+        cells = np.sort(np.ravel_multi_index([factor.codes for factor in factors], sizes))
+        return int(np.count_nonzero(cells[1:] != cells[:-1])) + 1
     occurs = np.zeros(sizes, bool)
     occurs[tuple(factor.codes for factor in factors)] = True
     return int(np.count_nonzero(occurs))

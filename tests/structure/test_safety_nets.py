@@ -359,3 +359,31 @@ def test_stored_brackets_are_known_from_rows_that_where_leaves_out(tmp_path):
     totals.loc[3, "piped"] *= -1
     pd.concat([totals, women]).to_excel(tmp_path / "survey.xlsx", index=False)
     assert stop_of(tmp_path / "survey.xlsx", where="sex=Total").suggestions[0] == {"brackets": "plain"}
+
+
+def years_across():
+    long = TOWNS.melt("town", var_name="indicator", value_name="2020")
+    return long.assign(**{"2019": long["2020"] * 0.9})
+
+
+def test_series_that_are_a_part_of_the_first_column_become_indicators(saved, cured):
+    long = years_across()
+    table = long[["2019", "2020"]].set_axis(long.indicator + ",PC," + long.town).rename_axis("indic,unit,geo")
+    wide = cured("table", saved(table.to_csv(sep="\t"), "bulk.tsv")).table
+    assert list(wide.geo) == NAMES
+    close(wide[FIGURES], TOWNS[FIGURES])
+
+
+def test_a_cell_that_lacks_a_part_is_named(saved):
+    path = saved("indic,geo\t2020\nwage,AT\t1.5\nwage\t2.5\nrent,AT\t3.5\n", "bulk.tsv")
+    assert 'line 3: "wage" does not have the 2 parts' in str(stop_of(path, long="indic", value="2020"))
+
+
+def test_a_column_of_years_does_not_cost_the_series():
+    table = years_across().assign(estimated_after=lambda rows: 2015 + rows.index % 3)
+    assert stop_of(table).suggestions[0] == {"long": "indicator", "value": "2020"}
+
+
+def test_a_country_at_the_foot_of_two_letter_codes_is_a_place():
+    codes = ["BE", "CZ", "DK", "DE", "EE", "IE", "ES", "FR", "IT", "HU", "NL", "AT", "PL", "XK", "SE", "UK"]
+    assert read_towns(towns(len(codes)).assign(town=codes)) == codes

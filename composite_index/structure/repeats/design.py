@@ -48,7 +48,7 @@ def find_design(factors: Sequence[Factor], n_rows: int, time: str | None) -> Des
         return None
     place = max(others, key=lambda factor: _likeness_to_places(factor, others))
     others = [factor for factor in others if factor is not place]
-    stacks = [factor for factor in others if _coverage(factor, place) >= COVERAGE]
+    stacks = [factor for factor in others if _covers(factor, place)]
     parts = [factor for factor in others if not any(factor is stack for stack in stacks)]
     if stacks and not _is_stacked([place, *parts], periods, stacks, factors):
         stacks, parts = [], others
@@ -110,10 +110,12 @@ def _splits_people(factor: Factor, header: str) -> bool:
     return (words.mentions("breakdown", header) and not words.mentions("place", header)) or factor.holds_bands()
 
 
-def _coverage(factor: Factor, place: Factor) -> float:
-    """The share of the places that have the factor's most widespread value."""
+def _covers(factor: Factor, place: Factor) -> bool:
+    """Whether most places have the factor's most widespread value."""
+    if np.bincount(factor.codes).max() < COVERAGE * place.size:  # no value has so many rows
+        return False
     pairs = first_rows(joint_codes([place, factor], len(place.codes)))
-    return float(np.bincount(factor.codes[pairs]).max()) / place.size
+    return bool(np.bincount(factor.codes[pairs]).max() >= COVERAGE * place.size)
 
 
 def _is_stacked(

@@ -7,7 +7,7 @@ from composite_index.phrases import listing, quoted
 from composite_index.reading import words
 from composite_index.spec.options import Options
 from composite_index.structure.factors import Factor, count_distinct, joint_codes
-from composite_index.structure.periods import names_periods
+from composite_index.structure.periods import names_periods, spans_years
 from composite_index.structure.repeats.choices import WIDESPREAD, choose
 from composite_index.structure.repeats.design import Design
 from composite_index.table import Table
@@ -25,8 +25,10 @@ def stacked_error(table: Table, design: Design, options: Options) -> DataError:
     figures = _figure_columns(table, design)
     value = _value_column(table, figures) if options.long is None and not options.transpose else None
     series = _series_with_most_left(table, stacks, needed=len(figures) == 1) if value else None
+    if series and series.glob is not None and series.column != table.headers[0]:  # --long splits only the first
+        series = None
 
-    under = " and ".join(f"each of {stack.size:,} values of {quoted(stack.column)}" for stack in stacks)
+    under = " and ".join(f"each of {stack.size:,} values of {quoted(stack.name)}" for stack in stacks)
     examples = listing(map(quoted, (series or stacks[0]).examples()), 3)
     effect = "its indicators share one column" if series else "each place would be ranked several times"
     problem = f"{table.source} has a row for each place and {under} (such as {examples}), so {effect}."
@@ -44,7 +46,7 @@ def stacked_error(table: Table, design: Design, options: Options) -> DataError:
         )
     suggestions: list[Suggestion] = []
     if series:
-        widening: Suggestion = {"long": series.column, "value": value}
+        widening: Suggestion = {"long": series.name, "value": value}
         if choices:
             widening["where"] = choices
         suggestions.append(widening)
@@ -103,6 +105,8 @@ def _value_column(table: Table, figures: list[str]) -> str | None:
     named = [name for name in figures if words.is_only("value", name)]
     if named:
         return named[0]
+    # A column of years, such as that of the last census, may stand beside the years' figures.
+    figures = [name for name in figures if names_periods([name]) or not spans_years(table.summaries[name])]
     if not names_periods(figures) or words.count_wordings(figures) > len(figures) / 2:
         return None
     filled = {name: table.rows - table.summaries[name].gaps for name in figures}
@@ -126,7 +130,7 @@ def _series_with_most_left(table: Table, stacks: list[Factor], needed: bool) -> 
 def _series(stacks: list[Factor], needed: bool) -> Factor | None:
     """The stack that names indicators. One with a total splits them, as sex does, and serves only if `needed`."""
     columns = [stack for stack in stacks if stack.glob is None]
-    named = [stack for stack in columns if words.mentions("series", stack.column)]
+    named = [stack for stack in stacks if words.mentions("series", stack.name)]
     without_total = [stack for stack in columns if words.total_among(stack.examples()) is None]
     candidates = named or without_total or (columns if needed else [])
     return max(candidates, key=lambda stack: stack.size, default=None)
