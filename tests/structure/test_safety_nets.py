@@ -387,3 +387,9 @@ def test_a_column_of_years_does_not_cost_the_series():
 def test_a_country_at_the_foot_of_two_letter_codes_is_a_place():
     codes = ["BE", "CZ", "DK", "DE", "EE", "IE", "ES", "FR", "IT", "HU", "NL", "AT", "PL", "XK", "SE", "UK"]
     assert read_towns(towns(len(codes)).assign(town=codes)) == codes
+
+
+def test_leaving_out_a_row_keeps_its_namesake(saved, cured):
+    table = counts([*NAMES, NAMES[7]]).assign(district=[*(row // 5 + 1 for row in range(40)), 99])
+    table = coded(table, "M{:03}").assign(district=table.district)[["district", "code", *TOWNS.columns]]
+    assert list(cured("table", saved(table)).table.town) == NAMES

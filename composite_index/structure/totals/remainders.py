@@ -6,7 +6,7 @@ from composite_index import arrow
 from composite_index.arrays import Mask
 from composite_index.reading import words
 from composite_index.structure.factors import Factor
-from composite_index.structure.totals.places import Places
+from composite_index.structure.totals.places import NAMING, Places
 
 MOST_REMAINDERS = 0.25  # of the rows; a word on more of them is a category
 FAR_PAST = 50  # times the usual step between codes; a real code that ends in nines follows its neighbour closely
@@ -58,11 +58,16 @@ def coded_remainders(places: Places) -> Mask:
 
 
 def _last_with_only_nines(places: Places) -> Mask:
-    """The last row, if it alone has a code such as 99 or 9999, and that lies far past the others."""
+    """The last row, if it alone is in a larger area coded 99 or the like, far past the others.
+
+    A place's own code is no such sign, since 9999 is also given to one that has none yet.
+    """
     last = places.nothing()
     for label in places.labels:
         code = label.cell(places.size - 1)
         if label.column in places.late_labels or not code.startswith("99") or code.strip("9"):
+            continue
+        if label.size >= NAMING * places.size:
             continue
         others = arrow.take(label.values, np.unique(label.codes[:-1]))
         if len(others) >= FEWEST_OTHER_CODES and arrow.matches(others, _LONGEST_NUMBER).all():

@@ -10,6 +10,7 @@ from composite_index.arrays import Mask
 from composite_index.errors import DataError
 from composite_index.phrases import counted, listing, quoted, shortened
 from composite_index.reading.spare import Spare
+from composite_index.structure.factors import Factor
 from composite_index.structure.roles.settling import Rank
 from composite_index.structure.totals import averages, enclosing, hierarchy, naming, remainders, sums
 from composite_index.structure.totals.lacking import lacking_rows
@@ -194,6 +195,9 @@ def _doubt(table: Table, places: Places, suspects: Mask, unproven: Mask, cause: 
     """The stop whose cure leaves out the suspects, and the totals that are `unproven` without them."""
     label = places.name_label()
     assert label is not None
+    # A town may have the name of its region, and must stay. Their codes then tell them apart.
+    telling = (other for other in (label, *places.naming_labels()) if _singles_out(other, suspects))
+    label = next(telling, label)
     has_own_name = ~np.isin(label.codes, label.codes[~suspects & ~unproven])
     names = arrow.take(label.values, np.unique(label.codes[suspects | (unproven & has_own_name)])).to_pylist()
     return DataError(
@@ -201,6 +205,11 @@ def _doubt(table: Table, places: Places, suspects: Mask, unproven: Mask, cause: 
         {"where": [label.condition(name, keep=False) for name in names]},
         {"keep_totals": True},
     )
+
+
+def _singles_out(label: Factor, chosen: Mask) -> bool:
+    """Whether no other place has the same value as one of the chosen."""
+    return not np.isin(label.codes[~chosen], label.codes[chosen]).any()
 
 
 def _names(places: Places, chosen: Mask) -> str:
