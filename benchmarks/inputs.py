@@ -22,6 +22,8 @@ SIZES = {
     "counties": (3142, 15),
     "items": (2800, 25),
     "households": (500_000, 40),
+    "census": (400_000, 60),
+    "export": (700_000, 45),
 }
 
 
@@ -52,6 +54,11 @@ def varied(frame: pl.DataFrame, variant: str) -> pl.DataFrame:
             (row % 99_991).cast(pl.String).str.zfill(6).alias("code"),
             pl.all(),
         )
+    if variant == "mixed":  # three labels, and every other column in whole numbers
+        whole = (pl.col(frame.columns[1::2]) * 37).round().cast(pl.Int64)
+        return varied(frame.with_columns(whole), "labels")
+    if variant == "windows":  # a comma and quotes inside each label
+        return frame.with_columns(pl.format('Name, "x" {}', row).alias("region"))
     if variant == "whole":
         return frame.with_columns((pl.exclude("region") * 37).round().cast(pl.Int64))
     if variant in ("missing", "messy"):
@@ -118,7 +125,8 @@ def write(name: str, path: Path) -> None:
             out.write(b"Table 1. Indicators by region\n\n" * (variant == "messy"))
             frame.write_csv(out, separator=";", decimal_comma=True, null_value="..")
     elif kind in ("csv", "tsv"):
-        frame.write_csv(path, separator="," if kind == "csv" else "\t")
+        line_end = "\r\n" if variant == "windows" else "\n"
+        frame.write_csv(path, separator="," if kind == "csv" else "\t", line_terminator=line_end)
     elif kind == "parquet":
         frame.write_parquet(path)
     elif kind == "xlsx":

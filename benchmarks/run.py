@@ -23,7 +23,8 @@ DATA = HERE / "data"
 CINDEX = shlex.quote(str(Path(sys.executable).with_name("cindex")))
 PYTHON = shlex.quote(sys.executable)
 INPUT = re.compile(
-    r"\b(?:small|medium|sheet|joined|tall|big|wide|survey|huge|flat|counties|items|households)[-\w]*\.[\w.]+"
+    r"\b(?:small|medium|sheet|joined|tall|big|wide|survey|huge|flat|counties|items|households|census|export)"
+    r"[-\w]*\.[\w.]+"
 )
 
 PEER_CASES = {
@@ -31,6 +32,8 @@ PEER_CASES = {
     "1,000,000 x 30": "big.csv",
     "5,000 x 1,000": "wide.csv",
     "50,000 x 30 xlsx": "sheet.xlsx",
+    "400,000 x 60, three labels, half whole numbers": "census-mixed.csv",
+    "700,000 x 45, CRLF, quotes inside labels": "export-windows.csv",
     "640 x 20, quoted non-Latin labels": "small-quoted.csv",
     "640 x 20, whole numbers": "small-whole.csv",
     "640 x 20, decimal commas": "small-commas.csv",

@@ -6,7 +6,13 @@ import pandas as pd
 from recipe import weights_of
 
 path, out = sys.argv[1:]
-dialect = {"sep": ";", "decimal": ","} if "commas" in path else {"dtype": {"code": str}} if "labels" in path else {}
+dialect = (
+    {"sep": ";", "decimal": ","}
+    if "commas" in path
+    else {"dtype": {"code": str}}
+    if "labels" in path or "mixed" in path
+    else {}
+)
 if path.endswith(".xlsx"):
     frame = pd.read_excel(path, engine="calamine")
 else:

@@ -12,7 +12,7 @@ dialect = (
     {"separator": ";", "decimal_comma": True}
     if "commas" in path
     else {"schema_overrides": {"code": pl.String}}
-    if "labels" in path
+    if "labels" in path or "mixed" in path
     else {}
 )
 frame = (

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from composite_index.spec.commands import MOST_USED
 from composite_index.spec.declaration import Option
 from composite_index.spec.options import OPTIONS, options_of
 from composite_index.version import __version__
@@ -40,7 +41,7 @@ def _click_argument(name: str) -> click.Argument:
 
 
 class _Command(click.Command):
-    """A command whose options stand under headings."""
+    """A command whose options stand under headings, with the most used ones first."""
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
         # Only the command that runs needs its options, and making those of all would slow every start.
@@ -49,14 +50,17 @@ class _Command(click.Command):
         return super().get_params(ctx)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        by_heading: dict[str, list[tuple[str, str]]] = {}
-        for parameter in self.get_params(ctx):
-            record = parameter.get_help_record(ctx)
-            if record and parameter.name in OPTIONS:
-                by_heading.setdefault(OPTIONS[parameter.name].heading, []).append(record)
-        for heading, records in by_heading.items():
+        records = {
+            str(parameter.name): record
+            for parameter in self.get_params(ctx)
+            if parameter.name in OPTIONS and (record := parameter.get_help_record(ctx))
+        }
+        by_heading = {"Most used": [records.pop(name) for name in MOST_USED[str(self.name)]]}
+        for name, record in records.items():
+            by_heading.setdefault(OPTIONS[name].heading, []).append(record)
+        for heading, section in by_heading.items():
             with formatter.section(heading):
-                formatter.write_dl(records)
+                formatter.write_dl(section)
 
 
 class _Group(click.Group):
@@ -75,6 +79,8 @@ def cindex() -> None:
     Examples:
       cindex build data.csv --retain kaiser
       cindex build data.xlsx --negative poverty,mortality -o index.xlsx
+      cindex init data.csv -o indicators.xlsx
+      cindex build data.csv --indicators indicators.xlsx --map districts.zip --report report.html
       cindex build --help
 
     \b
@@ -209,7 +215,9 @@ def rollup() -> None:
 
 @_command("data")
 def table() -> None:
-    """Write a table as it was read: its labels and indicators, without titles, notes and totals.
+    """Write any file as a tidy table.
+
+    It has the labels and the indicators as they were read, without titles, notes and totals.
 
     \b
     Examples:
@@ -220,10 +228,10 @@ def table() -> None:
 
 @_command("data")
 def init() -> None:
-    """Draft an indicator sheet, to review and then give to build --indicators.
+    """Draft an indicator sheet, to review and build from.
 
     The sheet has a row for each column of DATA, with its role, its direction and a note on each guess. As .xlsx it has
-    drop-down lists. It never replaces a file.
+    drop-down lists. It never replaces a file. Correct it, and give it to build --indicators.
 
     \b
     Example:
