@@ -14,6 +14,7 @@ from composite_index.parallel import map_in_threads, sort_in_place
 from composite_index.phrases import listing, quoted, shortened
 
 _LABELS_IN_ROW_NAME = 4  # enough for a code, a name, a larger area and a period
+MOST_PACKED_KEYS = 2**62  # combinations of codes that one 64-bit integer can number
 
 
 class Summary(NamedTuple):
@@ -203,11 +204,19 @@ def group_codes(codes: Sequence[Ints], rows: int) -> Ints:
     """One code for each combination of `codes`, numbered in order of appearance. With none, all rows are group 0."""
     if not codes:
         return np.zeros(rows, np.int64)
-    groups = codes[0]
-    for column in codes[1:]:
-        levels = column.max(initial=0) + 1
-        groups = _codes_by_appearance(groups * levels + column)
-    return groups
+    if len(codes) == 1:
+        return codes[0]
+    keys, n_keys = np.zeros(rows, np.int64), 1
+    for column in codes:
+        levels = int(column.max(initial=0)) + 1
+        if n_keys * levels > MOST_PACKED_KEYS:
+            keys = _codes_by_appearance(keys)
+            n_keys = int(keys.max(initial=0)) + 1
+            if n_keys == rows:  # no further column can part the rows more
+                return keys
+        keys = keys * levels + column
+        n_keys *= levels
+    return _codes_by_appearance(keys)
 
 
 def first_rows(codes: Ints, n_codes: int | None = None) -> Ints:

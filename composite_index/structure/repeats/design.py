@@ -5,6 +5,7 @@ household's village and religion, give many equal combinations instead, about as
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -67,11 +68,18 @@ def _smallest_key(factors: Sequence[Factor], n_rows: int, time: str | None) -> l
     n_distinct = count_distinct(key, n_rows)
     if n_distinct < (1 - CLASHES_ALLOWED) * n_rows:
         return []
-    for factor in sorted(key, key=_worth_in_a_key):
-        rest = [other for other in key if other is not factor]
-        if factor.column != time and rest and count_distinct(rest, n_rows) == n_distinct:
-            key = rest
-    return key
+    needed = [factor for factor in key if factor.column == time]
+    undecided = sorted((factor for factor in key if factor.column != time), key=_worth_in_a_key)
+
+    def is_too_few_after(position: int) -> bool:
+        rest = [*needed, *undecided[position + 1 :]]
+        return not rest or count_distinct(rest, n_rows) < n_distinct
+
+    while undecided:  # halving finds the next label that is needed, so hundreds of labels are not tried one by one
+        position = bisect_left(range(len(undecided)), True, key=is_too_few_after)
+        needed += undecided[position : position + 1]
+        undecided = undecided[position + 1 :]
+    return [factor for factor in key if any(factor is other for other in needed)]
 
 
 def _worth_in_a_key(factor: Factor) -> tuple[bool, bool, int, bool, float]:
