@@ -63,6 +63,12 @@ def varied(frame: pl.DataFrame, variant: str) -> pl.DataFrame:
         return frame.with_columns((pl.exclude("region") * 37).round().cast(pl.Int64))
     if variant in ("missing", "messy"):
         return gaps(frame, 0.05 if variant == "missing" else 0.002)
+    return reshaped(frame, variant)
+
+
+def reshaped(frame: pl.DataFrame, variant: str) -> pl.DataFrame:
+    """The variants that are other kinds of table, and not only other spellings."""
+    row = pl.int_range(len(frame))
     if variant == "counts":
         return gaps(frame, 0.01).with_columns(people=1000 + row * 7919 % 90_000)
     if variant == "panel":

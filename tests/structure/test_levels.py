@@ -113,10 +113,26 @@ def test_groups_are_found_in_a_part_of_a_label(saved):
     assert list(kept) == [f"PC,{code}" for code in countries if code != "EU28"]
 
 
-@pytest.mark.parametrize("name", ["Not stated", "No especificado", "Total, all areas"])
+@pytest.mark.parametrize(
+    "name", ["Not stated", "No especificado", "Total, all areas", "• Unidentified", "Ausland", "Citizens abroad"]
+)
 def test_a_name_for_no_place_is_left_out(name, saved):
     table = pd.concat([RATES[:20], RATES[:1].assign(town=name, wage=1.5), RATES[20:]])
     assert read_towns(saved(table)) == list(RATES.town)
+
+
+def test_groups_of_the_population_are_no_places_but_one_such_name_is(saved):
+    groups = RATES[:2].assign(town=["Urban", "Rural"], wage=[1.5, 2.5])
+    assert read_towns(saved(pd.concat([RATES[:20], groups, RATES[20:]]))) == list(RATES.town)
+    assert "Male" in read_towns(saved(RATES.assign(town=[*RATES.town[:9], "Male", *RATES.town[10:]])))
+
+
+@pytest.mark.parametrize(("kind", "is_larger"), [("zone", True), ("parish", False)])
+def test_a_column_of_kinds_may_mark_larger_areas_among_rates(kind, is_larger, saved):
+    nation = RATES[:1].assign(town="National", sort="nation", wage=1.5)
+    path = saved(pd.concat([nation, RATES.assign(sort=[kind] * 4 + ["county"] * 36)]))
+    options = cure_of(path) if is_larger else {}
+    assert read_towns(path, **options) == list(RATES.town[4 * is_larger :])
 
 
 def test_a_code_filled_with_nines_stops(saved):

@@ -110,11 +110,11 @@ def _names(section: str) -> Text:
 
 
 def plain_names(labels: Text) -> Text:
-    """Return labels as names.txt has them: in lower case, with single spaces, and without footnote marks."""
+    """Return labels as names.txt has them: in lower case, with single spaces, and without bullets or footnote marks."""
     names = arrow.call("utf8_lower", labels)
-    if arrow.holds_any(names, b"_&*):./\n\xc2") or _has_a_double_space(names):
+    if arrow.holds_any(names, b"_&*):./\n\xc2\xe2") or _has_a_double_space(names):
         names = arrow.replaced(names, r"[_\s\p{Z}]+", " ")
-        names = arrow.replaced(names, r"^[. ]+|( ?\(?[\d*]\)| ?\d/|[*:. ])+$", "")
+        names = arrow.replaced(names, r"^[. •\p{So}]+|( ?\(?[\d*]\)| ?\d/|[*:. ])+$", "")
         names = arrow.replaced(names, "&", "and")
     return names
 

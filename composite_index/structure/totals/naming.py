@@ -20,6 +20,7 @@ FEWEST_SORTED_NAMES = 6  # fewer are in order by chance
 IN_ORDER = 0.9  # of the neighbours; alphabets differ on accents, and on articles
 NAMES_COMPARED = 100  # show whether a list is sorted
 MOST_TOTALS = 0.4  # a word on more of the rows is a category, as in sex = Total
+MOST_POPULATION_GROUPS = 0.25  # of the rows; with more, such groups are what the table compares
 
 # Arrow's regular expressions have no verbose form, so these are joined from their parts.
 _WHOLE = "|".join(
@@ -61,7 +62,7 @@ def named_totals(places: Places) -> Mask:
             whole |= (arrow.index_in(label.values, arrow.from_strings([label.column])) == 0)[label.codes]
             if whole.mean() <= MOST_TOTALS:
                 totals |= whole
-            totals |= _groups_of_countries(label, names)
+            totals |= _groups_of_countries(label, names) | _population_groups(label, names)
             statistics |= words.listed_in("statistic", names)[label.codes]
         elif np.count_nonzero(whole) == 1 and label.column not in places.late_labels:
             totals |= at_the_ends(whole, ~places.has_figures)
@@ -94,6 +95,13 @@ def _groups_of_countries(label: Factor, names: arrow.Text) -> Mask:
         groups |= by_code & _among_country_codes(names)
     only_groups = (groups | by_code | words.listed_in("whole", names)).mean() >= MOST_GROUPS
     return np.zeros(len(label.codes), bool) if only_groups else groups[label.codes]
+
+
+def _population_groups(label: Factor, names: arrow.Text) -> Mask:
+    """Rows such as "Urban" and "Rural" among the places. One alone may be a town, as Male is."""
+    is_group = words.listed_in("population group", names)
+    rows: Mask = is_group[label.codes]
+    return rows if np.count_nonzero(is_group) > 1 and rows.mean() <= MOST_POPULATION_GROUPS else np.zeros_like(rows)
 
 
 def _among_country_codes(names: arrow.Text) -> bool:

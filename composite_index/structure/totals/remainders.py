@@ -21,6 +21,7 @@ _NO_PLACE = "|".join(
         r"^(of which|davon|darunter|dont|di cui|waarvan|varav|w tym|в том числе|из них)( |$)",
         r"(^|[ (])(unknown|unallocated|unassigned|unspecified|not (stated|specified|assigned))($|[ )])",
         r" (nicht zuzuordnen|no especificad[oa]|ignorad[oa]|onbekend|inconnue?)\)?$",
+        r"(living|residing|resident|citizens|voters|voting) (abroad|overseas)$|(établis hors de |de l'étranger$)",
     ]
 )
 _OTHERS = (

@@ -159,10 +159,14 @@ def _first_doubt(places: Places, totals: Mask, by_codes: hierarchy.Tree | None) 
             return suspects, "these stand apart from the list, and may be larger areas"
     if totals.any():
         from composite_index.structure.totals.excess import counted_twice
+        from composite_index.structure.totals.kinds import of_a_larger_kind
 
         suspects = counted_twice(places, totals)
         if suspects.any():
             return suspects, "the rows add up to the total only without these, which may be groups"
+        suspects = of_a_larger_kind(places, totals)
+        if suspects.any():
+            return suspects, "a column of kinds marks these as larger areas than the rest"
     suspects = remainders.coded_remainders(places) & ~totals
     if suspects.any():
         return suspects, "these have codes with nines, far past the rest, which often stand for no place"
