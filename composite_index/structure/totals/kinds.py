@@ -55,7 +55,7 @@ def _of_the_commonest_kind(places: Places, known: Mask) -> Mask | None:
 def of_a_larger_kind(places: Places, known: Mask) -> Mask:
     """Return the few rows that a label calls zones, regions or the like, if it also sets a `known` total apart."""
     rows = places.has_figures & ~known
-    if len(amounts_of(places).values):  # then sums decide, and they may show that such a row has no parts
+    if len(places.sizes()):  # with counts, sums decide, and they may show that such a row has no parts
         return places.nothing()
     for label in places.labels:
         if label.size > MOST_KINDS or not rows.any() or np.isin(label.codes[known], label.codes[rows]).all():
