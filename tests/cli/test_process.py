@@ -11,6 +11,9 @@ from pathlib import Path
 import pytest
 from support import CINDEX, NEGATIVE, STATES, synthetic
 
+from composite_index.cli.commands import cindex
+from composite_index.spec.options import options_of
+
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell, signals and terminals")
 BUILD = [CINDEX, "build", str(STATES), *NEGATIVE]
 
@@ -168,3 +171,11 @@ def test_a_terminal_gets_a_first_screen_with_the_problems_last(options, saved):
 def test_shell_completion():
     done = shell('COMP_WORDS="cindex build --method o" COMP_CWORD=3 _CINDEX_COMPLETE=bash_complete "$0"')
     assert done.stdout.strip() == "plain,oecd"
+
+
+@pytest.mark.parametrize("command", cindex.commands)
+def test_help_leads_with_examples_and_lists_each_option_once(command, run):
+    text = run(command, "--help").out
+    assert text.index("Example") < text.index("Most used:") < text.index("Reading the file:")
+    listed = re.findall(r"^  (?:-\w, )?(--[\w-]+)", text.partition("Most used:")[2], re.MULTILINE)
+    assert sorted(listed) == sorted(option.flag for option in options_of(command))

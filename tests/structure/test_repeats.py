@@ -111,3 +111,10 @@ FINE = {
 @pytest.mark.parametrize("kind", FINE)
 def test_labels_that_repeat_for_other_reasons_are_fine(kind, saved):
     assert ci.build(saved(FINE[kind]), all_positive=True).rank.count() == 40
+
+
+def test_the_places_and_years_are_found_among_many_labels(saved):
+    panel = pd.concat([towns().assign(year=year, wage=lambda t, year=year: t.wage + year) for year in (2019, 2020)])
+    remarks = {f"note {number}": np.random.default_rng(number).choice(["old", "new"], 80) for number in range(60)}
+    ranks = ci.build(saved(panel.assign(**remarks)), all_positive=True).rank
+    assert ranks.max() == 40
