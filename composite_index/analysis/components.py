@@ -9,14 +9,14 @@ from composite_index.arrays import Floats, Ints
 from composite_index.errors import DataError, UsageError
 from composite_index.index.directions import directions_of, with_directions
 from composite_index.index.preparation import denominators_of, logged_names
-from composite_index.index.sample import Sample
+from composite_index.index.sample import Sample, measure
 from composite_index.index.scoring import blank_unscored
 from composite_index.index.steps import ShiftedLog
 from composite_index.spec.index_spec import IndexSpec
 from composite_index.stats import diagnostics
 from composite_index.stats.diagnostics import Bartlett, Kmo, Undefined
 from composite_index.stats.eigen import ROUNDING, Eigenanalysis, eigenanalysis
-from composite_index.stats.moments import Moments, moments_of, projections
+from composite_index.stats.moments import Moments, projections
 from composite_index.stats.retention import Retention, Rule, retain
 
 MOST_FOR_UNASKED_PARALLEL = 60  # indicators; past this, Horn's draws would cost more than the analysis
@@ -95,7 +95,7 @@ class Analysis:
         moments, eigen, columns = self.moments, self.standardised, self.sample.prepared.columns
         if self.sample.weights is not None or self.sample.ddof != 1 or moments.observed is not None:
             # The limit holds for plain distances only.
-            moments = moments_of(columns, self.sample.used)
+            moments = measure(self.spec, columns, self.sample.used, None)
             eigen = eigenanalysis(moments.correlation, self.names)
         return blank_unscored(diagnostics.mahalanobis(columns, moments, eigen), self.sample.prepared)
 

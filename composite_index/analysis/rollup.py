@@ -91,6 +91,7 @@ class Areas(Standings):
     names: tuple[str, ...]  # the labels that they were rolled up by
     period: str | None
     over_time: Panel | None
+    n_parts: int  # the regions that were rolled up, in the period that has most
     classed_by: Grading = field(default_factory=Grading)
 
     @property

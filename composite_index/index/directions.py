@@ -33,13 +33,15 @@ def with_directions(spec: IndexSpec, eigen: Eigenanalysis, n_rows: int | None, t
 def _with_guess(spec: IndexSpec, eigen: Eigenanalysis, n_rows: int | None, titles: Mapping[str, str]) -> IndexSpec:
     is_plain = np.array([spec.indicators[name].category_of is None for name in eigen.names])
     plain_names = [name for name, plain in zip(eigen.names, is_plain, strict=True) if plain]
-    by_name = read_names(plain_names, titles)
+    levels = spec.level_turns or {}
+    by_name = read_names([name for name in plain_names if levels.get(name) != 0], titles)
+    counting_down = [*spec.counting_down, *(name for name, turn in levels.items() if turn < 0)]
     # Names speak of amounts, so a column whose codes count down is judged turned over.
-    turns = np.where(np.isin(eigen.names, spec.counting_down), -1.0, 1.0)
+    turns = np.where(np.isin(eigen.names, counting_down), -1.0, 1.0)
     of_amounts = replace(eigen, vectors=eigen.vectors[:, :1] * turns[:, np.newaxis])
     goodness, is_oriented = goodness_of(by_name, of_amounts, n_rows or np.inf)
     goodness = np.where((goodness == 0) & (turns < 0), 1.0, goodness) * turns
-    by_name = {name: -side if name in spec.counting_down else side for name, side in by_name.items()}
+    by_name = {name: -side if name in counting_down else side for name, side in by_name.items()}
     if spec.has_dummies and not by_name:
         from composite_index.index.category_directions import goodness_by_categories
 

@@ -13,6 +13,7 @@ from composite_index.maps.layers import Boundaries, Layer
 from composite_index.maps.messages import Messages
 from composite_index.maps.names import NameCheck, check_names
 from composite_index.maps.pairing import Features, Link, Pairing
+from composite_index.maps.smaller_places import sign_of_smaller_places
 from composite_index.names import folded
 from composite_index.reading.spellings.forms import Aliases
 
@@ -36,8 +37,13 @@ class _Candidate(NamedTuple):
     names: NameCheck
 
 
-def match_rows(boundaries: Boundaries, standings: Standings, key: Sequence[str], aliases: Aliases) -> Match:
-    """Return the best pairing of a ranking's rows with a file's shapes. `key` is that of `--map-key`, if any."""
+def match_rows(
+    boundaries: Boundaries, standings: Standings, key: Sequence[str], aliases: Aliases, n_parts: int | None
+) -> Match:
+    """Return the best pairing of a ranking's rows with a file's shapes.
+
+    `key` is that of `--map-key`, if any, and `n_parts` is the number of regions that a roll-up read.
+    """
     table = standings.table
     periods = np.zeros(table.rows, np.int64) if standings.periods is None else standings.periods
     n_places = int(np.bincount(periods).max())
@@ -53,7 +59,7 @@ def match_rows(boundaries: Boundaries, standings: Standings, key: Sequence[str],
     if not candidates:
         others = _ranked_candidates(automatic(), labels) if key else []
         raise messages.too_few(pairings, next((other.pairing for other in others if _is_credible(other)), None))
-    best = candidates[0] if key else _choose(candidates, messages)
+    best = candidates[0] if key else _choose_at_its_level(candidates, messages, n_parts)
     pairing = best.pairing if key else with_other_names(best.pairing, periods)
     return Match(pairing, messages.name_warnings(*best, is_named=bool(key)))
 
@@ -84,6 +90,18 @@ def _merit(candidate: _Candidate) -> tuple[bool, int, bool, bool, int, int]:
     n_shapes = len(pairing.place_of_feature)
     is_of_its_size = n_shapes <= MOST_SHAPES_PER_PLACE * pairing.links[0].label.n_places
     return is_of_its_size, n_sound, names.confirms, pairing.is_by_name, -n_shapes, -len(pairing.links)
+
+
+def _choose_at_its_level(candidates: Sequence[_Candidate], messages: Messages, n_parts: int | None) -> _Candidate:
+    """The best candidate, passing over any layer whose shapes are parts of the table's places."""
+    best = _choose(candidates, messages)
+    sign = sign_of_smaller_places(best.pairing, n_parts)
+    if sign is None:
+        return best
+    in_other_layers = [other for other in candidates if other.pairing.features is not best.pairing.features]
+    if not any(map(_is_credible, in_other_layers)):
+        raise messages.smaller_places(best.pairing, sign)
+    return _choose_at_its_level(in_other_layers, messages, n_parts)
 
 
 def _choose(candidates: Sequence[_Candidate], messages: Messages) -> _Candidate:

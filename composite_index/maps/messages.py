@@ -60,6 +60,14 @@ class Messages:
             return DataError(f"{problem} Add the map's names or codes to the table. {self._if_right(pairing)}")
         return DataError(f"{problem} If they do number the places in the same way, say so.", self._cure(pairing))
 
+    def smaller_places(self, pairing: Pairing, sign: str) -> DataError:
+        """Return the stop for a map of the parts of the table's places. `sign` is what shows that."""
+        return DataError(
+            f"{self.source} seems to be a map of smaller places than the table's: {sign}. Matching "
+            f"{_described(pairing)} would draw each area as the one small place of the same name. Shapes are not "
+            f"merged, so give --map the file of the larger areas. {self._if_right(pairing)}"
+        )
+
     def renumbered(self, by_code: Pairing, names: NameCheck, by_name: Pairing | None) -> DataError:
         """Return the stop for codes that put some rows on the shapes of others."""
         problem = (

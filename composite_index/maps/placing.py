@@ -33,9 +33,14 @@ class Placement(NamedTuple):
     warnings: list[str]
 
 
-def place_rows(boundaries: Boundaries, standings: Standings, key: Sequence[str], aliases: Aliases) -> Placement:
-    """Match the rows with the shapes of a file. `key` is that of `--map-key`, if any."""
-    pairing, warnings = match_rows(boundaries, standings, key, aliases)
+def place_rows(
+    boundaries: Boundaries, standings: Standings, key: Sequence[str], aliases: Aliases, n_parts: int | None = None
+) -> Placement:
+    """Match the rows with the shapes of a file.
+
+    `key` is that of `--map-key`, if any, and `n_parts` is the number of regions that a roll-up read.
+    """
+    pairing, warnings = match_rows(boundaries, standings, key, aliases, n_parts)
     layer = pairing.features.layer
     areas = _joined(areas_of(layer, boundaries.source), pairing.place_of_feature)
     has_area = ~shapely.is_missing(areas.shapes)

@@ -80,10 +80,16 @@ def _by_index(index: Floats) -> tuple[Ints, list[str], str]:
     starts = np.flatnonzero(np.diff(fifths, prepend=-1))
     lows, highs = distinct[starts], distinct[np.append(starts[1:], len(distinct)) - 1]
     # Each level runs up to the next one's start, so that close scores on either side need no further decimals.
-    bounds = _numbers([*lows.tolist(), float(highs[-1])])
-    legend = [f"{low} to {high}" for low, high in pairwise(bounds)]
-    for position in np.flatnonzero(lows == highs):
-        legend[position] = bounds[position]
+    ends = np.append(lows[1:], highs[-1])
+    # A level of one score has that score to itself, so neither it nor the level before it runs on.
+    is_one_score = lows == highs
+    ends = np.where(is_one_score | np.append(is_one_score[1:], False), highs, ends)
+    bounds = np.union1d(lows, ends).tolist()
+    text_of = dict(zip(bounds, _numbers(bounds), strict=True))
+    legend = [
+        text_of[low] if low == end else f"{text_of[low]} to {text_of[end]}"
+        for low, end in zip(lows.tolist(), ends.tolist(), strict=True)
+    ]
     levels = classes_of(index, highs[:-1].tolist())
     sizes = np.bincount(levels)[1:]
     if len(sizes) == N_LEVELS and sizes.max() <= 2 * sizes.min():

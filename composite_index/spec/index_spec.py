@@ -123,6 +123,7 @@ class IndexSpec(NamedTuple):
     is_sum_of_z: bool = True  # the index comes down to one weight on each indicator's z-score
     guess: DirectionGuess | None = None  # once directions that were not declared are settled
     counting_down: tuple[str, ...] = ()  # indicators whose higher codes stand for less
+    level_turns: Mapping[str, int] | None = None  # 1 if an ordinal's levels rise, -1 if they fall, and 0 if unknown
     has_dummies: bool = False
     poles: Poles | None = None  # once the dummies' directions are settled
     dummies_keep_one: bool = False  # a node with dummies keeps one component, whatever `retention` says

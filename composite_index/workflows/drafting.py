@@ -11,6 +11,7 @@ from composite_index.analysis.advice import HEAVY_SKEW
 from composite_index.errors import DataError
 from composite_index.index.directions import against_the_rest, goodness_of, read_names
 from composite_index.index.fitting import fit
+from composite_index.index.levels import by_levels, level_turns
 from composite_index.index.sample import Sample, check_enough_indicators, take_sample
 from composite_index.names import find_many, find_present
 from composite_index.phrases import quoted
@@ -182,7 +183,8 @@ def _specify_and_sample(draft: Draft, options: Options) -> tuple[IndexSpec, Samp
 
 def _guess_directions(draft: Draft, sample: Sample | None) -> None:
     names = draft.indicators
-    by_name = read_names(names, draft.table.titles)
+    turns = level_turns(draft.table.categories, draft.table.titles)
+    by_name = by_levels(read_names(names, draft.table.titles), turns)
     downwards = [name for name in by_name if name in draft.table.counting_down]
     by_name |= {name: -by_name[name] for name in downwards}
     goodness, is_oriented = np.array([by_name.get(name, 0) for name in names], float), False

@@ -11,6 +11,7 @@ from composite_index.analysis.components import Analysis, analyse_sample
 from composite_index.errors import DataError, UsageError
 from composite_index.index.directions import declaration, negative_names, with_directions, without_dummies
 from composite_index.index.fitting import Fit, fit
+from composite_index.index.levels import level_turns
 from composite_index.index.panel import Periods
 from composite_index.index.review import guess_in_words
 from composite_index.index.sample import check_enough_indicators, take_sample
@@ -62,7 +63,7 @@ def read_and_specify(source: Input, options: Options, added_columns: Sequence[st
         table, spec = _specify_with_categories(table, options, added_columns)
     else:
         spec = compile_spec(options, table.headers, table.indicators, added_columns, list(table.labels))
-    spec = spec._replace(counting_down=table.counting_down)
+    spec = spec._replace(counting_down=table.counting_down, level_turns=level_turns(table.categories, table.titles))
     if spec.titles:  # they help to guess directions, as a Stata file's labels do
         table = replace(table, titles={**table.titles, **spec.titles})
     if table.period and spec.time is None:

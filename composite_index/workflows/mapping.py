@@ -3,6 +3,7 @@
 from dataclasses import fields, replace
 from functools import cache
 
+from composite_index.analysis.rollup import Areas
 from composite_index.index.standings import Standings
 from composite_index.maps.placing import Placement, place_rows, without_period
 from composite_index.output.geojson import require_degrees
@@ -17,7 +18,8 @@ def placed(run: Run, standings: Standings) -> Placement:
     """Return the shape of each row. Raise if the run's map is not one of these rows."""
     assert run.boundaries is not None
     aliases = {**((run.saved and run.saved.options.aliases) or {}), **(run.options.aliases or {})}
-    placement = place_rows(run.boundaries, standings, run.options.map_key, aliases)
+    n_parts = standings.n_parts if isinstance(standings, Areas) else None
+    placement = place_rows(run.boundaries, standings, run.options.map_key, aliases, n_parts)
     if writes_shapes(run.options):
         require_degrees(placement)
     return placement

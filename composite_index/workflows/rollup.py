@@ -56,7 +56,8 @@ def rollup(run: Run) -> Outcome:
 
     table = _table_of_areas(parts, groups, by, options, None if population is None else summary.population)
     panel = Panel.of(table, parts.period, by) if parts.period else None
-    areas = Areas(table, with_ties_restored(summary.mean), by, parts.period, panel)
+    n_parts = parts.rows if periods is None else int(np.bincount(periods).max())
+    areas = Areas(table, with_ties_restored(summary.mean), by, parts.period, panel, n_parts)
     areas = replace(areas, classed_by=_grading(areas, options))
     columns = standing_columns(areas) | _summary_columns(areas, summary, groups, outer_tenths(scores, periods))
     warnings = [*parts.warnings, *_warnings(parts, table, summary, options)]

@@ -400,3 +400,31 @@ def test_the_notebooks_frame_opens_cards(reader, tmp_path):
         assert reader.run("return location.href") == "about:srcdoc" and reader.run("return scrollY") > 0
     finally:
         reader.driver.switch_to.default_content()
+
+
+def test_a_card_says_only_what_the_place_has(reader, tmp_path_factory):
+    table = pd.DataFrame(
+        {
+            "place": list("ABCDEF"),
+            "income": [1, 2, 4, 50, 20, 900],
+            "fuel": ["wood", "wood", "coal", "gas", "coal", "gas"],
+            "literacy": ["low", "low", "medium", "high", "medium", "high"],
+        }
+    )
+    result = ci.build(table, all_positive=True, log="income", categorical="fuel", ordinal="literacy", method="equal")
+    reader.open(saved_page(result, tmp_path_factory), "#place=D")
+    assert sorted(reader.texts("#profile .causes li span")) == ["Fuel: gas", "Income", "Literacy (high)"]
+    assert next(line[1:3] for line in reader.comparisons() if line[0].startswith("Fuel")) == ["gas", "33%"]
+
+
+def test_a_printed_ranking_keeps_its_words_whole(reader, tmp_path_factory):
+    from pypdf import PdfReader
+
+    table = pd.read_csv(STATES).assign(year=2020, population=1_234_567)
+    result = ci.rollup(
+        table, by="state", within="region", score="income", population="population", time="year", classes=4
+    )
+    reader.open(saved_page(result, tmp_path_factory))
+    pdf = PdfReader(io.BytesIO(base64.b64decode(reader.driver.print_page())))
+    words = " ".join(page.extract_text() for page in pdf.pages).split()
+    assert "Massachusetts" in words and words.count("2020") >= len(table)

@@ -27,13 +27,13 @@ def test_contributions_sum_to_the_score_and_to_its_change(years):
 def test_one_region_as_signed_bars(run):
     run("build", STATES, *NEGATIVE, "--save-model", "m.json")
     lines = {
-        line.split()[0]: line
+        line.split("  ")[0]: line
         for line in run("explain", "m.json", STATES, "--region", "alaska").out.splitlines()
         if line
     }
-    assert "|###" in lines["income"] and "###|" in lines["life_expectancy"]
+    assert "|###" in lines["Income (high)"] and "###|" in lines["Life expectancy (low)"]
     run("explain", "m.json", STATES, "--region", "Alaska", "--report", "r.html")
-    assert lines["income"].split()[1] in Path("r.html").read_text("utf-8")
+    assert lines["Income (high)"].split()[2] in Path("r.html").read_text("utf-8")
     assert '"Alaska"' in run("explain", "m.json", STATES, "--region", "Alsaka", status=2).err
 
 

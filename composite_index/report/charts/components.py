@@ -57,6 +57,8 @@ def plane_charts(eigen: Eigenanalysis, table: Table | None, project: Callable[[i
 
     scores = project(PLANE_COMPONENTS)
     rows, thinning = thinned(np.hypot(scores[0], scores[1]))
+    if not len(rows):  # every row has a gap
+        return [loading_plot]
     points = Points(scores[:, rows].T, point_namer(table, rows))
     score_plot = Chart(
         "scores",

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from composite_index.analysis.components import Analysis
 from composite_index.arrays import Floats
 from composite_index.report.charts.plots.diagnostics import correlations_plot, outliers_plot
@@ -34,7 +36,8 @@ def _correlations_chart(names: Sequence[str], correlation: Floats) -> Chart:
 def diagnostic_charts(analysis: Analysis) -> list[Chart]:
     """The outlier plot, if there are rows and their distances tell anything, and the heat map of correlations."""
     charts = []
-    if analysis.sample and not isinstance(analysis.outlier_limit, Undefined):
+    # A row with a gap has no distance, and every row may have a gap.
+    if analysis.sample and not isinstance(analysis.outlier_limit, Undefined) and np.isfinite(analysis.distances).any():
         charts.append(_outliers_chart(analysis.sample.table, analysis.distances, analysis.outlier_limit))
     charts.append(_correlations_chart(analysis.names, analysis.moments.correlation))
     return charts

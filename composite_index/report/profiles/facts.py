@@ -13,12 +13,16 @@ from composite_index.index.model import Node
 from composite_index.index.preparation import denominators_of
 from composite_index.index.scoring import Scores
 from composite_index.index.standings import Standings
+from composite_index.phrases import printable
+from composite_index.report.profiles.categories import columns_of_dummies, dummies_of, own_codes
 from composite_index.report.profiles.fields import index_format
 from composite_index.report.profiles.figures import Format, average_format, score_format, value_format
 from composite_index.report.profiles.places import Places
 from composite_index.report.profiles.wording import readable, title_of, titles_of, units_of
 from composite_index.table import group_codes
 
+SHARE_FORMAT = Format(percent=True)
+SHARE_UNIT = "% with the same"
 MOST_CAUSES = 3  # named as lifting a place, and as many as lowering it; the table has the rest
 
 
@@ -27,6 +31,13 @@ class Standing(NamedTuple):
 
     ranks: Ints  # for each of the rows; 0 if it has none
     sizes: Ints  # for each set of peers, how many are ranked
+
+
+class Shares(NamedTuple):
+    """How common one category is."""
+
+    overall: Floats  # for each period
+    group: Floats | None  # for each group in each period
 
 
 class Measure(NamedTuple):
@@ -44,7 +55,15 @@ class Measure(NamedTuple):
     standing: Standing | None = None  # in its period; indicators have none
     effects: Floats | None = None  # for each of the rows, its contribution to the index
     effects_on_change: Floats | None = None
-    sides: tuple[str, str] | None = None  # what an indicator's value is when it lifts the index, and when it lowers it
+    sides: tuple[str, str] | None = None  # the words for a value above the average, and for one below it
+    direction: int = 1  # -1 if more of an indicator lowers the index
+    levels: tuple[str, ...] = ()  # the names of the values 1, 2, ... of an ordinal or of a column of categories
+    shares: tuple[Shares, ...] = ()  # for each category of a column that has no order, and so no average
+
+    def level(self, position: int) -> str:
+        """Return the name of a row's category or level; empty if it has none."""
+        value = self.values[position]
+        return self.levels[int(value) - 1] if self.levels and not np.isnan(value) else ""
 
     @property
     def is_indicator(self) -> bool:
@@ -105,11 +124,34 @@ def own_values(scores: Scores, name: str, denominator: str | None) -> Floats:
     return rates
 
 
-def _sides(values: Floats, weight: float) -> tuple[str, str]:
+def _sides(values: Floats) -> tuple[str, str]:
     """Without these words, "Murder rate" among the things that lift an index would read the wrong way."""
     is_yes_or_no = np.nanmax(values, initial=0) == 1 and bool(np.isin(values[~np.isnan(values)], (0, 1)).all())
-    more, less = ("yes", "no") if is_yes_or_no else ("high", "low")
-    return (more, less) if weight >= 0 else (less, more)
+    return ("yes", "no") if is_yes_or_no else ("high", "low")
+
+
+def _category_measure(scores: Scores, column: str, comparisons: Comparisons, rows: Ints) -> Measure:
+    """One line for a column of categories, whose values are the codes of the rows' own."""
+    dummies = dummies_of(scores, column)
+    group = comparisons.group
+    shares = tuple(
+        Shares(comparisons.period.means(values), group.means(values) if group else None) for values in dummies.values()
+    )
+    codes = own_codes(dummies, rows)
+    measure = Measure(column, column, SHARE_UNIT, 0, Format(), SHARE_FORMAT, codes, np.empty(0), None)
+    return measure._replace(levels=tuple(dummies), shares=shares)
+
+
+def _lines_of(node: Node, columns: Mapping[str, str]) -> list[tuple[str | Node, list[str]]]:
+    """A node's children, each with the indicators that it stands for. A column takes the place of its dummies."""
+    lines: dict[str, tuple[str | Node, list[str]]] = {}
+    for child in node.children:
+        if isinstance(child, Node):
+            lines[f"node {child.name}"] = (child, child.indicators())
+        else:
+            name = columns.get(child, child)
+            lines.setdefault(f"column {name}", (name, []))[1].append(child)
+    return list(lines.values())
 
 
 def _summed(parts: Mapping[str, Floats] | None, names: list[str]) -> Floats | None:
@@ -123,19 +165,25 @@ def tree_measures(scores: Scores, comparisons: Comparisons, rows: Ints, change: 
     sub_indices, weights = scores.dimensions(), dict(zip(model.names, model.weights.tolist(), strict=True))
     parts = contributions_of_rows(scores, rows)
     change_parts = change.parts(rows) if change else None
+    columns = columns_of_dummies(model)
     measures = []
 
-    def add(child: str | Node, depth: int) -> None:
+    def add(child: str | Node, indicators: list[str], depth: int) -> None:
         if isinstance(child, Node):
-            name, indicators = str(child.name), child.indicators()
+            name = str(child.name)
             values = sub_indices[name]
             measure = comparisons.measure(name, values, score_format(values), rows)
             measure = measure._replace(standing=_standing(comparisons.period, values, rows))
+        elif indicators[0] in columns:
+            name = child
+            measure = _category_measure(scores, name, comparisons, rows)
         else:
-            name, indicators = child, [child]
+            name = child
             values = own_values(scores, name, denominators.get(name))
             measure = comparisons.measure(name, values, value_format(values), rows)
-            measure = measure._replace(unit=units[name], sides=_sides(values, weights[name]))
+            levels = tuple(map(printable, model.categories[name].names)) if name in model.categories else ()
+            direction = -1 if weights[name] < 0 else 1
+            measure = measure._replace(unit=units[name], sides=_sides(values), direction=direction, levels=levels)
         measures.append(
             measure._replace(
                 title=title_of(name, titles),
@@ -145,11 +193,11 @@ def tree_measures(scores: Scores, comparisons: Comparisons, rows: Ints, change: 
             )
         )
         if isinstance(child, Node):
-            for grandchild in child.children:
-                add(grandchild, depth + 1)
+            for line in _lines_of(child, columns):
+                add(*line, depth + 1)
 
-    for child in model.root.children:
-        add(child, 0)
+    for line in _lines_of(model.root, columns):
+        add(*line, 0)
     return measures
 
 
@@ -174,6 +222,10 @@ def effects_note(scores: Scores) -> str:
         f"The effects add up to the difference from {reference}, the index of a place that is average on everything "
         "in the data that the index was built from."
     )
+    if scores.model.steps:
+        note += " That place is average after any logs, caps or other steps, so it can differ from the averages shown."
+    if scores.population is not None:
+        note += " The weighting of the averages shown does not move that starting point."
     if scores.panel:
         note += " That starting point is the same in every period."
     return note

@@ -11,6 +11,7 @@ from composite_index.arrays import Floats
 from composite_index.arrow import Text
 from composite_index.index.scoring import Scores
 from composite_index.index.standings import Standings
+from composite_index.names import SET_APART
 from composite_index.phrases import printable
 from composite_index.report.profiles.figures import Format, score_format, value_format
 from composite_index.report.profiles.places import Places
@@ -132,6 +133,13 @@ def _added_fields(added: Mapping[str, Column], standings: Standings, titles: Map
     dimensions = {node.name for node in standings.model.dimensions} if isinstance(standings, Scores) else set()
     fields = [Field("Index", Role.INDEX, numbers=standings.index, format=index_format(standings))]
     done = {"index", "rank"}
+    # The kept columns come last, and one that is named like a result column has been given another name.
+    kept = standings.table.kept
+    kept_apart = {
+        name: header
+        for name, header in zip(reversed(list(added)), reversed(kept), strict=False)
+        if name.startswith(header + SET_APART)
+    }
     if "class" in added:
         fields.append(_class_field(standings, added["class"]))
         done.add("class")
@@ -147,8 +155,11 @@ def _added_fields(added: Mapping[str, Column], standings: Standings, titles: Map
         numbers = arrow.to_floats(column)
         if name in dimensions:
             fields.append(Field(title_of(name, titles), Role.COMPARED, None, numbers, score_format(numbers)))
-        elif name in standings.table.kept:
+        elif name in kept and name not in kept_apart.values():
             fields.append(Field(title_of(name, titles), Role.OTHER, None, numbers, value_format(numbers)))
+        elif name in kept_apart:
+            heading = f"{title_of(kept_apart[name], titles)} (in the data)"
+            fields.append(Field(heading, Role.OTHER, None, numbers, value_format(numbers)))
         else:
             fields.append(_own_field(name, numbers, standings))
     return fields

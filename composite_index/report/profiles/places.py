@@ -16,6 +16,7 @@ SMALLEST_MEAN_GROUP = 3  # places; a label with smaller groups is a name with ho
 FEWEST_GROUPS = 2
 FEWEST_PLACES_TO_JUDGE = 10  # among fewer, the label of a larger area may tell them all apart by chance
 MOST_UNGROUPED = 0.1  # of the places; a label that is empty more often is a remark
+MOST_ANSWERS = 7  # the steps of the longest usual scale
 LONGEST_CAPITAL_CODE = 3  # letters; longer runs of capitals are words, as in OHIO
 
 
@@ -83,7 +84,23 @@ def _is_grouping(label: _Label) -> bool:
     n_places = len(label.codes)
     n_ungrouped = int(np.count_nonzero(arrow.lengths(label.cells) == 0))
     has_groups = label.n_distinct >= FEWEST_GROUPS and label.n_distinct * SMALLEST_MEAN_GROUP <= n_places
-    return has_groups and n_ungrouped <= MOST_UNGROUPED * n_places
+    return has_groups and n_ungrouped <= MOST_UNGROUPED * n_places and not _holds_answers(label)
+
+
+def _holds_answers(label: _Label) -> bool:
+    """Whether a label says how a place is, as yes and no or low and high do, rather than which set it is in."""
+    if label.n_distinct > MOST_ANSWERS or not label.is_words or "group" in label.name.casefold():
+        return False
+    from composite_index.reading.words.categories import by_amount
+    from composite_index.structure.directions import direction_of_name
+
+    cells = [cell for cell in arrow.factorize(label.cells)[1].to_pylist() if cell]
+    if any(character.isdigit() for cell in cells for character in cell):  # "Zone 1" and "Zone 2" have an order too
+        return False
+    if {cell.casefold() for cell in cells} == {"present", "absent"} or by_amount(cells):
+        return True
+    # An area's name has a capital, so "health_district" is no answer, though it has the name of a good thing.
+    return all(cell.islower() for cell in cells) and direction_of_name(label.name) is not None
 
 
 def _lies_within(inner: _Label, outer: _Label) -> bool:

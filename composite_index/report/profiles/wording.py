@@ -4,11 +4,14 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from composite_index.arrays import Floats
 from composite_index.index.directions import read_names
+from composite_index.index.levels import by_levels, level_turns
 from composite_index.index.model import Model
 from composite_index.index.preparation import denominators_of
 from composite_index.index.scoring import Scores
 from composite_index.phrases import listing, printable
+from composite_index.report.profiles.categories import columns_of_dummies
 
 ACRONYMS = ("co2", "gdp", "gni", "gnp", "gva", "hdi", "hiv", "ppp")  # that headers often have in small letters
 AGREEING_SHARE = 0.8  # of the weight of the names that were read; one name in ten is misread
@@ -48,11 +51,25 @@ def units_of(model: Model, titles: Mapping[str, str]) -> dict[str, str]:
             unit = f"{unit} divided by {title_of(denominators[name], titles)}".strip()
         units[name] = unit
     for column, categories in model.categories.items():
-        units |= dict.fromkeys(categories.dummies(column), "1 is yes")
         if categories.is_ordered and categories.names:
             codes = [f"{code} {printable(category)}" for code, category in enumerate(categories.names, 1)]
             units[column] = listing(codes)
     return units
+
+
+def weights_on_amounts(model: Model) -> Floats:
+    """Return the weights, reversed for an ordinal whose levels run from more to less, so that "high" is much of it."""
+    turns = level_turns(model.categories, {})
+    if not turns:
+        return model.weights
+    weights: Floats = model.weights * np.array([turns.get(name) or 1 for name in model.names])
+    return weights
+
+
+def order_remarks(model: Model) -> dict[str, str]:
+    """Return words to follow the name of each ordinal whose levels may run either way, to say which is high."""
+    unknown = [name for name, turn in level_turns(model.categories, {}).items() if not turn]
+    return {name: f" (towards {printable(model.categories[name].names[-1])})" for name in unknown}
 
 
 def high_is_by_names(scores: Scores) -> str | None:
@@ -61,7 +78,9 @@ def high_is_by_names(scores: Scores) -> str | None:
     Declared directions don't tell, since an index of poverty and one of wealth are both all positive.
     """
     model = scores.model
-    by_name = read_names(model.names, scores.titles)
+    turns = dict.fromkeys(scores.table.counting_down, -1) | level_turns(model.categories, scores.titles)
+    dummies = columns_of_dummies(model)  # "crime=none" has the name of a bad thing, and is a good one
+    by_name = by_levels(read_names([name for name in model.names if name not in dummies], scores.titles), turns)
     if len(by_name) < FEWEST_NAMES_READ:
         return None
     towards_better = model.weights * np.array([by_name.get(name, 0) for name in model.names])

@@ -58,6 +58,15 @@ class _Cards:
             return np.nan, overall
         return float(measure.group_means[self.comparisons.group.codes[row]]), overall
 
+    def compared(self, measure: Measure, position: int) -> tuple[float, float]:
+        """A line's two averages or, for a column of categories, how common the row's own category is."""
+        if measure.shares:
+            if not measure.level(position):
+                return np.nan, np.nan
+            shares = measure.shares[int(measure.values[position]) - 1]
+            measure = measure._replace(overall_means=shares.overall, group_means=shares.group)
+        return self.averages(measure, int(self.rows[position]))
+
     def n_ranked(self, measure: Measure, row: int) -> int:
         assert measure.standing is not None
         return int(measure.standing.sizes[self.comparisons.period.codes[row]])
@@ -102,8 +111,9 @@ def _comparison_grid(cards: _Cards, position: int) -> Grid:
     lines = [(cards.index, row), *((measure, position) for measure in cards.measures)]
     columns: dict[str, list[Cell]] = {"value": [], "group": [], "overall": [], "unit": []}
     for measure, entry in lines:
-        group_mean, overall_mean = cards.averages(measure, row)
-        columns["value"].append(measure.format.text(float(measure.values[entry])) or NO_DATA)
+        group_mean, overall_mean = cards.compared(measure, position)
+        own_text = measure.level(entry) if measure.shares else measure.format.text(float(measure.values[entry]))
+        columns["value"].append(own_text or NO_DATA)
         columns["group"].append(measure.average_format.text(group_mean))
         columns["overall"].append(measure.average_format.text(overall_mean))
         rank = measure.standing.ranks[entry] if measure.standing else 0
@@ -119,22 +129,44 @@ def _comparison_grid(cards: _Cards, position: int) -> Grid:
     )
 
 
-def _bars(cards: _Cards, effects: Mapping[str, float]) -> Bars:
-    names = sorted(effects, key=lambda name: -effects[name])
-    effect_format = cards.effect_format
-    return Bars(names, [effect_format.rounded(effects[name]) for name in names], effect_format.spec)
+def _side(cards: _Cards, measure: Measure, position: int) -> str:
+    """The word high or low, but only if the average on the card bears it out. Logs and weights can set them apart."""
+    if measure.sides is None or measure.effects is None:
+        return ""
+    average = measure.average_format.rounded(cards.compared(measure, position)[1])
+    difference = measure.format.rounded(measure.values[position]) - average
+    if difference * measure.direction * cards.effect_format.rounded(measure.effects[position]) > 0:
+        return measure.sides[0 if difference > 0 else 1]
+    return ""
+
+
+def _cause_name(measure: Measure, position: int, side: str = "") -> str:
+    """An indicator's title, with what the place has of it."""
+    if np.isnan(measure.values[position]):
+        return f"{measure.title} ({NO_DATA})"
+    if measure.shares:
+        return f"{measure.title}: {measure.level(position)}"
+    remark = measure.level(position) or side
+    return f"{measure.title} ({remark})" if remark else measure.title
+
+
+def _bars(cards: _Cards, effects: Sequence[tuple[str, float]]) -> Bars:
+    in_order = sorted(effects, key=lambda named: -named[1])
+    values = [cards.effect_format.rounded(effect) for _, effect in in_order]
+    return Bars([name for name, _ in in_order], values, cards.effect_format.spec)
 
 
 def _effect_items(cards: _Cards, position: int) -> list[Item]:
     """What moved the place, if it is compared with an older table, and what lifts and lowers it."""
     if not cards.scores.ranks[cards.rows[position]]:
         return []
-    effects, effects_on_change = {}, {}
+    effects, effects_on_change = [], []
     for measure in cards.measures:
         if measure.is_indicator and measure.effects is not None:
-            effects[measure.name] = float(measure.effects[position])
+            name = _cause_name(measure, position, _side(cards, measure, position))
+            effects.append((name, float(measure.effects[position])))
         if measure.is_indicator and measure.effects_on_change is not None:
-            effects_on_change[measure.name] = float(measure.effects_on_change[position])
+            effects_on_change.append((_cause_name(measure, position), float(measure.effects_on_change[position])))
     items: list[Item] = []
     if cards.change and np.isnan(cards.change.difference[cards.rows[position]]):
         items.append("It has no score in the older table, so there is no change to explain.")
@@ -180,8 +212,9 @@ def _card_data(cards: _Cards, position: int) -> dict[str, Any]:
     scores = cards.scores
     values = {}
     for measure in cards.measures:
-        group_mean, overall_mean = cards.averages(measure, row)
-        values[measure.name] = {"value": measure.values[position], "group": group_mean, "overall": overall_mean}
+        group_mean, overall_mean = cards.compared(measure, position)
+        value = (measure.level(position) or None) if measure.shares else measure.values[position]
+        values[measure.name] = {"value": value, "group": group_mean, "overall": overall_mean}
     group_rank, group_size = cards.group_rank(position) or (0, 0)
     return {
         "index": scores.index[row],

@@ -1,9 +1,11 @@
 """What a high index means. A reader who checks nothing else can see here whether it is upside down."""
 
+from composite_index.index.directions import without_dummies
 from composite_index.index.fitting import Fit
 from composite_index.index.model import Model
 from composite_index.index.review import sums_printed_signs
 from composite_index.report.document import ByName, Section, Topic
+from composite_index.report.profiles.wording import order_remarks, weights_on_amounts
 from composite_index.report.topics.components import high_and_low
 
 ZERO_WEIGHT = 1e-12  # a smaller weight is rounding, and has no side
@@ -14,7 +16,9 @@ CLEAR_CORRELATION = 0.5  # an index that follows the directed indicators less th
 
 def meaning(model: Model, most_named: int = MOST_NAMED) -> str:
     """One sentence that names the indicators that raise the index, and those that lower it."""
-    return f"A high index means {high_and_low(model.names, model.weights, ZERO_WEIGHT, most_named)}."
+    remarks = order_remarks(model)
+    names = [name + remarks.get(name, "") for name in model.names]
+    return f"A high index means {high_and_low(names, weights_on_amounts(model), ZERO_WEIGHT, most_named)}."
 
 
 def _meaning_section(model: Model, about_directions: str, verdict: str = "") -> Section:
@@ -40,18 +44,35 @@ def _high_is(fit: Fit) -> str | None:
     return guess.high_is if follows_directions else None
 
 
+def _about_directions(fit: Fit) -> str:
+    """Where the directions came from: first those of any categories, and then those of the other indicators."""
+    spec = fit.spec
+    n_plain = len(without_dummies(spec, fit.model.names))
+    sentences = []
+    if spec.poles:
+        sentences.append(
+            f"Categories take their directions from the first component, which runs from {spec.poles.low} up to "
+            f"{spec.poles.high}."
+        )
+    if not n_plain:
+        return " ".join(sentences)
+    subject = "The other directions" if spec.poles else "The directions"
+    if spec.guess is None:
+        return " ".join([*sentences, f"{subject} were declared."])
+    n_read = len(spec.guess.by_name)
+    basis = f"{n_read:,} of the {n_plain:,} names" if n_read else "the data"
+    if 0 < n_read < n_plain:
+        basis += " and from the data"
+    sentences.append(f"{subject} were inferred from {basis}; declare them with --negative or --all-positive.")
+    return " ".join(sentences)
+
+
 def fitted_meaning_section(fit: Fit) -> Section:
     """The meaning of a new index, and where its directions came from."""
     model, guess, high_is = fit.model, fit.spec.guess, _high_is(fit)
     by_name = guess.by_name if guess else {}
-    about = "The directions were declared."
-    if guess:
-        basis = f"{len(by_name):,} of the {len(model.names):,} names" if by_name else "the data"
-        if 0 < len(by_name) < len(model.names):
-            basis += " and from the data"
-        about = f"The directions were inferred from {basis}; declare them with --negative or --all-positive."
     verdict = f", and high is {high_is} off" if high_is else ""
-    return _meaning_section(model, about, verdict).with_data(
+    return _meaning_section(model, _about_directions(fit), verdict).with_data(
         directions=ByName(model.names, fit.directions.astype(int)),
         directions_inferred=guess is not None,
         directions_by_name=by_name,

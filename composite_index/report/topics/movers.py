@@ -12,6 +12,7 @@ from composite_index.index.ranking import by_rank
 from composite_index.index.scoring import Scores
 from composite_index.report.document import Item, Section, Topic
 from composite_index.report.grid import TEXT_FORMAT, Cell, Grid
+from composite_index.report.profiles.categories import parts_by_column
 
 ROWS_AT_EACH_END = 10  # of the ranking; with the movers, about a page
 MOVERS_EACH_WAY = 5
@@ -30,10 +31,11 @@ def _latest_ranking(scores: Scores) -> Ints:
     return rows[by_rank(scores.ranks[rows])]
 
 
-def _strongest(parts: Mapping[str, Floats], entry: int, sign: float) -> str:
-    """The indicator with the largest part of this sign; empty if none has one."""
-    name = max(parts, key=lambda name: sign * float(parts[name][entry]))
-    return name if sign * parts[name][entry] > 0 else ""
+def _strongest(scores: Scores, parts: Mapping[str, Floats], entry: int, row: int, sign: float) -> str:
+    """The column with the largest part of this sign; empty if none has one. `entry` is the row's place in `parts`."""
+    own = parts_by_column(scores, {name: float(values[entry]) for name, values in parts.items()}, row)
+    name = max(own, key=lambda name: sign * own[name])
+    return name if sign * own[name] > 0 else ""
 
 
 def ends_section(scores: Scores) -> Section:
@@ -48,7 +50,12 @@ def ends_section(scores: Scores) -> Section:
     parts = contributions_of_rows(scores, rows)
     names = [scores.table.row_name(row) for row in rows]
     values: list[list[Cell]] = [
-        [int(scores.ranks[row]), float(scores.index[row]), _strongest(parts, entry, 1), _strongest(parts, entry, -1)]
+        [
+            int(scores.ranks[row]),
+            float(scores.index[row]),
+            _strongest(scores, parts, entry, row, 1),
+            _strongest(scores, parts, entry, row, -1),
+        ]
         for entry, row in enumerate(rows.tolist())
     ]
     columns = ["Rank", "Index", "Lifted most by", "Lowered most by"]
@@ -65,7 +72,7 @@ def _mover(scores: Scores, change: Change, row: int) -> dict[str, Any]:
         "rank_before": int(change.ranks_before[row]),
         "rank": int(scores.ranks[row]),
         "index_change": difference,
-        "moved_by": _strongest(change.parts(np.array([row])), 0, np.sign(difference)),
+        "moved_by": _strongest(scores, change.parts(np.array([row])), 0, row, np.sign(difference)),
     }
 
 

@@ -8,7 +8,7 @@ from composite_index.arrays import Ints
 from composite_index.index.scoring import Scores
 from composite_index.phrases import counted, listing, printable
 from composite_index.report.profiles.fields import Role, index_format
-from composite_index.report.profiles.wording import title_of, titles_of
+from composite_index.report.profiles.wording import order_remarks, readable, title_of, titles_of, weights_on_amounts
 from composite_index.report.render.page.view import View
 from composite_index.report.topics.components import SIZE_DECIMALS
 from composite_index.report.topics.meaning import ZERO_WEIGHT
@@ -39,7 +39,8 @@ class Shortlist(NamedTuple):
 
 def _titles_listing(names: list[str], scores: Scores) -> str:
     known = titles_of(scores)
-    titles = [title_of(name, known) for name in names[:MOST_NAMED]]
+    remarks = order_remarks(scores.model)
+    titles = [title_of(name, known) + remarks.get(name, "") for name in names[:MOST_NAMED]]
     n_fitting = np.count_nonzero(np.cumsum([len(title) for title in titles]) <= NAMES_LENGTH)
     if n_fitting == len(names) > 1:
         return f"{listing(titles[:-1])} and {titles[-1]}"
@@ -49,15 +50,25 @@ def _titles_listing(names: list[str], scores: Scores) -> str:
 def _makeup_sentence(scores: Scores) -> str:
     """What raises and lowers the index, with the heaviest indicators first."""
     model = scores.model
-    order = np.argsort(-np.abs(model.weights).round(SIZE_DECIMALS), kind="stable").tolist()
-    raising = [model.names[position] for position in order if model.weights[position] > ZERO_WEIGHT]
-    lowering = [model.names[position] for position in order if model.weights[position] < -ZERO_WEIGHT]
+    weights = weights_on_amounts(model)
+    order = np.argsort(-np.abs(weights).round(SIZE_DECIMALS), kind="stable").tolist()
+    raising = [model.names[position] for position in order if weights[position] > ZERO_WEIGHT]
+    lowering = [model.names[position] for position in order if weights[position] < -ZERO_WEIGHT]
     sentences = []
     if raising:
         sentences.append(f"The index rises with {_titles_listing(raising, scores)}.")
     if lowering:
         sentences.append(f"{'It' if raising else 'The index'} falls with {_titles_listing(lowering, scores)}.")
     return " ".join(sentences)
+
+
+def _rollup_sentence(score: str, population: str | None) -> str:
+    """What a larger area's index is."""
+    weighting = f"weighted by their population ({readable(population)})" if population else "each counting the same"
+    if population and population.casefold() == "population":
+        weighting = "weighted by their population"
+    subject = "the index" if score == "index" else readable(score)
+    return f"Each one's index is the mean of {subject} over the places within it, {weighting}."
 
 
 def summary(view: View) -> str:
@@ -78,6 +89,8 @@ def summary(view: View) -> str:
     sentences = [f"{sentence}."]
     if view.scores:
         sentences.append(_makeup_sentence(view.scores))
+    elif "score" in view.report_data:
+        sentences.append(_rollup_sentence(view.report_data["score"], view.report_data["weighted_by"]))
     if view.scores and view.high_is:
         sentences.append("Which end is better off is read from the names of the indicators.")
     return " ".join(sentences)

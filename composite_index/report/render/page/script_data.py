@@ -79,6 +79,14 @@ def table_data(view: View) -> dict[str, Any]:
     }
 
 
+def _shares(shares: facts.Shares, group_sets: Ints) -> dict[str, Any]:
+    """How common a category is, laid out as a line's averages are."""
+    averages = {"overall": figures(shares.overall, facts.SHARE_FORMAT)}
+    if shares.group is not None:
+        averages["group"] = figures(shares.group[group_sets], facts.SHARE_FORMAT)
+    return averages
+
+
 def _measure(view: View, measure: Measure, group_sets: Ints) -> dict[str, Any]:
     """One line of the cards. Of the groups' means it has those of the `group_sets`, in their order."""
     effect_format = facts.effect_format(view.standings)
@@ -87,11 +95,16 @@ def _measure(view: View, measure: Measure, group_sets: Ints) -> dict[str, Any]:
         "unit": measure.unit,
         "depth": measure.depth,
         "sides": measure.sides,
+        "direction": measure.direction,
         "values": figures(measure.values, measure.format),
         "overall": figures(measure.overall_means, measure.average_format),
     }
     if measure.group_means is not None:
         line["group"] = figures(measure.group_means[group_sets], measure.average_format)
+    if measure.levels:
+        line["levels"] = measure.levels
+    if measure.shares:
+        line["shares"] = [_shares(shares, group_sets) for shares in measure.shares]
     if measure.standing is not None:
         line["standing"] = measure.standing._asdict()
     if measure.effects is not None:

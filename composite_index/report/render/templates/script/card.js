@@ -9,6 +9,7 @@ const detailOf = row => (cardData().detailed ? detailedPositions().get(row) : ro
 const groupNameOf = row => (cardData().group ? textAt(cardData().group.names, row) : "");
 const groupSetOf = row => cardData().group.sets[row];
 const isIndicator = measure => !measure.standing;
+const levelOf = (measure, detail) => measure.levels?.[numberAt(measure.values, detail) - 1];
 
 function fact(heading, value, small = "") {
   return element("div", {}, element("dt", {}, heading), element("dd", {}, value, small ? element("small", {}, small) : null));
@@ -41,8 +42,23 @@ function rankStrip(row) {
   );
 }
 
+// "High" or "low", but only if the average on the card bears it out. Logs and weights can set the two apart.
+function sideOf(measure, row, detail) {
+  const difference = numberAt(measure.values, detail) - numberAt(measure.overall, periodOf(row));
+  const agrees = difference * measure.direction * numberAt(measure.effects, detail) > 0;
+  return agrees && measure.sides[difference > 0 ? 0 : 1];
+}
+
+// An indicator's title, with what the place has of it.
+function causeName(measure, row, detail, key) {
+  const withRemark = remark => [measure.title, remark && element("small", {}, ` (${remark})`)];
+  if (numberAt(measure.values, detail) === null) return withRemark("no data");
+  if (measure.shares) return [`${measure.title}: ${levelOf(measure, detail)}`];
+  return withRemark(levelOf(measure, detail) ?? (key === "effects" && sideOf(measure, row, detail)));
+}
+
 // The indicators with the largest effects each way. `key` names the effects: on the index, or on its change.
-function causes(detail, key, headings) {
+function causes(row, detail, key, headings) {
   const effectOf = measure => numberAt(measure[key], detail);
   const indicators = cardData().measures.filter(measure => isIndicator(measure) && effectOf(measure) !== null);
   if (!indicators.length) return null;
@@ -53,9 +69,7 @@ function causes(detail, key, headings) {
       .slice(0, cardData().mostCauses);
     const items = strongest.map(measure => {
       const effect = element("b", {class: sign > 0 ? "up" : "down"}, textAt(measure[key], detail));
-      let remark = key === "effects" && measure.sides[side];
-      if (numberAt(measure.values, detail) === null) remark = "no data";
-      return element("li", {}, element("span", {}, measure.title, remark && element("small", {}, ` (${remark})`)), effect);
+      return element("li", {}, element("span", {}, ...causeName(measure, row, detail, key)), effect);
     });
     const list = element("ul", {}, items.length ? items : element("li", {}, "Nothing"));
     const verdict = cardData().notes.sides?.[side];
@@ -73,15 +87,16 @@ function effectCell(effects, detail, largestEffect) {
   return element("td", {class: effect < 0 ? "down" : "up"}, element("span", {class: "bar"}, bar), figure);
 }
 
-function comparisonRow(measure, row, ownText, small, effectCells) {
+// `averages` has the columns `group` and `overall`, and is undefined if there is nothing to compare with.
+function comparisonRow(measure, averages, row, ownText, small, effectCells) {
   const hasGroup = Boolean(groupNameOf(row));
   return element(
     "tr",
     {class: isIndicator(measure) ? "indicator" : "composite", style: `--depth: ${measure.depth}`},
     element("th", {scope: "row", class: "text"}, measure.title, small ? element("small", {}, ` ${small}`) : null),
     element("td", {class: "own"}, ownText || "no data"),
-    hasGroup && element("td", {class: "average"}, textAt(measure.group, groupSetOf(row))),
-    element("td", {class: "average"}, textAt(measure.overall, periodOf(row))),
+    hasGroup && element("td", {class: "average"}, averages ? textAt(averages.group, groupSetOf(row)) : ""),
+    element("td", {class: "average"}, averages ? textAt(averages.overall, periodOf(row)) : ""),
     effectCells,
   );
 }
@@ -98,12 +113,14 @@ function comparisonTable(row, detail) {
     const rank = measure.standing?.ranks[detail];
     const small = rank ? `rank ${counted(rank)} of ${counted(measure.standing.sizes[periodOf(row)])}` : measure.unit;
     const effectCells = effectKeys.map((key, column) => effectCell(measure[key], detail, largest[column]));
-    const line = comparisonRow(measure, row, textAt(measure.values, detail), small, effectCells);
+    const averages = measure.shares ? measure.shares[numberAt(measure.values, detail) - 1] : measure;
+    const ownText = measure.shares ? levelOf(measure, detail) : textAt(measure.values, detail);
+    const line = comparisonRow(measure, averages, row, ownText, small, effectCells);
     line.dataset.effect = effectKeys.length ? sizeOf(measure, effectKeys.at(-1)) : 0;
     return line;
   });
   const index = {...cardData().index, standing: true};
-  const indexLine = comparisonRow(index, row, textAt(indexColumn, row), "", effectKeys.map(() => element("td")));
+  const indexLine = comparisonRow(index, index, row, textAt(indexColumn, row), "", effectKeys.map(() => element("td")));
   const effectHeadings = {effects: "Effect on the index", effectsOnChange: "Effect on the change"};
   const headings = ["This place", groupNameOf(row), "All places", ...effectKeys.map(key => effectHeadings[key])];
   const headingCells = headings.filter(Boolean).map(text => element("th", {scope: "col"}, text));
@@ -165,8 +182,8 @@ function card(row, width) {
     standingFacts(row),
     isScored && rankStrip(row),
     element("p", {class: isScored && "aside"}, isScored ? notes.meaning : "It has no rank, since too much of its data is missing."),
-    hasEffects && measures[0].effectsOnChange && causes(detail, "effectsOnChange", ["What moved it up", "What moved it down"]),
-    hasEffects && causes(detail, "effects", ["What lifts its index", "What lowers its index"]),
+    hasEffects && measures[0].effectsOnChange && causes(row, detail, "effectsOnChange", ["What moved it up", "What moved it down"]),
+    hasEffects && causes(row, detail, "effects", ["What lifts its index", "What lowers its index"]),
     element("h3", {}, "Compared with the averages"),
     comparisonTable(row, detail),
     detail === undefined && element("p", {class: "aside"}, notes.details),

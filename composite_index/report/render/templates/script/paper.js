@@ -1,7 +1,7 @@
 // Makes what is printed: the open card on one page, or else the report with every listed row.
 
 const MOST_PRINTED_ROWS = 6000; // about 100 pages
-const LINE_CHARACTERS = 112; // of the ranking, across a page
+const LINE_CHARACTERS = 104; // of the ranking, across a page
 const COLUMN_GAP = 2; // characters
 const WIDEST_PRINTED_TEXT = 18; // characters; longer text folds
 const MOST_RANKS_PRINTED = 28; // of a card that is short of room; its chart still has every period
@@ -15,7 +15,8 @@ function printedBlocks() {
   const width = column => {
     const longest = Math.max(...longestTexts(column).map(text => text.length));
     const cells = column.texts ? Math.min(longest, WIDEST_PRINTED_TEXT) : longest;
-    return Math.max(cells, ...column.heading.split(" ").map(word => word.length)) + COLUMN_GAP;
+    const words = [column.heading, ...longestTexts(column)].flatMap(text => text.split(" "));
+    return Math.max(cells, ...words.map(word => word.length)) + COLUMN_GAP;
   };
   const leading = [rankColumn, nameColumn];
   const blocks = [[...leading]];

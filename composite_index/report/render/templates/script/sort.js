@@ -5,7 +5,9 @@ const collator = new Intl.Collator(undefined, {numeric: true});
 // Each distinct text's place in the alphabet, or its value if the column holds only numbers.
 function textKeys(texts) {
   if (texts.every(text => !Number.isNaN(Number(text)))) return texts.map(text => (text ? Number(text) : NaN));
-  const inOrder = texts.map((_, code) => code).sort((first, second) => collator.compare(texts[first], texts[second]));
+  // The collator is slow, and needs far fewer comparisons once a plain sort has put the texts nearly in order.
+  const inOrder = texts.map((_, code) => code).sort((first, second) => (texts[first] < texts[second] ? -1 : 1));
+  inOrder.sort((first, second) => collator.compare(texts[first], texts[second]) || first - second);
   const keys = new Array(texts.length);
   inOrder.forEach((code, place) => (keys[code] = texts[code] ? place : NaN));
   return keys;
