@@ -15,6 +15,7 @@ from composite_index.version import __version__
 
 COLS_NOTE = "COLS is a header, or a comma list of headers, globs (pct_*) and first:last ranges. It can be repeated."
 BLAS_THREAD_SETTINGS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+SCRATCH_BYTES = 16 << 20  # more than the arrays that parsing one block of a file needs
 WIDEST_METAVAR = 12  # a longer list of choices would push the help text off its column, so it moves into that text
 
 
@@ -246,6 +247,8 @@ def main() -> None:
     os.environ["MATPLOTLIBRC"] = os.devnull  # the charts use none of the user's settings
     # Arrow's default allocator zeroes huge pages before the first byte is parsed, which a small table never repays.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # Once glibc has freed so large a block, it keeps smaller ones for reuse, where it would map and zero each anew.
+    bytes(SCRATCH_BYTES)
     # A run is short and makes few cycles; collecting them during imports and at exit would take a tenth of it.
     gc.disable()
     try:

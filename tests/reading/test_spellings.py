@@ -9,6 +9,8 @@ from support import ROOT, close
 
 import composite_index as ci
 from composite_index.reading.formats import delimited
+from composite_index.reading.formats.block_parser import BlockParser
+from composite_index.reading.sheet import PlainColumns
 
 spellings = SimpleNamespace(**runpy.run_path(str(ROOT / "benchmarks/spellings.py")))
 
@@ -22,3 +24,12 @@ def test_every_spelling_gives_the_same_table(seed, monkeypatch):
     read = ci.read_table(path, encoding=encoding[-1] if encoding else None).table
     assert read["name"].tolist() == spellings.names_in(table, spelling), spelling
     close(read.drop(columns=list(table.labels)).astype(float).T, table.figures)
+
+
+@pytest.mark.parametrize("last_cell", ["7", "007"])
+def test_zeros_in_a_label_do_not_hide_a_late_one_among_whole_numbers(last_cell):
+    rows = [f"{row:06},Ward 0{row},{row * 37 % 1009},{row * 91 % 503},{row % 89}.5" for row in range(1, 4000)]
+    text = "\n".join([*rows, f"000000,Ward,{last_cell},5,1.5\n"])
+    parser = BlockParser(",", 5, 5, [0, 1], PlainColumns(fractional=[4], whole=[2, 3]), [])
+    amounts = parser.parse(text.encode()).columns[2]
+    assert (amounts.text[-1].as_py() == "007") if last_cell == "007" else (amounts.numbers[-1] == 7)

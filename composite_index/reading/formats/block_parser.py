@@ -5,9 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 from pyarrow import csv
 
 from composite_index import arrow
+from composite_index.arrays import Ints
 from composite_index.arrow import Text
 from composite_index.reading import limits
 from composite_index.reading.cells.grammar import COMMON_MISSING_MARKS
@@ -52,13 +54,14 @@ class BlockParser:
         self._missing_marks = [*marks, *(f" {mark}" for mark in marks), *(f"{mark} " for mark in marks)]
         # Looking for the marks costs a tenth, so it starts only once a block has needed it.
         self._expects_gaps = bool(na)
+        self._labels_have_the_zeros = True  # until a block shows otherwise
         self._convert_options: dict[_Conversion, Any] = {}
 
     def parse(self, block: bytes) -> Chunk | None:
         """Return the block's cells, or None if its rows need a closer look."""
         if not block:
             return Chunk(0, {int(name): Cells(text=arrow.from_strings([])) for name in self._wanted})
-        table = self._read(block)
+        table = self._read_keeping_zeros(block)
         if table is None:
             return None
         columns = {}
@@ -76,7 +79,21 @@ class BlockParser:
             columns |= _number_cells(table, converted)
         return Chunk(table.num_rows, columns)
 
-    def _read(self, block: bytes) -> Any:
+    def _read_keeping_zeros(self, block: bytes) -> Any:
+        """Return an Arrow table, with whole numbers left as text if one may have the leading zero that marks a code."""
+        if not self._plain.whole:
+            return self._read(block, whole=False)
+        n_zeros = _count_leading_zeros(np.frombuffer(block, np.uint8), np.zeros(1, np.int64), self._delimiter)
+        if not n_zeros:
+            return self._read(block, whole=True)
+        if self._labels_have_the_zeros:
+            table = self._read(block, whole=True)
+            if table is None or n_zeros == _leading_zeros_in_text(table, self._delimiter):
+                return table
+            self._labels_have_the_zeros = False
+        return self._read(block, whole=False)
+
+    def _read(self, block: bytes, whole: bool) -> Any:
         """Return an Arrow table under the boldest conversion that fits, or None if none does."""
         has_quotes = b'"' in block
         odd_rows = []
@@ -93,7 +110,7 @@ class BlockParser:
         )
         one_piece = len(block) + 1
         piece_bytes = one_piece if has_quotes or len(self._names) > _MOST_FIELDS_FOR_PIECES else _CACHED_BYTES
-        for conversion in self._conversions_for(block):
+        for conversion in self._conversions(whole):
             read_options = csv.ReadOptions(use_threads=False, block_size=piece_bytes, column_names=self._names)
             try:
                 return csv.read_csv(pa.py_buffer(block), read_options, parse_options, self._options_for(conversion))
@@ -104,11 +121,9 @@ class BlockParser:
                 piece_bytes = one_piece  # a row may have been longer than the piece
         return None
 
-    def _conversions_for(self, block: bytes) -> list[_Conversion]:
+    def _conversions(self, whole: bool) -> list[_Conversion]:
         """List the conversions to try, from the fastest to the safest."""
         fractional = bool(self._plain.fractional)
-        # Parsing whole numbers would lose the leading zeros that mark a code.
-        whole = bool(self._plain.whole) and not _has_leading_zero(block, self._delimiter)
         conversions = [
             _Conversion(fractional, whole, missing_marks=self._expects_gaps),
             _Conversion(fractional, whole, missing_marks=True),
@@ -133,16 +148,27 @@ class BlockParser:
         return self._convert_options[conversion]
 
 
-def _has_leading_zero(block: bytes, delimiter: str) -> bool:
-    """Whether any cell may be a number such as 007. A false alarm costs only time."""
-    if block.startswith(b"0"):
-        return True
-    data = np.frombuffer(block, np.uint8)
-    before = data[:-2]
+def _count_leading_zeros(data: NDArray[np.uint8], starts: Ints, delimiter: str) -> int:
+    """Count the places that look like the start of a number such as 007, in pieces of text that begin at `starts`."""
+    opens = np.empty(len(data) + 1, bool)
     # Line ends, tabs and spaces all come before the quote in ASCII, so one comparison covers them.
-    zeros = np.flatnonzero(((before == ord(delimiter)) | (before <= ord('"'))) & (data[1:-1] == ord("0")))
-    after = data[zeros + 2]
-    return bool(((after >= ord("0")) & (after != ord(delimiter))).any())
+    np.logical_or(data == ord(delimiter), data <= ord('"'), out=opens[1:])
+    opens[0] = True
+    opens[starts] = True
+    zeros = np.flatnonzero(opens[:-2] & (data[:-1] == ord("0")))
+    after = data[zeros + 1]
+    goes_on = (after >= ord("0")) & (after != ord(delimiter)) & ~opens[zeros + 1]
+    return int(np.count_nonzero(goes_on))
+
+
+def _leading_zeros_in_text(table: Any, delimiter: str) -> int:
+    """Count those of a parsed block that are safe in its text columns."""
+    count = 0
+    for column in table.columns:
+        if column.type.id == arrow.TEXT.id:
+            offsets, data = arrow.to_bytes(arrow.concatenate(column.chunks))
+            count += _count_leading_zeros(data, offsets, delimiter)
+    return count
 
 
 def _has_longer_cell(text: Text, most_bytes: int) -> bool:
