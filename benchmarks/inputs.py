@@ -46,21 +46,14 @@ def gaps(frame: pl.DataFrame, share: float) -> pl.DataFrame:
 
 def varied(frame: pl.DataFrame, variant: str) -> pl.DataFrame:
     row = pl.int_range(len(frame))
-    if variant == "quoted":
-        return frame.with_columns(pl.format("Район 東区, {}", "region").alias("region"))
-    if variant == "labels":
-        return frame.select(
+    if variant == "mixed":  # three labels, and every other column in whole numbers
+        return frame.with_columns((pl.col(frame.columns[1::2]) * 37).round().cast(pl.Int64)).select(
             pl.format("State {}", row // 5000).alias("state"),
             (row % 99_991).cast(pl.String).str.zfill(6).alias("code"),
             pl.all(),
         )
-    if variant == "mixed":  # three labels, and every other column in whole numbers
-        whole = (pl.col(frame.columns[1::2]) * 37).round().cast(pl.Int64)
-        return varied(frame.with_columns(whole), "labels")
     if variant == "windows":  # a comma and quotes inside each label
         return frame.with_columns(pl.format('Name, "x" {}', row).alias("region"))
-    if variant == "whole":
-        return frame.with_columns((pl.exclude("region") * 37).round().cast(pl.Int64))
     if variant in ("missing", "messy"):
         return gaps(frame, 0.05 if variant == "missing" else 0.002)
     return reshaped(frame, variant)
@@ -126,9 +119,9 @@ def write(name: str, path: Path) -> None:
             shutil.copyfileobj(source, out)
         return
     frame = varied(table(*SIZES[size]), variant)
-    if variant in ("commas", "messy"):
+    if variant == "messy":
         with path.open("wb") as out:
-            out.write(b"Table 1. Indicators by region\n\n" * (variant == "messy"))
+            out.write(b"Table 1. Indicators by region\n\n")
             frame.write_csv(out, separator=";", decimal_comma=True, null_value="..")
     elif kind in ("csv", "tsv"):
         line_end = "\r\n" if variant == "windows" else "\n"

@@ -34,15 +34,7 @@ PEER_CASES = {
     "50,000 x 30 xlsx": "sheet.xlsx",
     "400,000 x 60, three labels, half whole numbers": "census-mixed.csv",
     "700,000 x 45, CRLF, quotes inside labels": "export-windows.csv",
-    "640 x 20, quoted non-Latin labels": "small-quoted.csv",
-    "640 x 20, whole numbers": "small-whole.csv",
-    "640 x 20, decimal commas": "small-commas.csv",
-    "1,000,000 x 30, quoted non-Latin labels": "big-quoted.csv",
-    "1,000,000 x 30, three label columns": "big-labels.csv",
-    "1,000,000 x 30, whole numbers": "big-whole.csv",
     "1,000,000 x 30, 5% missing": "big-missing.csv",
-    "1,000,000 x 30, decimal commas": "big-commas.csv",
-    "1,000,000 x 30, stdin": "< big.csv",
     "1,000,000 x 30, gzip": "big.csv.gz",
 }
 PLAIN = "--all-positive -o out.csv"
@@ -164,9 +156,8 @@ def peers(runs: int, only: str) -> None:
     names = ("sklearn", "pandas", "polars")
     for title, path in PEER_CASES.items():
         if only in title:
-            pipe, path = (f"cat {path[2:]} | ", "-") if path.startswith("<") else ("", path)
-            commands = [f"{pipe}{CINDEX} {bare_build(path)} -o cindex.csv"]
-            commands += [f"{pipe}{PYTHON} ../peers/with_{name}.py {path} {name}.csv" for name in names]
+            commands = [f"{CINDEX} {bare_build(path)} -o cindex.csv"]
+            commands += [f"{PYTHON} ../peers/with_{name}.py {path} {name}.csv" for name in names]
             (DATA / "cindex.csv").unlink(missing_ok=True)
             (ours, peak), *others = side_by_side(commands, runs * 3 if "small" in path else runs)
             check_same_index([f"{name}.csv" for name in ("cindex", *names)])
@@ -257,7 +248,7 @@ def has_the_options(cindex: str, line: str) -> bool:
 
 def against_baseline(baseline: str, runs: int, only: str) -> None:
     """Times every case under this cindex and under another one, such as the last release."""
-    lines = [f"{bare_build(path)} -o out.csv" for path in PEER_CASES.values() if not path.startswith("<")]
+    lines = [f"{bare_build(path)} -o out.csv" for path in PEER_CASES.values()]
     lines += [line for group in FEATURES for line in group]
     print("| Command | Time | Baseline | Ratio | Memory | Baseline |\n|---|--:|--:|--:|--:|--:|")
     for line in dict.fromkeys(lines):

@@ -6,17 +6,11 @@ import pandas as pd
 from recipe import weights_of
 
 path, out = sys.argv[1:]
-dialect = (
-    {"sep": ";", "decimal": ","}
-    if "commas" in path
-    else {"dtype": {"code": str}}
-    if "labels" in path or "mixed" in path
-    else {}
-)
+labels = {"code": str} if "mixed" in path else None
 if path.endswith(".xlsx"):
     frame = pd.read_excel(path, engine="calamine")
 else:
-    frame = pd.read_csv(sys.stdin.buffer if path == "-" else path, engine="pyarrow", **dialect)
+    frame = pd.read_csv(path, engine="pyarrow", dtype=labels)
 numbers = frame.select_dtypes("number").dropna()
 x = numbers.to_numpy(float)
 z = (x - x.mean(axis=0)) / x.std(axis=0, ddof=1)

@@ -8,18 +8,8 @@ import polars.selectors as cs
 from recipe import weights_from
 
 path, out = sys.argv[1:]
-dialect = (
-    {"separator": ";", "decimal_comma": True}
-    if "commas" in path
-    else {"schema_overrides": {"code": pl.String}}
-    if "labels" in path or "mixed" in path
-    else {}
-)
-frame = (
-    pl.read_excel(path)
-    if path.endswith(".xlsx")
-    else pl.read_csv(sys.stdin.buffer.read() if path == "-" else path, **dialect)
-)
+labels = {"code": pl.String} if "mixed" in path else {}
+frame = pl.read_excel(path) if path.endswith(".xlsx") else pl.read_csv(path, schema_overrides=labels)
 numbers = frame.select(cs.numeric().cast(pl.Float64))
 complete = None
 if numbers.null_count().sum_horizontal().item():

@@ -8,11 +8,10 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
 path, out = sys.argv[1:]
-dialect = {"sep": ";", "decimal": ","} if "commas" in path else {}
 if path.endswith(".xlsx"):
     frame = pd.read_excel(path)
 else:
-    frame = pd.read_csv(sys.stdin.buffer if path == "-" else path, dtype={"code": str}, **dialect)
+    frame = pd.read_csv(path, dtype={"code": str})
 numbers = frame.select_dtypes("number").dropna()
 z = StandardScaler().fit_transform(numbers)
 pca = PCA().fit(z)

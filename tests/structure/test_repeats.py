@@ -118,3 +118,10 @@ def test_the_places_and_years_are_found_among_many_labels(saved):
     remarks = {f"note {number}": np.random.default_rng(number).choice(["old", "new"], 80) for number in range(60)}
     ranks = ci.build(saved(panel.assign(**remarks)), all_positive=True).rank
     assert ranks.max() == 40
+
+
+def test_the_cure_for_households_numbered_within_clusters_keeps_them_all(cured, saved):
+    homes = towns().drop(columns="town")
+    homes.insert(0, "household", [f"{number:02}" for number in range(1, 9)] * 5)
+    homes.insert(0, "village", np.repeat(["Ash", "Birch", "Cedar", "Elm", "Fir"], 8))
+    assert len(cured("build", saved(homes), "--all-positive").table) == 40

@@ -33,6 +33,10 @@ def stacked_error(table: Table, design: Design, options: Options) -> DataError:
     effect = "its indicators share one column" if series else "each place would be ranked several times"
     problem = f"{table.source} has a row for each place and {under} (such as {examples}), so {effect}."
 
+    key: Suggestion = {"key": ColumnList(dict.fromkeys(factor.column for factor in (*design.place, *stacks)))}
+    if all(stack.is_numeric() and words.is_only("survey unit", stack.name) for stack in stacks):
+        return DataError(f"{problem} If each row is a household or a person of its own, say so with --key.", key)
+
     breakdowns = [stack for stack in stacks if stack is not series]
     choices, kept_rows, arbitrary = choose(table, breakdowns)
     places = joint_codes(design.place, table.rows)
@@ -54,8 +58,7 @@ def stacked_error(table: Table, design: Design, options: Options) -> DataError:
     if len(figures) > 1 or not series or words.total_among(series.examples()) is not None:
         suggestions.append({"where": choices})
     if not series:
-        key = [factor.column for factor in (*design.place, *stacks)]
-        suggestions.append({"key": ColumnList(dict.fromkeys(key))})
+        suggestions.append(key)
         problem += " Choose one value or, if the rows are all different places, say so with --key."
     if arbitrary:
         columns = listing(map(quoted, arbitrary))
