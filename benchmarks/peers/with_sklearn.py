@@ -8,10 +8,7 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
 path, out = sys.argv[1:]
-if path.endswith(".xlsx"):
-    frame = pd.read_excel(path)
-else:
-    frame = pd.read_csv(path, dtype={"code": str})
+frame = pd.read_excel(path) if path.endswith(".xlsx") else pd.read_csv(path, dtype={"code": str})
 numbers = frame.select_dtypes("number").dropna()
 z = StandardScaler().fit_transform(numbers)
 pca = PCA().fit(z)
