@@ -13,7 +13,7 @@ def by_likelihood(table):
     corners = np.dstack(np.meshgrid(rows, columns, indexing="ij"))
 
     def loss(rho):
-        cdf = stats.multivariate_normal(cov=[[1, rho], [rho, 1]], abseps=1e-10).cdf(corners)
+        cdf = stats.multivariate_normal.cdf(corners, cov=[[1, rho], [rho, 1]], abseps=1e-10)
         return -(table * np.log(np.diff(np.diff(cdf, axis=0), axis=1).clip(1e-300))).sum()
 
     return optimize.minimize_scalar(loss, bounds=(-0.99, 0.99), options={"xatol": 1e-7}).x
