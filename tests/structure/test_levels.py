@@ -186,3 +186,14 @@ def test_a_rare_finer_level_is_found_among_codes_with_no_figures(saved):
     boroughs = pd.DataFrame({"code": [f"0400{digit}00{digit}" for digit in range(1, 7)], "town": list("UVWXYZ")})
     table = pd.concat([states, districts, city, boroughs]).sort_values("code")[["code", "town", *FIGURES]]
     assert set(read_towns(saved(table))) - set("UVWXYZ") == set(RATES.town)
+
+
+def test_a_middling_first_country_before_a_group_is_no_total(saved):
+    countries = ["Aruba", "Belize", "Chad", "Chile", "Cuba", "Fiji", "Ghana", "India", "Kenya", "Mali", "Peru", "Togo"]
+    table = RATES[:12].assign(town=countries)
+    middle, spread = table[FIGURES].mean(), table[FIGURES].std()
+    table.loc[0, FIGURES] = (middle + 0.2 * spread).round()
+    groups = pd.DataFrame([middle - spread, middle + spread, middle - 0.5 * spread]).round(1)
+    groups["town"] = ["Arab World", "Euro area", "Low income"]
+    path = saved(pd.concat([table[:1], groups[:1], table[1:5], groups[1:2], table[5:9], groups[2:], table[9:]]))
+    assert read_towns(path) == countries

@@ -10,7 +10,7 @@ from composite_index.arrays import Floats, Ints, Mask
 from composite_index.reading import words
 from composite_index.stats.tails import chi2_tail
 from composite_index.structure.factors import Factor
-from composite_index.structure.totals.naming import in_alphabetical_place, is_alphabetical
+from composite_index.structure.totals.naming import in_alphabetical_place, is_alphabetical, lists_countries
 from composite_index.structure.totals.places import Places
 from composite_index.structure.totals.sums import FEWEST_NEAR_SUMS, NEARLY
 
@@ -82,6 +82,8 @@ def averages_the_totals(places: Places, row: int, others: Ints, z: Floats, known
         rows = rows[::-1]
     opens_the_groups = rows[0] == row and known[rows[1]] and not known[rows[-1]]
     if not opens_the_groups or np.count_nonzero(known) < FEWEST_GROUPS or not len(z):
+        return False
+    if lists_countries(places):  # their groups stand anywhere, and their whole is known by its name
         return False
     groups, figures = places.figures[:, known], places.figures[:, row]
     is_outside = (figures < np.fmin.reduce(groups, axis=1)) | (figures > np.fmax.reduce(groups, axis=1))

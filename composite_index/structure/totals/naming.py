@@ -104,6 +104,14 @@ def _population_groups(label: Factor, names: arrow.Text) -> Mask:
     return rows if np.count_nonzero(is_group) > 1 and rows.mean() <= MOST_POPULATION_GROUPS else np.zeros_like(rows)
 
 
+def lists_countries(places: Places) -> bool:
+    """Return whether the places are countries, going by their names or their codes."""
+    all_names = (words.plain_names(label.values) for label in places.naming_labels())
+    return any(
+        words.listed_in("country", names).mean() > FEW_COUNTRIES or _among_country_codes(names) for names in all_names
+    )
+
+
 def _among_country_codes(names: arrow.Text) -> bool:
     """Whether the column has the ISO codes of large countries, and so is not one of airports or councils."""
     return bool(np.count_nonzero(words.listed_in("large country code", names)) >= FEWEST_COUNTRY_CODES)
